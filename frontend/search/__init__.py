@@ -1,0 +1,1 @@
+"""Parsing, matching, ranking, snippets, spelling and the cache, behind `SearchEngine`."""

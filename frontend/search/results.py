@@ -1,0 +1,103 @@
+"""What a search returns. Encoded as JSON, `Results` is the answer of `/api/search`."""
+
+import msgspec
+
+Span = tuple[int, int]  # start and end, in code points
+
+
+class Hit(msgspec.Struct, omit_defaults=True, gc=False):
+    """All that `snippets=False` gives."""
+
+    url: str
+    score: float
+
+
+class PageHit(Hit, gc=False):
+    title: str
+    description: str
+    snippet: str
+    highlights: list[Span]
+    pagerank: float
+    display_url: str  # the address to show: decoded, with blocked words masked
+    filetype: str
+    section_url: str | None = None
+    explanation: dict[str, float] | None = None  # what each signal added; they sum to `score`
+
+
+class ImageHit(Hit, gc=False):
+    """One image. `url` and `title` are those of its best page."""
+
+    image_url: str
+    alt: str
+    title: str
+    display_url: str
+    pages: list[str]  # the pages on which it matches, best first, up to 1,000
+    page_count: int
+    explanation: dict[str, float] | None = None
+
+
+class Results(msgspec.Struct, gc=False):
+    query: str
+    total: int
+    page: int
+    cached: bool
+    took_ms: float
+    suggestion: str | None
+    notices: list[str]
+    results: list[Hit]
+
+
+class Facets(msgspec.Struct):
+    """How many of a query's hits each host and each file type has, most first."""
+
+    sites: dict[str, int]
+    filetypes: dict[str, int]
+
+
+class PageSummary(msgspec.Struct):
+    url: str
+    display_url: str
+    title: str
+    pagerank: float
+
+
+class Overview(msgspec.Struct):
+    """What the collection holds, less what the blacklists keep out."""
+
+    pages: int
+    images: int
+    keywords: int
+    index_bytes: int
+    built_at: float  # seconds since the epoch
+    sites: dict[str, int]
+    filetypes: dict[str, int]
+    depths: dict[int, int]
+    top_pages: list[PageSummary]
+
+
+class PageFacts(PageSummary):
+    """An indexed page, for the administrator. `url` is the copy that results show."""
+
+    copies: list[str]  # its other URLs
+    top_words: list[tuple[str, int]]
+
+
+class Standing(msgspec.Struct):
+    """Where one page stands in one query's results."""
+
+    rank: int | None  # from 1; None if it is no hit
+    total: int
+    unmet: list[str]  # the parts of the query that the page fails, such as `cat` or `-dog`
+    score: float
+    explanation: dict[str, float]
+
+
+class WordUse(msgspec.Struct, gc=False):
+    url: str
+    title: str
+    count: int
+
+
+class WordEntry(msgspec.Struct, gc=False):
+    word: str
+    pages: list[WordUse]

@@ -1,0 +1,1 @@
+"""Page records in, an index out. The only code that knows the stored formats; it fetches and ranks nothing."""

@@ -1,0 +1,93 @@
+"""Page records: one JSON object a line in `pages.jsonl`, the source of truth."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+from index_builder.errors import OrbwebError
+
+DEFINED_TERM = 7  # the heading level of a `<dt>` that can be linked to
+
+Line = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]  # an index into `text.split("\n")`
+
+
+class Link(msgspec.Struct, omit_defaults=True, gc=False):
+    url: str
+    text: str = ""
+    line: Line = 0
+    nofollow: bool = False
+
+
+class Image(msgspec.Struct, gc=False):
+    url: str
+    alt: str = ""
+    line: Line = 0
+
+
+class Heading(msgspec.Struct, gc=False):
+    """A whole line of the text that is a heading."""
+
+    text: str
+    level: Annotated[int, msgspec.Meta(ge=1, le=DEFINED_TERM)]
+    line: Line
+
+
+class Anchor(msgspec.Struct, gc=False):
+    """Where a section starts: `url#fragment` leads there. In a PDF the fragment is `page=N`."""
+
+    fragment: str
+    line: Line
+
+
+class Page(msgspec.Struct, kw_only=True, gc=False):
+    """One page. `text` has a line for each block, and structure refers to lines, so masking moves nothing."""
+
+    url: str
+    title: str = ""
+    description: str = ""
+    text: str
+    lang: str = ""  # as declared, such as "pt-BR"; empty if the page does not say
+    filetype: str = ""  # "html", "pdf", "docx"...; empty means that the URL's ending decides
+    headings: list[Heading] = []
+    anchors: list[Anchor] = []
+    boilerplate: list[tuple[Line, Line]] = []  # menus and footers: the first line, and the one after the last
+    links: list[Link] = []
+    images: list[Image] = []
+    canonical: str = ""
+    masked: bool = False  # a word rule has changed this record
+    depth: int = 0
+    position: int = 0
+
+
+encode_page = msgspec.json.Encoder().encode
+decode_page = msgspec.json.Decoder(Page).decode
+
+
+def read_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Each line of a JSON lines file that is not blank, with its number."""
+    try:
+        with path.open("rb") as file:
+            encoding = json.detect_encoding(file.read(4))
+        with path.open(encoding=encoding, buffering=1 << 20) as lines:
+            yield from ((number, line) for number, line in enumerate(lines, 1) if not line.isspace())
+    except OSError as error:
+        raise OrbwebError(f"Cannot read {path}: {error.strerror}.") from error
+    except UnicodeError as error:
+        raise OrbwebError(f"{path} is not UTF-8 or UTF-16 text. Save it as UTF-8.") from error
+
+
+def parse_line(path: Path, number: int, line: str) -> Page:
+    try:
+        return decode_page(line)
+    except msgspec.DecodeError as error:
+        raise OrbwebError(
+            f"Line {number} of {path} is not a page record: {error}. "
+            'Each line must be one JSON object with at least "url" and "text".'
+        ) from error
+
+
+def read_pages(path: Path) -> Iterator[Page]:
+    return (parse_line(path, number, line) for number, line in read_lines(path))

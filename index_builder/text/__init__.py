@@ -1,0 +1,1 @@
+"""Text in, words out: the one analysis that pages and queries share."""

@@ -1,0 +1,29 @@
+"""Folding: the one spelling under which case, accents and the shape of an apostrophe don't matter."""
+
+import unicodedata
+from functools import cache
+
+APOSTROPHES = "'’‘ʼ′＇"
+INVISIBLE = "\u00ad\u200c\u200d\u2060\ufeff"  # soft hyphen and joiners: inside a word, but not part of it
+
+# Latin, Greek and Cyrillic accents; Hebrew and Arabic vowel points. Other scripts' marks are letters.
+_ACCENTS = [*range(0x300, 0x370), *range(0x591, 0x5BE), 0x640, *range(0x64B, 0x660), *range(0xFE00, 0xFE10)]
+_PLAIN = str.maketrans(
+    dict.fromkeys([*map(chr, _ACCENTS), *INVISIBLE], "")
+    | dict.fromkeys(APOSTROPHES, "'")
+    | {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "\u2010": "-"}
+)
+
+
+def fold(text: str) -> str:
+    """The folded text, which may be longer or shorter."""
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFC", "".join(map(_fold_character, unicodedata.normalize("NFC", text))))
+
+
+@cache
+def _fold_character(character: str) -> str:
+    if character in "йЙ":  # a letter of its own, which Russian endings depend on
+        return "й"
+    return unicodedata.normalize("NFKD", character).casefold().translate(_PLAIN)
