@@ -1,0 +1,21 @@
+"""What reading a response gives."""
+
+import msgspec
+
+from index_builder.collection.records import Page
+from index_builder.errors import OrbwebError
+
+
+class UnreadableError(OrbwebError):
+    """The file is damaged, locked, past a limit, or of a kind that cannot be read."""
+
+
+class Extracted(msgspec.Struct, gc=False):
+    """The record, and what the page tells a crawler about itself."""
+
+    page: Page
+    noindex: bool = False
+    nofollow: bool = False
+    refresh_url: str | None = None  # where a `<meta http-equiv="refresh">` sends the visitor
+    needs_javascript: bool = False  # it has scripts, and next to no text without them
+    sign_in_form: bool = False  # it is little more than a form that asks for a password
