@@ -1,0 +1,191 @@
+"""The journal: one JSON line for each settled turn of a crawl, in order.
+
+It is only appended to. Resuming, refreshing, `export visits`, `why` and `status` all read it.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from enum import StrEnum
+from pathlib import Path
+
+import msgspec
+from xxhash import xxh3_64_intdigest
+
+from index_builder.errors import OrbwebError
+
+JOURNAL = "journal"
+RECORDS = "pages.jsonl"
+
+
+class Outcome(StrEnum):
+    """How a turn ended. `Visit.detail` says more."""
+
+    STORED = "stored"
+    DUPLICATE = "duplicate"  # an earlier turn stored `final_url`
+    NOINDEX = "noindex"
+    SITEMAP = "sitemap"  # the seed is a sitemap, not a page
+    BLOCKED = "blocked"  # a seed or a redirect's target is blacklisted
+    ROBOTS = "robots"
+    OUT_OF_SCOPE = "out_of_scope"  # it redirects to `final_url`, which was not requested
+    PRIVATE_ADDRESS = "private_address"
+    UNSUPPORTED = "unsupported"  # not a type of file that can be read
+    TOO_LARGE = "too_large"
+    UNREADABLE = "unreadable"  # the file is broken, or its reader hung or crashed
+    FAILED = "failed"  # an error status, or no answer (status 0)
+
+
+class Reason(StrEnum):
+    """Why a link never had a turn."""
+
+    BLOCKED = "blocked"
+    OUT_OF_SCOPE = "out_of_scope"
+    TOO_DEEP = "too_deep"
+    POOL_FULL = "pool_full"
+    PAST_Y = "past_y"  # it was still in the pool at the end; found by `trace`, never written
+    NOFOLLOW = "nofollow"
+    FILE_TYPE = "file_type"
+    TOO_LONG = "too_long"
+    TRAP = "trap"
+    SIGN_OUT = "sign_out"
+
+
+OUTCOME_PHRASES = {
+    Outcome.STORED: "stored",
+    Outcome.DUPLICATE: "led to a page that was already stored",
+    Outcome.NOINDEX: "asked not to be indexed",
+    Outcome.SITEMAP: "read as a sitemap",
+    Outcome.BLOCKED: "blocked by the blacklist",
+    Outcome.ROBOTS: "refused by robots.txt",
+    Outcome.OUT_OF_SCOPE: "redirected out of scope",
+    Outcome.PRIVATE_ADDRESS: "at a private address",
+    Outcome.UNSUPPORTED: "of a type that cannot be read",
+    Outcome.TOO_LARGE: "too large",
+    Outcome.UNREADABLE: "could not be read",
+    Outcome.FAILED: "failed",
+}
+REASON_PHRASES = {
+    Reason.BLOCKED: "blocked by the blacklist",
+    Reason.OUT_OF_SCOPE: "out of scope",
+    Reason.TOO_DEEP: "too deep",
+    Reason.POOL_FULL: "dropped by a full pool",
+    Reason.PAST_Y: "still in the pool when the crawl stopped",
+    Reason.NOFOLLOW: "marked nofollow",
+    Reason.FILE_TYPE: "to a type of file that cannot be read",
+    Reason.TOO_LONG: "too long",
+    Reason.TRAP: "into a crawler trap",
+    Reason.SIGN_OUT: "for signing out",
+}
+
+
+class LeftOut(msgspec.Struct, array_like=True, frozen=True, gc=False):
+    url: str
+    reason: Reason
+    detail: str = ""  # the rule, as "file:line: text", or the kind of trap
+
+
+class Traits(msgspec.Struct, omit_defaults=True, frozen=True, gc=False):
+    """What a crawl must know of a page without reading its record."""
+
+    content: int = 0  # a hash of the title and text
+    wording: int = 0  # the same without digits and spaces, which is all that a calendar's pages differ in
+    title: int = 0
+    rules: str = ""  # the version of the blacklists that filtered it
+    masked: bool = False
+    needs_javascript: bool = False
+    sign_in_form: bool = False
+
+
+class Visit(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
+    position: int
+    url: str
+    outcome: Outcome
+    parent: str = ""  # the page that linked to it; empty for a seed
+    depth: int = 0
+    pool_size: int = 0  # once this turn's links were taken
+    admitted: int = 0
+    dropped: int = 0  # links of this page that found the pool full
+    status: int = 0
+    final_url: str = ""  # where its redirects led, if elsewhere
+    detail: str = ""  # the error, the blacklist rule or the robots.txt rule
+    time: int = 0  # when the page was last fetched, in seconds since 1970
+    change: str = ""  # in a refresh: "added", "changed", "unchanged", or "kept" through a passing failure
+    queued: list[str] = []  # the links that entered the pool or, depth first, moved to its front
+    left_out: list[LeftOut] = []  # each URL once for each reason, at the first page where it applied
+    links: list[str] = []  # only for a page with no record to hold them
+    sitemap_urls: list[str] = []
+    etag: str = ""
+    last_modified: str = ""
+    traits: Traits | None = None
+    checksum: int = 0  # of its line among the records
+
+    @property
+    def page_url(self) -> str:
+        return self.final_url or self.url
+
+
+class Trace(msgspec.Struct):
+    """What became of a URL: it had a `visit`, or was `left_out` at the page `parent`."""
+
+    visit: Visit | None = None
+    left_out: LeftOut | None = None
+    parent: str = ""
+
+
+encode_visit = msgspec.json.Encoder().encode
+decode_visit = msgspec.json.Decoder(Visit).decode
+checksum = xxh3_64_intdigest
+
+
+def read_visits(generation: Path, containing: bytes = b"") -> Iterator[Visit]:
+    """The visits in order; none if the records did not come from a crawl. `containing` skips lines unread."""
+    path = generation / JOURNAL
+    try:
+        with suppress(FileNotFoundError), path.open("rb", buffering=1 << 20) as lines:
+            yield from (decode_visit(line) for line in lines if containing in line)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise OrbwebError(f"{path} is damaged. Crawl again, or run `orbweb rollback`.") from error
+
+
+def aliases(generation: Path) -> dict[str, str]:
+    """For each URL that redirects to a stored page, that page's URL."""
+    return {
+        visit.url: visit.final_url
+        for visit in read_visits(generation, b'"final_url"')
+        if visit.outcome in (Outcome.STORED, Outcome.DUPLICATE)
+    }
+
+
+def trace(generation: Path, url: str) -> Trace | None:
+    """What the crawl did with exactly this URL, or None if nothing linked to it."""
+    found = None
+    for visit in read_visits(generation, msgspec.json.encode(url)):
+        if url in (visit.url, visit.final_url):
+            return Trace(visit=visit, parent=visit.parent)
+        if url in visit.queued:
+            found = Trace(left_out=LeftOut(url, Reason.PAST_Y), parent=visit.page_url)
+        elif found is None:
+            links = (
+                Trace(left_out=link, parent=visit.page_url) for link in visit.left_out if link.url == url
+            )
+            found = next(links, None)
+    return found
+
+
+def whole_turns(draft: Path) -> Iterator[tuple[Visit, bytes, bytes]]:
+    """The turns that an unfinished crawl wrote whole: each visit, its line, and its record's line if any.
+
+    A crash can cut either file anywhere, so the turns end where the two first disagree.
+    """
+    with (
+        suppress(FileNotFoundError, msgspec.DecodeError, UnicodeError),
+        (draft / JOURNAL).open("rb", buffering=1 << 20) as journal,
+        (draft / RECORDS).open("rb", buffering=1 << 20) as records,
+    ):
+        for position, line in enumerate(journal, 1):
+            visit = decode_visit(line)
+            record = records.readline() if visit.outcome is Outcome.STORED else b""
+            if visit.position != position or not line.endswith(b"\n"):
+                return
+            if visit.outcome is Outcome.STORED and checksum(record) != visit.checksum:
+                return
+            yield visit, line, record
