@@ -1,0 +1,26 @@
+"""Printing for people. Crawled text cannot move the cursor, or pass for a line of ours."""
+
+import re
+from collections.abc import Iterable
+
+import click
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """The text on one line. Each control character becomes a space, so offsets into it still hold."""
+    return _CONTROLS.sub(" ", text)
+
+
+def say(*lines: str) -> None:
+    click.echo("\n".join(map(printable, lines)))
+
+
+def warn(problems: Iterable[str], most: int = 10) -> None:
+    listed = list(problems)
+    more = [f"{len(listed) - most:,} more lines were skipped; `orbweb verify` lists them."] * (
+        len(listed) > most
+    )
+    for problem in listed[:most] + more:
+        click.echo(f"Warning: {printable(problem)}", err=True)

@@ -1,0 +1,202 @@
+"""The output folder: numbered generations, of which the link `current` publishes one."""
+
+import fcntl
+import os
+import shlex
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from index_builder.collection import durable
+from index_builder.collection.manifest import MANIFEST, Manifest, encode_manifest, read_manifest, sum_file
+from index_builder.errors import DamagedIndexError, NoIndexError, OrbwebError
+from index_builder.wording import counted, file_size
+
+RECORDS = "pages.jsonl"
+INDEX = "index"
+EARLIER_KEPT = 2  # generations of the current collection that a rollback can go back to
+
+_held_locks: set[Path] = (
+    set()
+)  # a POSIX lock ends with its process, whatever its children do, but ignores threads
+
+
+class Published(NamedTuple):
+    generation: Path
+    replaced: Path | None  # the other collection that was current until now
+
+    def notice(self, output: Path) -> str:
+        """What to tell the user about the replaced collection, if there is one."""
+        if not self.replaced:
+            return ""
+        where = "" if output == Path("output") else f" --output {shlex.quote(str(output))}"
+        return (
+            f"This is {describe(self.generation)}. "
+            f"It replaces the collection in {describe(self.replaced)}: "
+            f"`orbweb rollback{where}` brings that back, and `orbweb prune{where}` deletes it."
+        )
+
+
+class Generations:
+    def __init__(self, output: Path) -> None:
+        self.output = output
+        self._folder = output.absolute() / "generations"
+        self._current = output.absolute() / "current"
+        self._next = output.absolute() / ".next"  # the link that is about to become `current`
+
+    def exists(self) -> bool:
+        return os.path.lexists(self._current)
+
+    def current(self) -> Path:
+        """The published generation's folder."""
+        if not self.exists():
+            raise NoIndexError(f"There is no index in {self.output} yet. Make one with `orbweb crawl URL`.")
+        if not self._current.is_dir():
+            raise DamagedIndexError(
+                f"{self._current} leads to no generation. Run `orbweb rollback`, or crawl again."
+            )
+        return self._current.resolve()
+
+    def generations(self) -> list[Path]:
+        """Oldest first."""
+        folders = [path.resolve() for path in self._folder.glob("*") if path.name.isdecimal()]
+        return sorted(folders, key=lambda path: int(path.name))
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """Makes this the one writer. Whatever changes the folder runs inside it."""
+        path = self.output.resolve() / "lock"
+        busy = f"Another Orbweb command is writing to {self.output}"
+        if path in _held_locks:
+            raise OrbwebError(f"{busy}. Wait for it to end.")
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            file = path.open("a+b", buffering=0)
+        except OSError as error:
+            raise OrbwebError(
+                f"Cannot write to {self.output}: {error.strerror}. Choose another --output."
+            ) from error
+        with file:
+            try:
+                fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except (BlockingIOError, PermissionError) as error:
+                process = path.read_text(errors="replace").strip() or "unknown"
+                raise OrbwebError(f"{busy} (process {process}). Wait for it to end, or stop it.") from error
+            with suppress(OSError):  # `prune` must work on a full disk
+                file.truncate(0)
+                file.write(b"%d\n" % os.getpid())
+            _held_locks.add(path)
+            try:
+                self._recover()
+                yield
+            finally:
+                _held_locks.remove(path)
+
+    def draft(self) -> Path:
+        """The folder of the crawl under way. It outlives a crash, until it is published or discarded."""
+        draft = self._folder.with_name("draft")
+        draft.mkdir(exist_ok=True)
+        return draft
+
+    def unfinished(self) -> Path | None:
+        """The draft, if a crawl has left something in it."""
+        draft = self._folder.with_name("draft")
+        return draft if any(draft.glob("*")) else None
+
+    def discard_draft(self) -> None:
+        self.delete(self.draft())
+
+    @contextmanager
+    def workspace(self) -> Iterator[Path]:
+        """An empty folder to build a generation in, which leaves the draft alone."""
+        folder = self._folder / ".building"
+        folder.mkdir()
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def publish(self, draft: Path, *, pages: int, replaces: bool = False) -> Published:
+        """Make the draft current. With `replaces` it starts a new collection, and the old one is kept."""
+        before = self._current.resolve() if self._current.is_dir() else None
+        number = max((int(path.name) for path in self.generations()), default=0) + 1
+        series = number if replaces or not before else _series_of(before) or number
+        previous = int(before.name) if before and before.name.isdecimal() else None
+        generation = self._folder.resolve() / str(number)
+        try:
+            (draft / MANIFEST).unlink(missing_ok=True)
+            paths = sorted(draft.rglob("*"))
+            for path in paths:
+                durable.sync(path)
+            files = {path.relative_to(draft).as_posix(): sum_file(path) for path in paths if path.is_file()}
+            manifest = Manifest(
+                published=time.time(), series=series, previous=previous, pages=pages, files=files
+            )
+            durable.write(draft / MANIFEST, encode_manifest(manifest))
+            self._announce(generation)
+            durable.rename(draft, generation)
+            self._switch()
+        except OSError as error:
+            raise OrbwebError(
+                f"Cannot publish in {self.output}: {error.strerror}. The index is unchanged."
+            ) from error
+        earlier = [path for path in self.generations() if path != generation and _series_of(path) == series]
+        for path in sorted(earlier, key=lambda path: path == before)[:-EARLIER_KEPT]:
+            self.delete(path)
+        return Published(generation, before if replaces else None)
+
+    def make_current(self, generation: Path) -> None:
+        self._announce(generation)
+        self._switch()
+
+    def delete(self, folder: Path) -> None:
+        # The rename comes first, so that a crash leaves nothing that looks whole and is not.
+        trash = self._folder / ".deleting"
+        folder.rename(trash)
+        shutil.rmtree(trash)
+
+    def _announce(self, generation: Path) -> None:
+        self._next.unlink(missing_ok=True)
+        self._next.symlink_to(Path("generations", generation.name))
+        durable.sync(self._next.parent)
+
+    def _switch(self) -> None:
+        for path in (self._current, self._current.with_name(RECORDS), self._current.with_name(INDEX)):
+            if path.exists() and not path.is_symlink():  # the user's own, or a copy that followed the links
+                path.rename(path.with_name(f"{path.name}.{time.time_ns()}.kept"))
+            if path != self._current and not path.is_symlink():
+                path.symlink_to(Path("current", path.name))
+        durable.rename(self._next, self._current)
+
+    def _recover(self) -> None:
+        """Finish or clear what a killed writer left, and refuse a collection from a newer Orbweb."""
+        if self._next.is_dir():
+            self._switch()
+        for name in (".building", ".deleting"):
+            shutil.rmtree(self._folder / name, ignore_errors=True)
+        self._next.unlink(missing_ok=True)
+        with suppress(DamagedIndexError):
+            read_manifest(self._current)
+
+
+def _series_of(generation: Path) -> int | None:
+    try:
+        return read_manifest(generation).series
+    except OrbwebError:
+        return None
+
+
+def size_of(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+
+
+def describe(generation: Path) -> str:
+    """Such as `generation 3 (1,169 pages, 12.0 MB)`."""
+    try:
+        pages = counted(read_manifest(generation).pages, "page")
+    except OrbwebError:
+        pages = "unreadable"
+    return f"generation {generation.name} ({pages}, {file_size(size_of(generation))})"

@@ -1,0 +1,52 @@
+"""Follows what is published, for a server that must answer throughout."""
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from time import monotonic
+from typing import Generic, TypeVar
+
+from index_builder.collection.generations import INDEX, Generations
+from index_builder.collection.manifest import MANIFEST, read_manifest
+from index_builder.errors import OrbwebError
+
+CHECK_SECONDS = 0.25
+
+Opened = TypeVar("Opened")
+
+
+class GenerationWatcher(Generic[Opened]):
+    """Keeps the published generation open. One that is damaged or half copied is tried again when it changes.
+
+    `open_generation` must check what it opens, and hold its files open: an old generation may be deleted.
+    """
+
+    def __init__(self, generations: Generations, open_generation: Callable[[Path], Opened]) -> None:
+        self._generations = generations
+        self._open_generation = open_generation
+        self._lock = threading.Lock()
+        self._stamp: object = None
+        self._next_check = monotonic() + CHECK_SECONDS
+        self.problem: str | None = None  # why the published generation is not the one in use
+        self._follow()
+
+    def current(self) -> Opened:
+        if monotonic() >= self._next_check:
+            with self._lock:
+                if monotonic() >= self._next_check:
+                    try:
+                        self._follow()
+                    except (OrbwebError, OSError) as error:
+                        self.problem = str(error)
+                    self._next_check = monotonic() + CHECK_SECONDS
+        return self._opened
+
+    def _follow(self) -> None:
+        generation = self._generations.current()
+        statuses = [path.stat() for path in (*generation.glob(MANIFEST), *generation.glob(f"{INDEX}/[!.]*"))]
+        stamp = generation, [(status.st_ino, status.st_size, status.st_mtime_ns) for status in statuses]
+        if stamp != self._stamp:
+            self._stamp = stamp
+            read_manifest(generation)
+            self._opened = self._open_generation(generation)
+            self.problem = None

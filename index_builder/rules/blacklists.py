@@ -1,0 +1,67 @@
+"""The three blacklists at one moment, and what they leave of a page."""
+
+from pathlib import Path
+from typing import Self
+
+from msgspec.structs import replace
+
+from index_builder.collection.records import Heading, Image, Link, Page
+from index_builder.rules.list_files import find_lists
+from index_builder.rules.rule_list import RuleList, load_list, version_of
+from index_builder.rules.urls import UrlRules
+from index_builder.rules.words import WordRules
+from index_builder.text.folding import fold
+
+
+class Blacklists:
+    """A snapshot, which never changes. `problems` has a sentence for each line that was not understood."""
+
+    def __init__(self, lists: list[RuleList], problems: tuple[str, ...] = ()) -> None:
+        self.lists = lists
+        self.urls = UrlRules([found for found in lists if found.kind == "urls"])
+        self.words = WordRules([found for found in lists if found.kind == "words"])
+        noise = [found for found in lists if found.kind == "ignore"]
+        lines = (fold(rule.text).replace(",", " ") for found in noise for rule in found.rules)
+        self.noise = frozenset(word.strip('"') for line in lines for word in line.split())
+        self.version = self.urls.version + self.words.version + version_of(noise)
+        self.problems = list(dict.fromkeys([*problems, *self.urls.problems, *self.words.problems]))
+
+    @classmethod
+    def load(cls, folder: Path | None, ignore: Path | None = None) -> Self:
+        """No folder means the shipped defaults, and so does a file that the folder lacks."""
+        return cls([load_list(kind, path) for kind, path in find_lists(folder, ignore)])
+
+    def __reduce__(self) -> tuple[type[Self], tuple[list[RuleList]]]:
+        return type(self), (self.lists,)
+
+    def filter_page(self, page: Page) -> Page | None:
+        """None if the page is blocked, and the very same object if no rule touches it."""
+        if self.urls:
+            if self.urls.match(page.url):
+                return None
+            images = [image for image in page.images if not self.urls.match(image.url)]
+            if len(images) < len(page.images):
+                page = replace(page, images=images, masked=True)
+        return self._mask_words(page) if self.words else page
+
+    def _mask_words(self, page: Page) -> Page:
+        fields = [page.title, page.description, page.text]
+        fields += [heading.text for heading in page.headings]
+        fields += [link.text for link in page.links]
+        fields += [image.alt for image in page.images]
+        whole = "\0".join(fields)
+        if (masked := self.words.mask(whole)) is whole and whole.count("\0") < len(fields):
+            return page
+        if len(parts := masked.split("\0")) > len(fields):
+            parts = [self.words.mask(field.replace("\0", " ")) for field in fields]
+        texts = iter(parts)
+        return replace(
+            page,
+            title=next(texts),
+            description=next(texts),
+            text=next(texts),
+            headings=[Heading(next(texts), heading.level, heading.line) for heading in page.headings],
+            links=[Link(link.url, next(texts), link.line, link.nofollow) for link in page.links],
+            images=[Image(image.url, next(texts), image.line) for image in page.images],
+            masked=True,
+        )

@@ -1,0 +1,124 @@
+"""Follows edits to the blacklists. New entries count at once, removals when the file is surely whole."""
+
+import math
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from time import monotonic, time
+
+from index_builder.errors import OrbwebError
+from index_builder.rules.blacklists import Blacklists
+from index_builder.rules.list_files import Kind, find_lists
+from index_builder.rules.rule_list import RuleList, load_list
+
+CHECK_SECONDS = 0.25
+WHOLE_SECONDS = 1.0  # how long a file that still has its last entry must rest before its removals count
+DOUBT_SECONDS = 15.0  # the same for one that has lost its end, or is gone
+
+Location = tuple[Path | None, Path | None]  # the folder, and the file of noise words
+
+
+class _WatchedList:
+    def __init__(self, kind: Kind, path: Path) -> None:
+        self._kind, self._path = kind, path
+        self._stamp: object = None
+        self._changed_at = -math.inf
+        self._latest: RuleList | None = None
+        self._held: list[RuleList] = []  # earlier versions, oldest first, with entries that the latest lacks
+
+    def check(self, *, listed: bool) -> None:
+        if (stamp := self._read_stamp() if listed else None) != self._stamp:
+            latest = load_list(self._kind, self._path) if listed else None
+            self._held = [
+                older for older in [*self._held, self._latest] if older and not _covers(latest, older)
+            ]
+            self._latest, self._stamp = latest, stamp
+            self._changed_at = stamp[0] / 1e9 if stamp else time()
+        if self._held and time() - self._changed_at > self._rest_needed():
+            self._held = []
+
+    def _read_stamp(self) -> tuple[int, ...]:
+        try:
+            status = self._path.stat()
+        except OSError as error:
+            raise OrbwebError(f"Cannot read the list {self._path}: {error.strerror}.") from error
+        # A second write in the same tick of the clock would not show, so a fresh file is read again later.
+        settled = abs(time() - status.st_ctime) > 0.02
+        return status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino, settled
+
+    def _rest_needed(self) -> float:
+        """A file is written from the top down, so one that is half written lacks its end."""
+        latest, whole = self._latest, self._held[0]
+        if self._kind == "ignore":
+            return 0
+        if latest is None:
+            return DOUBT_SECONDS
+        if whole.rules and not whole.hosts and whole.rules[-1].text in {rule.text for rule in latest.rules}:
+            return WHOLE_SECONDS
+        last_line = latest.ending.rpartition("\n")[2]
+        was_longer = any(rule.text.startswith(last_line) and rule.text != last_line for rule in whole.rules)
+        cut_in_a_line = last_line and (
+            was_longer or whole.hosts or f"{last_line}\n" not in f"{whole.ending}\n"
+        )
+        return math.inf if not latest.ending or cut_in_a_line else DOUBT_SECONDS
+
+    def versions(self) -> list[RuleList]:
+        return [self._latest, *self._held] if self._latest else self._held
+
+    def doubt(self) -> list[str]:
+        if not self._held or self._rest_needed() < math.inf:
+            return []
+        return [
+            f"{self._path} looks half written, so its earlier entries still apply. End it with a line break."
+        ]
+
+
+def _covers(newer: RuleList | None, older: RuleList) -> bool:
+    texts = {rule.text for rule in newer.rules} if newer else set()
+    same_hosts = older.hosts_digest in ("", newer and newer.hosts_digest)
+    return same_hosts and all(rule.text in texts for rule in older.rules)
+
+
+class BlacklistWatcher:
+    def __init__(self, locate: Callable[[], Location]) -> None:
+        self._locate = locate
+        self._watched: dict[tuple[Kind, Path], _WatchedList] = {}
+        self._lock = threading.Lock()
+        if errors := self._check_files():
+            raise OrbwebError(errors[0])
+        self._problems: tuple[str, ...] = ()
+        self._snapshot = Blacklists(self._versions())
+        self._next_check = monotonic() + CHECK_SECONDS
+
+    def current(self) -> Blacklists:
+        if monotonic() >= self._next_check:
+            with self._lock:  # other threads wait, rather than go on under rules that are known to be old
+                if monotonic() >= self._next_check:
+                    self._reload()
+                    self._next_check = monotonic() + CHECK_SECONDS
+        return self._snapshot
+
+    def _reload(self) -> None:
+        errors = [f"{error} The earlier entries still apply." for error in self._check_files()]
+        problems = (*errors, *(doubt for watched in self._watched.values() for doubt in watched.doubt()))
+        lists = self._versions()
+        if lists != self._snapshot.lists or problems != self._problems:
+            self._snapshot, self._problems = Blacklists(lists, problems), problems
+
+    def _versions(self) -> list[RuleList]:
+        return [version for watched in self._watched.values() for version in watched.versions()]
+
+    def _check_files(self) -> list[str]:
+        try:
+            listed = find_lists(*self._locate())
+        except OrbwebError as error:
+            return [str(error)]
+        for key in listed:
+            self._watched.setdefault(key, _WatchedList(*key))
+        errors = []
+        for key, watched in self._watched.items():
+            try:
+                watched.check(listed=key in listed)
+            except OrbwebError as error:
+                errors.append(str(error))
+        return errors
