@@ -1,76 +1,128 @@
 """An HTML page: its body's content, and what its head says about it."""
 
 import re
+from itertools import chain
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 from w3lib.encoding import html_to_unicode
 
 from index_builder.collection.records import Page
 from scrapy_project.extraction.boilerplate import find_boilerplate
 from scrapy_project.extraction.extracted import Extracted
-from scrapy_project.extraction.layout import Layout
-from scrapy_project.extraction.urls import Targets, resolve
+from scrapy_project.extraction.layout import Elements, Layout
+from scrapy_project.extraction.nesting import refuse_deep_nesting
+from scrapy_project.extraction.targets import find_images, find_links
+from scrapy_project.extraction.urls import Base, resolve
 
 _ROBOT_NAMES = ("robots", "orbweb")
-_REFRESH = re.compile(r"""\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.S)
-_EMPTY_PAGE_CHARACTERS = 40
+_META_NAMES = {
+    *_ROBOT_NAMES,
+    *("canonical", "content-language", "description", "og:description", "og:title", "refresh"),
+}
+_REFRESH = re.compile(r"""[\d.]+ ?[;, ] ?(?:url ?= ?)?(?:"([^"]*)|'([^']*)|(.+))""", re.I)
+_NO_DISPLAY = re.compile(r"display\s*:\s*none")
+_EMPTY_PAGE_CHARACTERS = 50
 _SIGN_IN_PAGE_CHARACTERS = 1000
 
 
 def read_html(url: str, body: bytes, content_type: str) -> Extracted:
-    tree = LexborHTMLParser(html_to_unicode(content_type, body, url=url)[1])
+    html = html_to_unicode(content_type, body, url=url)[1]
+    refuse_deep_nesting(html)
+    tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
     assert tree.root is not None
-    base = tree.css_first("base[href]")
-    targets = Targets(base and resolve(url, base.attrs.sget("href")) or url)
-    layout = Layout(url, targets)
-    layout.read(tree.root)
-    meta = _meta_contents(layout.metadata)
-    boilerplate = find_boilerplate(layout)
+    if tree.body is not None:
+        _drop_hidden_text(tree.body)
+    layout = Layout(tree.root)
+    elements = layout.textless
+    base = _base(url, elements["base"])
+    meta = _meta_contents(elements["meta"] + elements["link"])
     page = Page(
         url=url,
-        title=layout.title or meta.get("og:title") or next((heading.text for heading in layout.headings), ""),
+        title=layout.title or meta.get("og:title") or _top_heading(layout),
         description=meta.get("description") or meta.get("og:description", ""),
         text="\n".join(layout.lines),
-        lang=_language(tree.root, meta),
+        lang=_language(tree, layout, meta),
         filetype="html",
         headings=layout.headings,
         anchors=layout.anchors,
-        boilerplate=boilerplate,
-        links=list(layout.links.values()),
-        images=list(layout.images.values()),
-        canonical=meta.get("canonical") and targets[meta["canonical"]] or "",
+        boilerplate=find_boilerplate(layout),
+        links=find_links(layout, base, url),
+        images=find_images(layout, base),
+        canonical=("canonical" in meta and base.resolve(meta["canonical"])) or "",
     )
-    robots = set(re.split(r"[,;\s]+", meta.get("robots", "").lower()))
-    refresh = _REFRESH.match(meta.get("refresh", ""))
-    refresh_url = targets[refresh[refresh.lastindex or 0]] if refresh else None
-    main_characters = len(page.text) - sum(sum(map(len, layout.lines[a:b])) + b - a for a, b in boilerplate)
+    robots = re.findall(r"[\w-]+(?: ?: ?[\w-]+)?", meta["robots"].lower()) if "robots" in meta else []
+    refresh = _REFRESH.match(meta["refresh"]) if "refresh" in meta else None
+    refresh_url = base.resolve(refresh[refresh.lastindex or 0]) if refresh else None
     return Extracted(
         page,
-        noindex=not robots.isdisjoint(("noindex", "none")),
-        nofollow=not robots.isdisjoint(("nofollow", "none")),
+        noindex="noindex" in robots or "none" in robots,
+        nofollow="nofollow" in robots or "none" in robots,
         refresh_url=refresh_url if refresh_url != url else None,
-        needs_javascript=main_characters < _EMPTY_PAGE_CHARACTERS
-        and not page.links
-        and bool(tree.tags("script")),
-        sign_in_form=main_characters < _SIGN_IN_PAGE_CHARACTERS and layout.asks_password,
+        needs_javascript=not (page.links or refresh_url) and _is_empty_shell(layout),
+        sign_in_form=any((field.get("type") or "").lower() == "password" for field, _ in elements["input"])
+        and _own_characters(page, layout) < _SIGN_IN_PAGE_CHARACTERS,
     )
 
 
-def _meta_contents(elements: list[LexborNode]) -> dict[str, str]:
+def _drop_hidden_text(body: LexborNode) -> None:
+    """Hidden elements with a name stay: they are the tabs and answers that a click will show."""
+    for element in body.css("[hidden], [style]"):
+        attributes = element.attributes
+        if (
+            attributes.get("hidden", "until-found") != "until-found"
+            or _NO_DISPLAY.search((attributes.get("style") or "").lower())
+        ) and not (attributes.keys() & {"id", "class", "role", "x-show"} or element.tag == "body"):
+            for node in list(element.traverse(include_text=True)):
+                if node.is_text_node:
+                    node.decompose()
+
+
+def _base(url: str, elements: Elements) -> Base:
+    href = next((attributes["href"] for attributes, _ in elements if "href" in attributes), None)
+    return Base((href and resolve(url, href)) or url)
+
+
+def _top_heading(layout: Layout) -> str:
+    return min(layout.headings, key=lambda heading: heading.level).text if layout.headings else ""
+
+
+def _meta_contents(elements: Elements) -> dict[str, str]:
     meta: dict[str, str] = {}
-    for element in elements:
-        get = element.attributes.get
-        name = (get("name") or get("property") or get("http-equiv") or get("rel") or "").strip().lower()
-        content = " ".join((get("content") or get("href") or "").split())
-        if name in _ROBOT_NAMES:
-            meta["robots"] = f"{meta.get('robots', '')},{content}"
-        elif content:
-            meta.setdefault(name, content)
+    for attributes, _ in elements:
+        get = attributes.get
+        name = (get("name") or get("rel") or get("property") or get("http-equiv") or "").strip().lower()
+        if name in _META_NAMES and (content := " ".join((get("content") or get("href") or "").split())):
+            if name in _ROBOT_NAMES:
+                meta["robots"] = f"{meta.get('robots', '')},{content}"
+            else:
+                meta.setdefault(name, content)
     return meta
 
 
-def _language(root: LexborNode, meta: dict[str, str]) -> str:
-    declared = root.attrs.sget("lang") or root.attrs.sget("xml:lang") or meta.get("content-language")
-    if not declared and (element := root.css_first(r"[lang], [xml\:lang]")):
-        declared = element.attrs.sget("lang") or element.attrs.sget("xml:lang")
-    return (declared or "").partition(",")[0].strip().replace("_", "-")
+def _language(tree: LexborHTMLParser, layout: Layout, meta: dict[str, str]) -> str:
+    """As declared for the whole page, or for a part that holds most of it."""
+    wrappers = chain(
+        (element.attributes for element in (tree.root, tree.body) if element is not None),
+        (
+            attributes
+            for _, attributes, (a, b) in reversed(layout.containers)
+            if (b - a) * 3 > len(layout.lines)
+        ),
+        [{"lang": meta.get("content-language")}],
+    )
+    declared = next(
+        filter(None, (wrapper.get("lang") or wrapper.get("xml:lang") for wrapper in wrappers)), ""
+    )
+    return declared.partition(",")[0].strip().replace("_", "-")
+
+
+def _is_empty_shell(layout: Layout) -> bool:
+    """Whether there are scripts, and no more text than a "Loading..." beside the `<noscript>` notice."""
+    notice = sum(
+        sum(map(len, layout.lines[a:b])) for node, _, (a, b) in layout.containers if node.tag == "noscript"
+    )
+    return bool(layout.textless["script"]) and sum(map(len, layout.lines)) - notice < _EMPTY_PAGE_CHARACTERS
+
+
+def _own_characters(page: Page, layout: Layout) -> int:
+    return sum(map(len, layout.lines)) - sum(sum(map(len, layout.lines[a:b])) for a, b in page.boilerplate)

@@ -1,8 +1,10 @@
-"""Links, resolved as a browser does."""
+"""Addresses, resolved as a browser does."""
 
 from functools import lru_cache
 
 from ada_url import join_url
+
+_CACHED_LENGTH = 500  # longer ones are mostly `data:` images, and would swell the cache
 
 
 def resolve(base: str, href: str) -> str | None:
@@ -14,22 +16,25 @@ def resolve(base: str, href: str) -> str | None:
     return url.partition("#")[0] if url.startswith(("http://", "https://")) else None
 
 
-class Targets(dict[str, str | None]):
-    """`targets[href]` is `resolve(base, href)`. The pages of one folder share most of the work."""
+class Base:
+    """The address that a page's links start from. The pages of one folder share the work of resolving them."""
 
-    def __init__(self, base: str) -> None:
-        self._base = base
-        self._folder = resolve(base, "./") or base
+    def __init__(self, url: str) -> None:
+        self.url = url
+        self._folder = url.partition("?")[0].rpartition("/")[0] + "/" if url.count("/") > 2 else url
 
-    def __missing__(self, href: str) -> str | None:
-        address, mark, _ = href.partition("#")
-        url = _resolve_cached(self._folder, address + mark)
-        if (
-            url and url.partition("?")[0] == self._folder
-        ):  # such as "" and "?page=2", which keep the file name
-            url = resolve(self._base, href)
-        self[href] = url
-        return url
+    def resolve(self, href: str) -> str | None:
+        if "#" in href:
+            if href[0] == "#":
+                return self.url
+            href = href[: href.index("#") + 1]
+        if len(href) < _CACHED_LENGTH and (url := _resolve_in_folder(self._folder, href)):
+            return url
+        return resolve(self.url, href)
 
 
-_resolve_cached = lru_cache(maxsize=1 << 15)(resolve)
+@lru_cache(maxsize=1 << 16)
+def _resolve_in_folder(folder: str, href: str) -> str | None:
+    """None too where the page's own file name may matter, as it does for `?page=2`."""
+    url = resolve(folder, href)
+    return url if url and url.partition("?")[0] != folder else None

@@ -1,0 +1,64 @@
+"""Pages that nest their elements very deeply, whether by forgetting to close them or on purpose."""
+
+import re
+from collections import Counter
+
+from selectolax.lexbor import LexborNode
+
+from scrapy_project.extraction.extracted import UnreadableError
+from scrapy_project.extraction.tags import APART, INLINE, KINDS, LINK
+
+WALK_DEPTH = 200  # elements below this are laid side by side, much as browsers do
+MAX_DEPTH = 10_000  # parsing takes time in proportion to the square of the depth
+
+_STRETCH = 1 << 15
+_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)")
+_NEVER_NESTED = frozenset(
+    "a area br col dd dt hr img input li link meta option p param source tbody td th tr wbr "
+    "circle line path polygon rect use".split()
+)
+
+
+def refuse_deep_nesting(html: str) -> None:
+    """Raise if the page opens more than about MAX_DEPTH elements at once."""
+    if len(html) < 4 * _STRETCH or not _leaves_many_open(html):
+        return
+    depth = 0
+    opened: Counter[str] = Counter()
+    for tag in _TAG.finditer(html):
+        name = tag[2].lower()
+        if name not in _NEVER_NESTED and (not tag[1] or opened[name]):
+            step = -1 if tag[1] else 1
+            opened[name] += step
+            depth += step
+            if depth > MAX_DEPTH:
+                raise UnreadableError(f"The page nests its elements more than {MAX_DEPTH:,} deep.")
+
+
+def _leaves_many_open(html: str) -> bool:
+    """A quick look, which spares nearly every page the closer one."""
+    unclosed = 0
+    for start in range(0, len(html), _STRETCH):
+        unclosed += html.count("<", start, start + _STRETCH) - 2 * html.count("</", start, start + _STRETCH)
+        if unclosed > MAX_DEPTH:
+            return True
+    return False
+
+
+def flatten(first: LexborNode) -> LexborNode | None:
+    """Replace `first` and its siblings by what they hold, at any depth, and give the new first node."""
+    parent = first.parent
+    assert parent is not None
+    for node in list(parent.traverse())[1:]:
+        kind = KINDS.get(node.tag_id, APART)
+        if kind > APART or node.first_child is None:
+            continue
+        if kind == LINK:  # it keeps its text, and hands on its elements
+            for child in reversed(list(node.iter())):
+                node.insert_after(child, move=True)
+            continue
+        if kind != INLINE:
+            node.insert_before(" ")
+            node.insert_after(" ")
+        node.unwrap()
+    return parent.first_child
