@@ -1,0 +1,80 @@
+"""Which network addresses a crawl may connect to: public ones, and those in the same class as a seed."""
+
+import asyncio
+import socket
+from contextlib import suppress
+from functools import lru_cache
+from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
+
+PUBLIC = "public"
+_NAT64 = IPv6Network("64:ff9b::/96")
+_CLOUD_METADATA = IPv6Network("fd00:ec2::/32")  # plays the part of 169.254.169.254
+
+
+@lru_cache(maxsize=4096)
+def address_class(hostname: str) -> str | None:
+    """Public, loopback, link-local or private. None if this is a name, not an address."""
+    try:
+        address = ip_address(hostname)
+    except ValueError:
+        return None
+    if isinstance(address, IPv6Address):
+        if address in _CLOUD_METADATA:
+            return "link-local"
+        translated = IPv4Address(int(address) & 0xFFFFFFFF) if address in _NAT64 else None
+        address = address.ipv4_mapped or address.sixtofour or translated or address
+    if address.is_loopback or address.is_unspecified:
+        return "loopback"
+    if address.is_link_local:
+        return "link-local"
+    site_local = isinstance(address, IPv6Address) and address.is_site_local
+    return PUBLIC if address.is_global and not (address.is_multicast or site_local) else "private"
+
+
+def is_loopback(hostname: str) -> bool:
+    return f".{hostname}".endswith(".localhost") or address_class(hostname) == "loopback"
+
+
+async def look_up(hostname: str) -> list[str]:
+    if address_class(hostname):
+        return [hostname]
+    if is_loopback(hostname):
+        return ["127.0.0.1", "::1"]
+    answers = await asyncio.to_thread(socket.getaddrinfo, hostname, None, type=socket.SOCK_STREAM)
+    return [str(answer[4][0]) for answer in answers]
+
+
+class PrivateAddressError(Exception):
+    pass
+
+
+class AddressGuard:
+    def __init__(self, seed_hostnames: set[str]) -> None:
+        self._unresolved = set(seed_hostnames)
+        self._allowed: set[str | None] = {PUBLIC}
+        self._asking_seeds = asyncio.Lock()
+
+    async def addresses(self, hostname: str) -> list[str]:
+        """The host's addresses that may be connected to. Connect to these very ones: a name can change."""
+        addresses = await self._look_up(hostname)
+        if not any(address_class(address) in self._allowed for address in addresses):
+            async with self._asking_seeds:
+                await asyncio.gather(*map(self._learn_class, self._unresolved))
+        allowed = [address for address in addresses if address_class(address) in self._allowed]
+        if not allowed:
+            raise PrivateAddressError(
+                f"{hostname} is at a {address_class(addresses[0])} address, and no seed is"
+            )
+        return allowed
+
+    async def _look_up(self, hostname: str) -> list[str]:
+        addresses = await look_up(hostname)
+        if hostname in self._unresolved:  # only a seed's first answer counts, which defeats DNS rebinding
+            self._unresolved.remove(hostname)
+            classes = set(map(address_class, addresses))
+            self._allowed |= {PUBLIC} if PUBLIC in classes else classes
+        return addresses
+
+    async def _learn_class(self, seed_hostname: str) -> None:
+        with suppress(OSError, UnicodeError):
+            await self._look_up(seed_hostname)

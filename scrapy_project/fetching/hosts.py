@@ -1,0 +1,115 @@
+"""The pace of each host: how many connections, how often, and when to stop trying."""
+
+import asyncio
+from time import monotonic
+
+from scrapy.settings import BaseSettings
+
+from scrapy_project.fetching.addresses import is_loopback
+from scrapy_project.fetching.errors import NoAnswerError
+from scrapy_project.options import Limits
+from scrapy_project.urls import hostname_of
+
+_FIRST_CONNECTIONS = 6  # what browsers use, and what the smallest servers can queue
+_FIRST_BACK_OFF = 0.1
+_LONGEST_BACK_OFF = 10
+_GIVEN_UP_SECONDS = 60
+
+
+class Host:
+    """`async with host` waits until a request may start."""
+
+    def __init__(self, connections: int, delay: float, longest_wait: float) -> None:
+        self.most_connections = connections
+        self.delay = delay
+        self.back_off = 0.0
+        self.paused_until = 0.0
+        self.last_start = float("-inf")
+        self.answers = 0
+        self.silences = 0  # requests in a row that got no answer
+        self.refusals = 0  # URLs in a row that the server was too busy for
+        self.last_answer = monotonic()
+        self.probing = asyncio.Lock()
+        self._longest_wait = longest_wait
+        self._connections = min(connections, _FIRST_CONNECTIONS)
+        self._active = 0
+        self._slowed_at = float("-inf")
+        self._given_up = ""
+        self._given_up_until = 0.0
+        self._line = asyncio.Lock()
+        self._freed = asyncio.Event()
+
+    async def __aenter__(self) -> float:
+        async with self._line:
+            while True:
+                self.check()
+                now = monotonic()
+                start = max(self.last_start + max(self.delay, self.back_off), self.paused_until)
+                if start > now:
+                    await asyncio.sleep(max(min(start - now, 1), 0.001))
+                elif self._active >= self._connections:
+                    self._freed.clear()
+                    await self._freed.wait()
+                else:
+                    self._active += 1
+                    self.last_start = now
+                    return now
+
+    async def __aexit__(self, *_: object) -> None:
+        self._active -= 1
+        self._freed.set()
+
+    @property
+    def patience(self) -> float:
+        """How long an outage is waited out. A host that has given much is likely to be only restarting."""
+        return min(2 + self.answers / 10, self._longest_wait)
+
+    def check(self) -> None:
+        if self._given_up and monotonic() < self._given_up_until:
+            raise NoAnswerError(self._given_up, worth_retrying=False)
+
+    def answered(self, keeps_alive: bool) -> None:
+        self.answers += 1
+        self.silences = self.refusals = 0
+        self.last_answer = monotonic()
+        self.back_off = self.back_off * 0.7 if self.back_off > 0.01 else 0
+        if self._connections < self.most_connections and (
+            keeps_alive or self._connections < _FIRST_CONNECTIONS
+        ):
+            self._connections += 1
+
+    def slow_down(self, request_start: float) -> None:
+        """Requests that were already under way at the last slowing say nothing new."""
+        if request_start > self._slowed_at:
+            self._slowed_at = monotonic()
+            self._connections = max(1, self._connections // 2)
+            self.back_off = min(max(2 * self.back_off, 2 * self.delay, _FIRST_BACK_OFF), _LONGEST_BACK_OFF)
+
+    def pause(self, seconds: float) -> None:
+        if seconds > self._longest_wait:
+            self.give_up(f"the server asked for a pause of {seconds:.0f} s", seconds)
+        else:
+            self.paused_until = max(self.paused_until, monotonic() + seconds)
+
+    def give_up(self, cause: str, seconds: float = _GIVEN_UP_SECONDS) -> None:
+        self._given_up = cause
+        self._given_up_until = monotonic() + seconds
+
+
+class Hosts(dict[str, Host]):
+    def __init__(self, limits: Limits, settings: BaseSettings) -> None:
+        self._limits = limits
+        self._connections = max(1, settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"))
+        self._delay = settings.getfloat("DOWNLOAD_DELAY")
+
+    def __missing__(self, name: str) -> Host:
+        connections, delay, limits = self._connections, self._delay, self._limits
+        if limits.polite_on_loopback or not is_loopback(hostname_of(f"//{name}/")):
+            connections = min(connections, limits.connections)
+            delay = max(delay, 1 / limits.requests_per_second)
+        host = self[name] = Host(connections, delay, limits.wait_seconds)
+        return host
+
+    def allowance(self, name: str) -> int:
+        """How many of a host's jobs are worth starting: its connections stay busy while pages are read."""
+        return 2 * self[name].most_connections

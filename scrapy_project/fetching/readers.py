@@ -1,0 +1,135 @@
+"""Processes that extract pages. A file that hangs or crashes one costs that file only."""
+
+import asyncio
+import os
+import pickle
+import signal
+import socket
+import subprocess
+import sys
+from collections import deque
+from typing import cast
+
+import msgspec
+
+from index_builder.errors import OrbwebError
+from index_builder.rules import Blacklists
+from scrapy_project.fetching.jobs import Reading
+from scrapy_project.fetching.reading import FRAME_HEADER, ReadTask, frame
+from scrapy_project.options import Limits
+
+_MOST_READERS = 8  # the crawl's own process cannot keep more busy
+_QUEUED_FOR_EACH = 4  # enough that a reader does not run dry while the crawl's process waits for a core
+_decode = msgspec.msgpack.Decoder(Reading).decode
+
+Pending = tuple[ReadTask, asyncio.Future[Reading]]
+
+
+class Readers:
+    def __init__(self, blacklists: Blacklists, limits: Limits) -> None:
+        self.setup = frame(pickle.dumps((blacklists, limits)))
+        self.seconds = limits.read_seconds
+        self._most = min(os.cpu_count() or 1, _MOST_READERS)
+        self._readers: list[Reader] = []
+        self._waiting: deque[Pending] = deque()
+
+    def read(self, task: ReadTask) -> asyncio.Future[Reading]:
+        future = asyncio.get_running_loop().create_future()
+        self._waiting.append((task, future))
+        self.hand_out()
+        return future
+
+    def start_one(self) -> "Reader":
+        self._readers.append(Reader(self))
+        return self._readers[-1]
+
+    def hand_out(self) -> None:
+        while self._waiting:
+            reader = min(self._readers, key=lambda reader: len(reader.pending), default=None)
+            if reader is None or (len(reader.pending) > 1 and len(self._readers) < self._most):
+                reader = self.start_one()
+            if len(reader.pending) >= _QUEUED_FOR_EACH:
+                return
+            reader.send(self._waiting.popleft())
+
+    def replace(self, dead: "Reader") -> None:
+        """The tasks behind the one that ended a reader go to the others."""
+        if dead in self._readers:
+            self._readers.remove(dead)
+            self._waiting.extendleft(reversed(dead.pending))
+            self.hand_out()
+
+    def close(self) -> None:
+        readers, self._readers = self._readers, []
+        for reader in readers:
+            reader.stop()
+
+
+class Reader(asyncio.Protocol):
+    """One process, which answers its tasks in order."""
+
+    def __init__(self, owner: Readers) -> None:
+        self.pending: deque[Pending] = deque()
+        self._owner = owner
+        self._received = bytearray()
+        self._unsent = [owner.setup]
+        self._transport: asyncio.Transport | None = None
+        ours, theirs = socket.socketpair()
+        with theirs:
+            for end in ours, theirs:
+                end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 20)
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "scrapy_project.fetching.reading", str(theirs.fileno())],
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                process_group=0,  # Ctrl-C is for the crawl: it must not look like a file that cannot be read
+            )
+        loop = asyncio.get_running_loop()
+        self._connecting = loop.create_task(loop.create_unix_connection(lambda: self, sock=ours))
+
+    def send(self, pending: Pending) -> None:
+        self.pending.append(pending)
+        message = frame(msgspec.msgpack.encode(pending[0]))
+        if self._transport is None:
+            self._unsent.append(message)
+        elif not self._transport.is_closing():
+            self._transport.write(message)
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+        self._transport.writelines(self._unsent)
+        self._unsent = []
+
+    def data_received(self, data: bytes) -> None:
+        received = self._received
+        received += data
+        while len(received) >= (end := FRAME_HEADER + int.from_bytes(received[:FRAME_HEADER])):
+            self._answer(_decode(memoryview(received)[FRAME_HEADER:end]))
+            del received[:end]
+        self._owner.hand_out()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        status = self._process.wait()
+        if self.pending and status == 1:  # Python could not start, which is no fault of the file
+            self.pending.popleft()[1].set_exception(
+                OrbwebError("A process for reading pages could not start.")
+            )
+        elif self.pending:
+            timed_out = status == -signal.SIGALRM
+            cause = (
+                f"reading it took over {self._owner.seconds:g} s" if timed_out else "it crashed its reader"
+            )
+            self._answer(Reading(error=cause))
+        self._owner.replace(self)
+
+    def _answer(self, reading: Reading) -> None:
+        _, future = self.pending.popleft()
+        if not future.done():
+            future.set_result(reading)
+
+    def stop(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        if self._transport:
+            self._transport.abort()

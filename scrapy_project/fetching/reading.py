@@ -1,0 +1,117 @@
+"""A response's bytes in, its filtered record and its links out. As a program: a reader process."""
+
+import os
+import pickle
+import resource
+import signal
+import sys
+from contextlib import suppress
+from typing import BinaryIO
+
+import msgspec
+from xxhash import xxh3_64_intdigest
+
+from index_builder.collection.journal import LeftOut, Reason, Traits
+from index_builder.collection.records import Link, Page, encode_page
+from index_builder.rules import Blacklists
+from scrapy_project.extraction import UnreadableError, extract
+from scrapy_project.fetching.jobs import Reading
+from scrapy_project.options import Limits
+from scrapy_project.urls import signs_out, tidy_links
+
+FRAME_HEADER = 4  # each message is preceded by its length
+_STUB_CHARACTERS = 400  # with no more text than this, a page with a meta refresh is only a redirect
+
+
+class ReadTask(msgspec.Struct, array_like=True, gc=False):
+    url: str
+    body: bytes
+    content_type: str
+    noindex: bool
+    nofollow: bool
+    signed_in: bool
+
+
+def read(task: ReadTask, blacklists: Blacklists) -> Reading:
+    extracted = extract(task.url, task.body, task.content_type)
+    page = extracted.page
+    if extracted.refresh_url:
+        if len(page.text) <= _STUB_CHARACTERS:
+            return Reading(refresh_url=extracted.refresh_url)
+        page.links = [*page.links, Link(extracted.refresh_url)]
+    if task.nofollow or extracted.nofollow:
+        for link in page.links:
+            link.nofollow = True
+    tidy_links(page.links)
+    traits = Traits(needs_javascript=extracted.needs_javascript, sign_in_form=extracted.sign_in_form)
+    reading = describe(page, traits, blacklists, task.signed_in)
+    if task.noindex or extracted.noindex:
+        reading.record = b""
+    return reading
+
+
+def describe(page: Page, traits: Traits, blacklists: Blacklists, signed_in: bool) -> Reading:
+    """Filter a page, and sum it up for the pool."""
+    filtered = blacklists.filter_page(page)
+    if filtered is None:
+        return Reading(error="it was blacklisted when the crawl began")
+    title = filtered.title.encode()
+    content = title + b"\n" + filtered.text.encode()
+    traits = msgspec.structs.replace(
+        traits,
+        content=xxh3_64_intdigest(content),
+        wording=xxh3_64_intdigest(content.translate(None, b"0123456789 \n")),
+        title=xxh3_64_intdigest(title),
+        rules=blacklists.version,
+        masked=filtered.masked,
+    )
+    return Reading(encode_page(filtered), *sort_links(page.links, signed_in), traits)
+
+
+def sort_links(links: list[Link], signed_in: bool) -> tuple[list[str], list[LeftOut]]:
+    """The distinct links that may be followed, and the others with their reasons."""
+    followed = dict.fromkeys([link.url for link in links if not link.nofollow])
+    withheld = {link.url: Reason.NOFOLLOW for link in links if link.nofollow and link.url not in followed}
+    if signed_in:
+        withheld |= {link.url: Reason.SIGN_OUT for link in links if signs_out(link.url, link.text)}
+        followed = dict.fromkeys(url for url in followed if url not in withheld)
+    return list(followed), [LeftOut(url, reason) for url, reason in withheld.items()]
+
+
+def frame(message: bytes) -> bytes:
+    return len(message).to_bytes(FRAME_HEADER) + message
+
+
+def read_frame(stream: BinaryIO) -> bytes:
+    """The next message; empty at the end of the stream."""
+    size = int.from_bytes(stream.read(FRAME_HEADER))
+    message = stream.read(size)
+    return message if len(message) == size else b""
+
+
+def serve(tasks: BinaryIO, results: BinaryIO) -> None:
+    blacklists: Blacklists
+    limits: Limits
+    if not (setup := read_frame(tasks)):
+        return
+    blacklists, limits = pickle.loads(setup)
+    with suppress(ValueError, OSError):  # macOS has no such limit
+        resource.setrlimit(resource.RLIMIT_DATA, (limits.read_memory_mib << 20,) * 2)
+    decode = msgspec.msgpack.Decoder(ReadTask).decode
+    while message := read_frame(tasks):
+        # With no handler the alarm ends the process, even in the middle of a library's C code.
+        signal.setitimer(signal.ITIMER_REAL, limits.read_seconds)
+        try:
+            reading = read(decode(message), blacklists)
+        except UnreadableError as error:
+            reading = Reading(error=str(error))
+        except Exception as error:
+            reading = Reading(error=f"its reader failed with {type(error).__name__}")
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        results.write(frame(msgspec.msgpack.encode(reading)))
+        results.flush()
+
+
+if __name__ == "__main__":
+    with suppress(ConnectionError):
+        serve(os.fdopen(int(sys.argv[1]), "rb", 1 << 18), os.fdopen(os.dup(int(sys.argv[1])), "wb"))

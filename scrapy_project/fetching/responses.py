@@ -1,0 +1,87 @@
+"""What a response's status and headers say, and what a request must carry."""
+
+import re
+from http.client import responses
+from time import time
+
+from scrapy import Request
+from scrapy.http import Response
+from scrapy.http.cookies import CookieJar
+
+from index_builder.collection.journal import Outcome
+from scrapy_project.extraction import resolve
+from scrapy_project.fetching.jobs import Fetched, Job
+from scrapy_project.urls import tidy
+
+_REDIRECTS = (301, 302, 303, 307, 308)
+_LASTING = (401, 403, 404, 410, 451)  # the page is gone, or no longer ours to show
+_FOR_AGENT = re.compile(r"\s*(?!unavailable_after|max-)([\w-]+)\s*:")
+_PRINTABLE = re.compile(r"[ -~]{1,500}")
+
+
+def header(response: Response, name: bytes) -> str:
+    return (response.headers.get(name) or b"").decode(errors="replace")
+
+
+def request_headers(job: Job) -> dict[str, str | bytes | None]:
+    headers: dict[str, str | bytes | None] = {}
+    if job.etag:
+        headers["If-None-Match"] = job.etag
+    elif job.last_modified:
+        headers["If-Modified-Since"] = job.last_modified
+    if job.cookies:
+        jar, request = CookieJar(), Request(job.target)
+        for url, cookie in job.cookies:
+            jar.extract_cookies(Response(url, headers={"Set-Cookie": cookie}), Request(url))
+        jar.add_cookie_header(request)
+        headers["Cookie"] = request.headers.get("Cookie")
+    return headers
+
+
+def location(response: Response) -> str | None:
+    """Where a redirect leads, if that is an http(s) address."""
+    if response.status not in _REDIRECTS or not (target := header(response, b"Location")):
+        return None
+    return resolve(response.url, target)
+
+
+def redirected(job: Job, response: Response, target: str) -> Fetched:
+    cookies = [
+        (response.url, cookie.decode(errors="replace")) for cookie in response.headers.getlist("Set-Cookie")
+    ]
+    # A site that insists on a session id is given it back, or the redirect would never end.
+    target = target if tidy(target) == job.target and "@" not in target else tidy(target)
+    return Fetched(job, Outcome.FAILED, response.status, location=target, cookies=(*job.cookies, *cookies))
+
+
+def without_page(job: Job, response: Response) -> Fetched:
+    """The outcome of a response that has nothing to read."""
+    status = response.status
+    if target := location(response):
+        return redirected(job, response, target)
+    if status == 304 and (job.etag or job.last_modified):
+        return Fetched(job, Outcome.STORED, status, time=int(time()))
+    if status in _REDIRECTS:
+        return Fetched(
+            job, Outcome.FAILED, status, "it redirects to something that is not an http or https URL"
+        )
+    detail = f"HTTP {status} {responses.get(status, '')}".rstrip()
+    return Fetched(job, Outcome.FAILED, status, detail, passing=status not in _LASTING)
+
+
+def validator(response: Response, name: bytes) -> str:
+    value = header(response, name)
+    return value if _PRINTABLE.fullmatch(value) else ""
+
+
+def robots_directives(response: Response, agent: str) -> set[str]:
+    """The words of X-Robots-Tag headers that are for every crawler, or for this one."""
+    directives = set()
+    for value in response.headers.getlist(b"X-Robots-Tag"):
+        ours = True
+        for part in value.decode("latin-1").lower().split(","):
+            if named := _FOR_AGENT.match(part):
+                ours, part = named[1] == agent.lower(), part[named.end() :]
+            if ours and ":" not in part:
+                directives.update(part.replace(";", " ").split())
+    return directives | {"noindex", "nofollow"} if "none" in directives else directives

@@ -1,0 +1,195 @@
+"""The fetching half of the spider: every job that the scheduler hands out ends in exactly one outcome."""
+
+import asyncio
+import re
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from importlib.metadata import version
+from time import time
+from typing import Any
+
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from twisted.python.failure import Failure
+
+from index_builder.collection.journal import Outcome
+from index_builder.errors import OrbwebError
+from index_builder.rules import Blacklists
+from scrapy_project.extraction import filetype_of, resolve
+from scrapy_project.fetching import responses
+from scrapy_project.fetching.credentials import Credential
+from scrapy_project.fetching.errors import NoAnswerError, NotFetchedError
+from scrapy_project.fetching.hosts import Hosts
+from scrapy_project.fetching.jobs import Fetched, Job
+from scrapy_project.fetching.lists import FetchLists
+from scrapy_project.fetching.readers import Readers
+from scrapy_project.fetching.reading import ReadTask
+from scrapy_project.fetching.robots import RobotsFiles
+from scrapy_project.fetching.sitemaps import SitemapWalk, is_sitemap
+from scrapy_project.fetching.sizes import unsupported
+from scrapy_project.options import Options
+from scrapy_project.urls import folder_of, origin_of, tidy
+
+_FILE_REDIRECTS = 5  # for robots.txt and sitemaps
+
+
+class FetchingSpider(Spider):
+    """A subclass fills `lists` and takes the outcomes."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.cleanup = ExitStack()
+        self.failure: Exception | None = None  # why the crawl stopped short
+
+    def prepare(
+        self, options: Options, credentials: list[Credential], blacklists: Callable[[], Blacklists]
+    ) -> None:
+        self.options = options
+        self.credentials = credentials
+        self.current_blacklists = blacklists
+        agent = options.access.user_agent or f"Orbweb/{version('orbweb')} (self-hosted search engine)"
+        self.settings.setdict(
+            {"USER_AGENT": agent, "DOWNLOAD_TIMEOUT": options.limits.download_seconds}, "spider"
+        )
+        self._token = self.settings["ROBOTSTXT_USER_AGENT"] or product_token(self.settings["USER_AGENT"])
+        self._seeds = set(options.plan.seeds)
+        self.hosts = Hosts(options.limits, self.settings)
+        self.lists = FetchLists(self.hosts.allowance)
+        self.robots = RobotsFiles(self._download_file, self.hosts, self._token, options.limits.wait_seconds)
+        self.readers = Readers(blacklists(), options.limits)
+        self.cleanup.callback(self.readers.close)
+
+    def closed(self, reason: str) -> None:
+        self.cleanup.close()
+
+    def next_job(self) -> Job | None:
+        return next(iter(self.lists.take(1)), None)
+
+    def deliver(self, fetched: Fetched) -> None:
+        raise NotImplementedError
+
+    def wake_engine(self) -> None:
+        """Scrapy asks the scheduler only when a download ends, or else after five seconds."""
+        if slot := self.crawler.engine._slot:
+            slot.nextcall.schedule()
+
+    @contextmanager
+    def stopping_on_error(self) -> Iterator[None]:
+        """Scrapy would log an error and go on, and a turn would never be settled.
+
+        The journal is safe at every moment, so nothing has to finish first.
+        """
+        try:
+            yield
+        except Exception as error:
+            if self.failure is None:
+                self.failure = error
+                self._stopping = asyncio.ensure_future(self.crawler.stop_async(mode="force"))
+
+    def request_for(self, job: Job) -> Request:
+        return Request(
+            job.target,
+            self.parse,
+            headers=responses.request_headers(job),
+            meta={"job": job, "seed": job.url in self._seeds, "verbatim_url": True},
+            errback=self.parse_failure,
+        )
+
+    async def parse(self, response: Response, **_: Any) -> None:
+        await self._finish(response.meta["job"], response)
+
+    async def parse_failure(self, failure: Failure) -> None:
+        if isinstance(failure.value, Exception):
+            await self._finish(failure.request.meta["job"], failure.value)  # type: ignore[attr-defined]
+
+    async def _finish(self, job: Job, answer: Response | Exception) -> None:
+        with self.stopping_on_error():
+            fetched = (
+                await self._read(job, answer) if isinstance(answer, Response) else self._failed(job, answer)
+            )
+            if job.sitemaps and not fetched.location and fetched.outcome is not Outcome.SITEMAP:
+                await self._add_sitemaps(fetched)
+            self.lists.release(job)
+            self.deliver(fetched)
+
+    def _failed(self, job: Job, error: Exception) -> Fetched:
+        if isinstance(error, OrbwebError):
+            raise error
+        if not isinstance(error, NotFetchedError):
+            self.logger.debug("Could not fetch %s", job.target, exc_info=error)
+            return Fetched(
+                job, Outcome.FAILED, detail=f"the request failed with {type(error).__name__}", passing=True
+            )
+        fetched = Fetched(job, error.outcome, error.status, error.detail, error.passing)
+        unreachable = isinstance(error, NoAnswerError) and not error.connected
+        if unreachable and not job.redirects and job.url in self.options.guessed:
+            fetched.location = job.url.replace("https:", "http:", 1)
+        return fetched
+
+    async def _read(self, job: Job, response: Response) -> Fetched:
+        if not 200 <= response.status < 300:
+            return responses.without_page(job, response)
+        if job.url in self._seeds and is_sitemap(response.body):
+            walk = SitemapWalk(self._download_file, job.target)
+            await walk.read(job.target, response.body)
+            return Fetched(
+                job, Outcome.SITEMAP, 200, sitemap_urls=list(walk.urls), sitemaps_failed=walk.failed
+            )
+        content_type = responses.header(response, b"Content-Type")
+        if not filetype_of(job.target, content_type):
+            return self._failed(job, unsupported(content_type))
+        directives = responses.robots_directives(response, self._token)
+        noindex, nofollow = "noindex" in directives, "nofollow" in directives
+        url = tidy(job.target) if job.redirects else job.target
+        reading = await self.readers.read(
+            ReadTask(url, response.body, content_type, noindex, nofollow, bool(self.credentials))
+        )
+        if reading.error:
+            return Fetched(job, Outcome.UNREADABLE, response.status, reading.error, passing=True)
+        if reading.refresh_url:
+            return responses.redirected(job, response, reading.refresh_url)
+        return Fetched(
+            job,
+            Outcome.STORED if reading.record else Outcome.NOINDEX,
+            response.status,
+            etag=responses.validator(response, b"ETag"),
+            last_modified=responses.validator(response, b"Last-Modified"),
+            time=int(time()),
+            reading=reading,
+        )
+
+    async def _add_sitemaps(self, fetched: Fetched) -> None:
+        """Those that robots.txt names; without any, `sitemap.xml` in the seed's folder and at the root."""
+        seed, origin = fetched.job.target, origin_of(fetched.job.target)
+        try:
+            named = (await self.robots.of(seed)).sitemaps
+        except NotFetchedError:
+            fetched.sitemaps_failed = True
+            return
+        walk = SitemapWalk(self._download_file, seed)
+        for name in named or [f"{folder_of(fetched.job.url)}sitemap.xml", "/sitemap.xml"]:
+            if url := resolve(origin, name):
+                await walk.fetch(tidy(url))
+        fetched.sitemap_urls, fetched.sitemaps_failed = list(walk.urls), walk.failed
+
+    async def _download_file(self, url: str, **meta: object) -> Response:
+        for _ in range(_FILE_REDIRECTS + 1):
+            response = await self.crawler.engine.download_async(
+                Request(url, meta={**meta, "verbatim_url": True})
+            )
+            if not (target := responses.location(response)):
+                break
+            url = tidy(target)
+        return response
+
+
+def product_token(user_agent: str) -> str:
+    """The name that robots.txt knows a crawler by: `Mozilla/5.0 (compatible; Finder/2)` is Finder."""
+    token = re.search(r"compatible;\s*([\w-]+)", user_agent) or re.match(r"\W*([\w-]+)", user_agent)
+    return token[1] if token else "Orbweb"
+
+
+def spider_of(crawler: Crawler) -> FetchingSpider:
+    assert isinstance(crawler.spider, FetchingSpider)
+    return crawler.spider

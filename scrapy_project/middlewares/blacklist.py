@@ -1,0 +1,14 @@
+"""A blacklisted URL is never requested, be it a seed, a redirect's target or a link blocked just now."""
+
+from scrapy import Request
+
+from index_builder.collection.journal import Outcome
+from scrapy_project.fetching.errors import NotFetchedError
+from scrapy_project.middlewares.base import Middleware
+from scrapy_project.turns.admission import blocking_rule
+
+
+class BlacklistMiddleware(Middleware):
+    def process_request(self, request: Request) -> None:
+        if rule := blocking_rule(self.spider.current_blacklists(), request.url):
+            raise NotFetchedError(Outcome.BLOCKED, rule)

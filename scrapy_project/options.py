@@ -1,0 +1,137 @@
+"""What a crawl is asked to do. Flags, `-a` arguments and `orbweb.toml` all end up in these structs."""
+
+import difflib
+from collections.abc import Mapping
+from typing import Annotated, Literal
+
+import msgspec
+
+from index_builder.errors import UsageError
+
+Count = Annotated[int, msgspec.Meta(ge=0, lt=2**62)]
+Positive = Annotated[int, msgspec.Meta(gt=0, lt=2**31)]
+Amount = Annotated[float, msgspec.Meta(gt=0, le=1e6)]
+Order = Literal["breadth", "depth"]
+Reach = Literal["site", "domain", "web"]
+
+
+class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The [limits] table."""
+
+    page_mib: Amount = 32
+    document_mib: Amount = 64
+    read_seconds: Amount = 60
+    read_memory_mib: Positive = 2048
+    download_seconds: Amount = 60
+    redirects: Count = 10
+    connections: Positive = 4
+    requests_per_second: Amount = 10
+    polite_on_loopback: bool = False
+    wait_seconds: Amount = 300
+    url_characters: Positive = 4096
+    calendar_pages: Positive = 60
+    numbered_pages: Positive = 1000
+
+
+class Plan(msgspec.Struct, frozen=True):
+    """Which pages a crawl takes. Two crawls with equal plans are the same crawl."""
+
+    seeds: list[str] = []
+    X: int = 0
+    Y: int = 0
+    order: Order = "breadth"
+    depth: int | None = None
+    scope: Reach = "site"
+    sitemaps: bool = True
+    folders: dict[str, str] = {}  # public URL: the local folder that stands in for it
+
+
+WHOLE_SITES = Plan()
+CLASSIC = Plan(X=10, Y=100, scope="web", sitemaps=False)
+
+
+class Access(msgspec.Struct, frozen=True, omit_defaults=True):
+    """How a crawl reaches its sites."""
+
+    user_agent: str = ""
+    credentials: str = ""  # a file's path
+    ca_bundle: str = ""
+    proxy: str = ""
+
+
+class CrawlTable(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
+    """The [crawl] table. None means not given."""
+
+    seed: str | list[str] | None = None
+    public_url: str | None = None
+    X: Count | None = None
+    Y: Count | None = None
+    order: Order | None = None
+    depth: Count | None = None
+    scope: Reach | None = None
+    sitemaps: bool | None = None
+    user_agent: str | None = None
+    credentials: str | None = None
+    ca_bundle: str | None = None
+    proxy: str | None = None
+
+
+class Arguments(CrawlTable, kw_only=True):
+    """The flags of `orbweb crawl`, and the spider's `-a` arguments."""
+
+    output: str | None = None
+    blacklists: str | None = None
+    ignore: str | None = None
+    cluster: str | None = None
+    add: bool = False
+    restart: bool = False
+    force: bool = False
+    verbose: bool | None = None
+    whole: bool = False  # take the defaults of `orbweb crawl`
+
+
+class Options(msgspec.Struct, frozen=True):
+    """Everything that fetching needs, wherever it runs."""
+
+    plan: Plan
+    access: Access = Access()
+    limits: Limits = Limits()
+    guessed: list[str] = []  # seeds typed without a scheme: plain http is tried if https does not answer
+
+
+_FIELDS = {field.name.lower(): field for field in msgspec.structs.fields(Arguments)}
+_WORDS = {"yes": "true", "on": "true", "no": "false", "off": "false"}
+_EXPECTED = {
+    **dict.fromkeys(("X", "Y"), "a whole number, or 0 for no limit"),
+    "depth": "a whole number, or 0 for the seeds alone",
+    "order": "breadth or depth",
+    "scope": "site, domain or web",
+    **dict.fromkeys(("sitemaps", "add", "restart", "force", "verbose", "whole"), "yes or no"),
+}
+
+
+def parse_arguments(given: Mapping[str, object]) -> Arguments:
+    """Names are taken in any case, and with hyphens or underscores."""
+    arguments = Arguments()
+    for name, value in given.items():
+        key = name.strip().lower().replace("-", "_")
+        if key not in _FIELDS:
+            [nearest] = difflib.get_close_matches(key, _FIELDS, n=1, cutoff=0)
+            raise UsageError(f"There is no crawl option {name!r}. Did you mean {_FIELDS[nearest].name}?")
+        if value is not None:
+            setattr(arguments, _FIELDS[key].name, parse_value(key, value))
+    return arguments
+
+
+def parse_value(key: str, value: object) -> object:
+    field = _FIELDS[key.lower()]
+    typed = value
+    if isinstance(value, str) and field.name in _EXPECTED:
+        word = value.strip().lower()
+        typed = _WORDS.get(word, word)
+    try:
+        return msgspec.convert(typed, field.type, strict=False)
+    except msgspec.ValidationError as error:
+        raise UsageError(
+            f"{field.name} must be {_EXPECTED.get(field.name, 'text')}, not {value!r}."
+        ) from error

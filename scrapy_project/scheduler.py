@@ -1,0 +1,37 @@
+"""The URL Pool as a Scrapy scheduler."""
+
+import logging
+from typing import Self
+
+from scrapy import Request
+from scrapy.core.scheduler import BaseScheduler
+from scrapy.crawler import Crawler
+
+from scrapy_project.fetching.spider import FetchingSpider, spider_of
+
+
+class PoolScheduler(BaseScheduler):
+    """Hands the engine the pooled URLs that are sure to have a turn, in pool order for each host.
+
+    They download in any order; `turns.crawl` settles them in the pool's.
+    """
+
+    def __init__(self, spider: FetchingSpider) -> None:
+        self._spider = spider
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(spider_of(crawler))
+
+    def has_pending_requests(self) -> bool:
+        return self._spider.lists.pending
+
+    def enqueue_request(self, request: Request) -> bool:
+        logging.getLogger(__name__).warning(
+            "Ignored %s: a URL is crawled only by entering the pool.", request
+        )
+        return False
+
+    def next_request(self) -> Request | None:
+        job = self._spider.next_job()
+        return self._spider.request_for(job) if job else None

@@ -1,0 +1,183 @@
+"""One run of a crawl on a collection: whether it resumes, refreshes or replaces, and how it is published."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from threading import Thread
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from index_builder.collection import Collection
+from index_builder.collection.generations import INDEX, Published
+from index_builder.collection.journal import JOURNAL, RECORDS, Visit, aliases
+from index_builder.collection.manifest import read_manifest, sum_file
+from index_builder.errors import OrbwebError
+from index_builder.rules import Blacklists
+from scrapy_project.draft import Draft
+from scrapy_project.fetching.credentials import load_credentials
+from scrapy_project.fetching.lists import FetchLists
+from scrapy_project.options import Arguments
+from scrapy_project.planning import decide_options, encode_saved, read_saved
+from scrapy_project.report import Report, explain_no_page
+from scrapy_project.turns.crawl import Crawl
+from scrapy_project.turns.losses import assess
+from scrapy_project.turns.previous import Previous
+from scrapy_project.turns.spool import Spool
+from scrapy_project.turns.tally import Tally
+
+if TYPE_CHECKING:
+    from index_builder.build.index import TaskMap
+
+BUILT = "built.json"
+
+
+class Built(msgspec.Struct):
+    """What a crawl's index was built under and holds, so that a refresh that changes nothing can keep it."""
+
+    rules: str
+    pages: int
+    copies: int
+    keywords: int
+    images: int
+    index_bytes: int
+
+
+class Session:
+    def __init__(self, arguments: Arguments, cleanup: ExitStack) -> None:
+        self.arguments = arguments
+        self.collection = collection = Collection(arguments.output)
+        self.tally = Tally()
+        self.map_tasks: TaskMap = map
+        self._cleanup = cleanup
+        self._warming: Thread | None = None
+        if collection.output.is_dir():  # otherwise bad usage would leave a folder behind
+            cleanup.enter_context(collection.lock())
+        is_locked = collection.output.is_dir()
+        self._current = collection.current() if (collection.output / "current").is_dir() else None
+        published, unfinished = read_saved(self._current), read_saved(collection.unfinished())
+        self.options = decide_options(arguments, published, unfinished)
+        self.credentials = load_credentials(self.options.access.credentials)
+        self.blacklists = collection.watch_blacklists(arguments.blacklists, arguments.ignore).current
+        if not is_locked:
+            cleanup.enter_context(collection.lock())
+
+        plan = self.options.plan
+        self._resumes = bool(unfinished and unfinished.plan == plan and not arguments.restart)
+        self._abandons = bool(unfinished and unfinished.plan != plan)
+        adds = arguments.add or bool(unfinished and unfinished.plan == plan and unfinished.refreshes)
+        self._continues = bool(
+            published and (published.plan == plan or (adds and set(published.plan.seeds) <= set(plan.seeds)))
+        )
+        # What `orbweb index` published of an unfinished first crawl is nothing to refresh.
+        refreshes = self._continues and not (self._resumes and unfinished and not unfinished.refreshes)
+        self._previous = self._open_previous() if refreshes else None
+        self.draft = Draft(collection, encode_saved(self.options, refreshes), cleanup)
+        self.report = Report(arguments, self.options.plan, self.tally, self.blacklists)
+        cleanup.callback(self.report.end_progress)
+
+    def _open_previous(self) -> Previous | None:
+        if not (
+            self._current and (self._current / JOURNAL).is_file() and (self._current / RECORDS).is_file()
+        ):
+            return None
+        previous = Previous(
+            self._current, self.blacklists, bool(self.credentials), not self.arguments.restart
+        )
+        self._cleanup.callback(previous.close)
+        return previous
+
+    def begin(self, lists: FetchLists) -> Iterator[bytes]:
+        """Set up the crawl, and replay what an earlier run had settled. Gives that run's records."""
+        spool = Spool(self.collection.output)
+        self._cleanup.callback(spool.close)
+        self.crawl = Crawl(
+            self.options, self.blacklists, bool(self.credentials), lists, spool, self._previous
+        )
+        if self._resumes:
+            for visit, record in self.draft.resume():
+                self.crawl.replay(visit)
+                self.tally.count(visit)
+                if record:
+                    yield record
+        self.report.begin(self.crawl.pool.taken, self._previous is not None, self._abandons)
+        self.crawl.fetch_ahead()
+
+    def note(self, visit: Visit, record: bytes) -> None:
+        self.draft.write_visit(visit)
+        self.tally.count(visit)
+        self.report.turn(visit, record)
+        if record and not self._warming and visit.change not in ("unchanged", "kept"):
+            self._warming = Thread(target=_warm_up, daemon=True)
+            self._warming.start()
+
+    def publish(self) -> None:
+        """Build the index of the finished crawl and make it current, unless that would do harm."""
+        tally, blacklists, gone = self.tally, self.blacklists(), None
+        waiting = len(self.crawl.pool.waiting)
+        if tally.pages == tally.changes["kept"]:
+            self.draft.discard()
+            raise OrbwebError(explain_no_page(tally, has_index=self._current is not None))
+        if self._previous:
+            _, gone, objection = assess(self.draft.folder, self._previous, self.crawl.stored, blacklists)
+            if objection and not self.arguments.force:
+                self.draft.discard()
+                raise OrbwebError(self.report.explain_held_back(objection))
+            self._previous.close()
+        self.crawl.forget()
+        built = self._keep_index(blacklists) or self._build_index(blacklists)
+        (self.draft.folder / BUILT).write_bytes(msgspec.json.encode(built))
+        paths = self.collection.blacklist_paths(self.arguments.blacklists, self.arguments.ignore)
+        self.collection.remember_blacklists(*paths)
+        published: Published = self.collection.publish(
+            self.draft.folder, pages=built.pages, replaces=not self._continues
+        )
+        self.report.summary(built, gone, waiting, published.notice(self.collection.output))
+
+    def _keep_index(self, blacklists: Blacklists) -> Built | None:
+        draft, current = self.draft.folder, self._current
+        if not (current and self._previous) or self.tally.changes["added"] or self.tally.changes["changed"]:
+            return None
+        from index_builder.format import verify_index
+
+        with suppress(OrbwebError, FileNotFoundError, msgspec.DecodeError, UnicodeError):
+            built = msgspec.json.decode((current / BUILT).read_bytes(), type=Built)
+            same_records = read_manifest(current).files.get(RECORDS) == sum_file(draft / RECORDS)
+            if same_records and built.rules == blacklists.version and aliases(current) == aliases(draft):
+                verify_index(current / INDEX)
+                shutil.copytree(current / INDEX, draft / INDEX, dirs_exist_ok=True)
+                return built
+        return None
+
+    def _build_index(self, blacklists: Blacklists) -> Built:
+        self.report.indexing()
+        if self._warming:
+            self._warming.join()
+        from index_builder.build import build_index
+
+        draft = self.draft.folder
+        if self.tally.rules == {blacklists.version}:
+            summary = build_index([draft / RECORDS], draft, blacklists, aliases(draft), self.map_tasks)
+        else:  # the lists were edited during the crawl, so the records are filtered again
+            with self.collection.workspace() as workspace:
+                summary = build_index(
+                    [draft / RECORDS], workspace, blacklists, aliases(draft), self.map_tasks
+                )
+                shutil.rmtree(draft / INDEX, ignore_errors=True)
+                for name in (INDEX, RECORDS):
+                    (workspace / name).replace(draft / name)
+        return Built(
+            blacklists.version,
+            summary.pages,
+            summary.copies,
+            summary.keywords,
+            summary.images,
+            summary.index_bytes,
+        )
+
+
+def _warm_up() -> None:
+    with suppress(Exception):  # whatever is wrong, the build itself will meet it and report it
+        from index_builder.build import warm_up
+
+        warm_up()

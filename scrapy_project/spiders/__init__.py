@@ -1,0 +1,1 @@
+"""The spider, kept thin: `fetching` gets each outcome and `turns` decides what comes next."""

@@ -1,0 +1,63 @@
+"""The spider behind `scrapy crawl engine` and `orbweb crawl`."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from typing import Any, Self
+
+from scrapy.crawler import Crawler
+
+from scrapy_project.feeds import guard_feeds, writes_to_stdout
+from scrapy_project.fetching.jobs import Fetched, Job
+from scrapy_project.fetching.spider import FetchingSpider
+from scrapy_project.options import parse_arguments
+from scrapy_project.pipelines import PageItem
+from scrapy_project.session import Session
+
+
+class EngineSpider(FetchingSpider):
+    name = "engine"
+    session: Session
+    shares_items: bool
+    is_finished = False
+    _arrival: asyncio.Event
+    _on_cluster: bool
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        spider = super().from_crawler(crawler)
+        crawler.spider = spider  # so that whoever started the crawl can clean up, should the rest fail
+        spider.session = session = Session(parse_arguments(kwargs), spider.cleanup)
+        guard_feeds(crawler.settings, session.collection.output)
+        session.report.to_stderr = writes_to_stdout(crawler.settings)
+        spider.shares_items = bool(crawler.settings["FEEDS"]) or len(crawler.settings["ITEM_PIPELINES"]) > 1
+        spider.prepare(session.options, session.credentials, session.blacklists)
+        spider._arrival = asyncio.Event()
+        spider._on_cluster = bool(session.arguments.cluster)
+        return spider
+
+    async def start(self) -> AsyncIterator[PageItem]:
+        """Settle each turn as soon as it and all before it are fetched. Requests come from the scheduler."""
+        session = self.session
+        with self.stopping_on_error():
+            self.readers.start_one()
+            for record in session.begin(self.lists):
+                if self.shares_items:
+                    yield PageItem(record, is_written=True)
+            while session.crawl.pool.head and not self.failure:
+                if turn := session.crawl.settle():
+                    session.note(*turn)
+                    if turn[1]:
+                        yield PageItem(turn[1])
+                else:
+                    self._arrival.clear()
+                    self.wake_engine()
+                    await self._arrival.wait()
+            self.is_finished = True
+
+    def next_job(self) -> Job | None:
+        return next(iter(self.session.crawl.take_jobs(1)), None) if self.lists.pending else None
+
+    def deliver(self, fetched: Fetched) -> None:
+        self.session.crawl.deliver(fetched)
+        if fetched.job.url == self.session.crawl.pool.head:
+            self._arrival.set()

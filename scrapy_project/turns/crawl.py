@@ -1,0 +1,173 @@
+"""The crawl's one source of order. Outcomes arrive in any order; turns are settled strictly in the pool's."""
+
+from collections.abc import Callable
+
+from index_builder.collection.journal import LeftOut, Outcome, Reason, Visit, checksum
+from index_builder.rules import Blacklists
+from scrapy_project.fetching.jobs import Fetched, Job, Reading
+from scrapy_project.fetching.lists import FetchLists
+from scrapy_project.options import Options
+from scrapy_project.pool import Pool
+from scrapy_project.turns.admission import Admission
+from scrapy_project.turns.previous import Previous, place
+from scrapy_project.turns.spool import Spool
+from scrapy_project.turns.traps import Trail
+from scrapy_project.urls import tidy
+
+_REACHED = (Outcome.STORED, Outcome.DUPLICATE, Outcome.NOINDEX)
+
+
+class Crawl:
+    def __init__(
+        self,
+        options: Options,
+        blacklists: Callable[[], Blacklists],
+        signed_in: bool,
+        lists: FetchLists,
+        spool: Spool,
+        previous: Previous | None,
+    ) -> None:
+        plan = options.plan
+        self.pool = Pool(plan.seeds, Trail(), plan.X, plan.Y, plan.order == "depth")
+        self.stored: set[str] = set()
+        self._options = options
+        self._seeds = set(plan.seeds)
+        self._admission = Admission(options, blacklists, signed_in)
+        self._lists = lists
+        self._spool = spool
+        self._previous = previous
+
+    def replay(self, visit: Visit) -> None:
+        """Take a turn as the journal has it."""
+        url, trail = self.pool.take()
+        assert url == visit.url
+        self.pool.admit(visit.queued, self._note(visit, trail))
+        self._admission.first_mentions(visit.left_out)
+
+    def fetch_ahead(self) -> None:
+        plan = self._options.plan
+        urls, depth_first = self.pool.newly_certain(), plan.order == "depth"
+        for url in reversed(urls) if depth_first else urls:
+            self._start(
+                Job(url, url, sitemaps=url in self._seeds and plan.sitemaps and plan.depth != 0), depth_first
+            )
+
+    def take_jobs(self, most: int) -> list[Job]:
+        jobs = self._lists.take(most)
+        if self._previous:
+            for job in jobs:
+                job.etag, job.last_modified = self._previous.validators(job.target)
+        return jobs
+
+    def deliver(self, fetched: Fetched) -> None:
+        if not self._follow(fetched):
+            self._spool.put(fetched)
+
+    def settle(self) -> tuple[Visit, bytes] | None:
+        """Take the next turn if its outcome is in. Gives the visit, and the record to store if any."""
+        while (url := self.pool.head) and (fetched := self._spool.pop(url)):
+            # A seed that was settled since this outcome arrived may have brought its target into scope.
+            if not self._follow(fetched):
+                return self._take_turn(fetched)
+        return None
+
+    def _start(self, job: Job, urgent: bool) -> None:
+        if job.target in self.stored and job.url not in self._seeds:
+            self._spool.put(Fetched(job, Outcome.DUPLICATE))
+        else:
+            self._lists.add(job, urgent)
+
+    def _follow(self, fetched: Fetched) -> bool:
+        job, target = fetched.job, fetched.location
+        if not target or self._redirect_refusal(fetched):
+            return False
+        self._start(Job(job.url, target, job.redirects + 1, fetched.cookies, job.sitemaps), urgent=True)
+        return True
+
+    def _redirect_refusal(self, fetched: Fetched) -> tuple[Outcome, str] | None:
+        """The blacklist and robots.txt have their say when the hop is about to be requested."""
+        job, target, limits = fetched.job, fetched.location, self._options.limits
+        if job.redirects >= limits.redirects:
+            return Outcome.FAILED, f"it redirects more than {limits.redirects} times"
+        if len(target) > limits.url_characters:
+            return Outcome.FAILED, f"it redirects to a URL of over {limits.url_characters} characters"
+        if self._admission.signs_out(target):
+            return Outcome.OUT_OF_SCOPE, "it redirects to a sign-out address"
+        if job.url not in self._seeds and target not in self._admission.scope:
+            return Outcome.OUT_OF_SCOPE, ""
+        return None
+
+    def _take_turn(self, fetched: Fetched) -> tuple[Visit, bytes]:
+        url, trail = self.pool.take()
+        visit = Visit(
+            position=self.pool.taken, url=url, outcome=fetched.outcome, parent=trail.parent, depth=trail.depth
+        )
+        reading = self._judge(visit, fetched)
+        record = place(reading.record, visit) if reading.record else b""
+        visit.checksum = checksum(record) if record else 0
+        visit.traits = reading.traits
+        visit.links = [] if record else reading.links
+        visit.sitemap_urls = fetched.sitemap_urls
+        if self._previous:
+            self._previous.complete(visit, record, fetched.sitemaps_failed or fetched.passing)
+        self._admit(visit, reading, self._note(visit, trail))
+        self.fetch_ahead()
+        return visit, record
+
+    def _judge(self, visit: Visit, fetched: Fetched) -> Reading:
+        """Fill in how the turn ended, and give what it has to store and to follow."""
+        job, reading = fetched.job, fetched.reading
+        target = tidy(job.target) if job.redirects else visit.url
+        visit.status, visit.detail, visit.time = fetched.status, fetched.detail, fetched.time
+        visit.etag, visit.last_modified = fetched.etag, fetched.last_modified
+        if fetched.location and (refusal := self._redirect_refusal(fetched)):
+            visit.outcome, visit.detail = refusal
+            target = fetched.location if visit.outcome is Outcome.OUT_OF_SCOPE else visit.url
+        if visit.url in self.stored:
+            target = visit.url
+        elif self._previous and target not in self.stored and (fetched.passing or fetched.status == 304):
+            target, reading = self._previous.reuse(visit, target)
+        visit.final_url = "" if target == visit.url else target
+        if target not in self.stored:
+            return reading or Reading()
+        # Whether it was fetched ahead or not, a duplicate reads the same.
+        visit.outcome, visit.status, visit.time = Outcome.DUPLICATE, 200, 0
+        visit.detail = visit.etag = visit.last_modified = visit.change = ""
+        return Reading()
+
+    def _note(self, visit: Visit, trail: Trail) -> Trail:
+        """All that a turn changes apart from the pool's links. A replay goes through here too."""
+        if visit.final_url and visit.outcome in _REACHED:
+            self.pool.mark_seen(visit.final_url)
+            if visit.url in self._seeds:
+                self._admission.scope.follow_seed(visit.url, visit.final_url)
+        if visit.outcome is Outcome.STORED:
+            self.stored.add(visit.page_url)
+        return self._admission.traps.extend(trail, visit.page_url, visit.traits)
+
+    def _admit(self, visit: Visit, reading: Reading, trail: Trail) -> None:
+        pool, admission = self.pool, self._admission
+        links = (
+            list(dict.fromkeys(reading.links + visit.sitemap_urls)) if visit.sitemap_urls else reading.links
+        )
+        left_out = [link for link in reading.withheld if link.url not in pool.processed]
+        candidates = []
+        for url in pool.unseen(links):
+            if refusal := admission.refusal(url, trail):
+                left_out.append(refusal)
+            else:
+                candidates.append(url)
+        size = len(pool.waiting)
+        visit.queued, dropped = pool.admit(candidates, trail)
+        visit.left_out = admission.first_mentions(
+            left_out + [LeftOut(url, Reason.POOL_FULL) for url in dropped]
+        )
+        visit.pool_size, visit.admitted, visit.dropped = (
+            len(pool.waiting),
+            len(pool.waiting) - size,
+            len(dropped),
+        )
+
+    def forget(self) -> None:
+        """Free the memory of a finished crawl, which the build will want."""
+        del self.pool, self.stored, self._admission
