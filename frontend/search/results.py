@@ -21,6 +21,7 @@ class PageHit(Hit, gc=False):
     display_url: str  # the address to show: decoded, with blocked words masked
     filetype: str
     section_url: str | None = None
+    section: str | None = None  # the heading that `section_url` leads to
     explanation: dict[str, float] | None = None  # what each signal added; they sum to `score`
 
 

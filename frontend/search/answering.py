@@ -1,0 +1,55 @@
+"""Answers one parsed request."""
+
+from typing import NamedTuple
+
+from frontend.search.cache import Answer
+from frontend.search.effort import Effort
+from frontend.search.explaining import explain
+from frontend.search.image_hits import ImageRanking
+from frontend.search.page_hits import bare_hits, page_hits
+from frontend.search.query import Node, Words, sought
+from frontend.search.ranking import Ranking
+from frontend.search.results import Hit, ImageHit, PageHit
+from frontend.search.scope import Scope, View
+
+
+class Request(NamedTuple):
+    """All that an answer depends on, within one view."""
+
+    node: Node
+    noise: frozenset[Words]
+    of_images: bool
+    start: int
+    end: int
+    explain: bool
+    snippets: bool
+
+
+def answer(view: View, scope: Scope, request: Request, effort: Effort) -> Answer:
+    ranking = Ranking(scope, request.node, request.noise, effort)
+    images = ImageRanking(view, ranking) if request.of_images else None
+    ranked = images or ranking
+    keys = ranked.best(request.end)[request.start : request.end]
+    hits: list[Hit]
+    if images or request.snippets:
+        dressed: list[ImageHit] | list[PageHit] = (
+            images.hits(keys) if images else page_hits(view, ranking, keys)
+        )
+        if request.explain:
+            for place, explanation in enumerate(explain(ranking, keys)):
+                dressed[place].explanation = explanation
+        hits = [*dressed] if request.snippets else [Hit(hit.url, hit.score) for hit in dressed]
+    else:
+        hits = bare_hits(view, keys)
+    return Answer(ranked.total, hits, _unknown_words(ranking))
+
+
+def _unknown_words(ranking: Ranking) -> list[str]:
+    meanings, count = ranking.meanings, ranking.scope.corpus.postings.count
+    return sorted(
+        word
+        for part in sought(ranking.node)
+        if isinstance(part, Words) and part.field != "inurl"
+        for word in part.words
+        if not ((meaning := meanings.of(word, part.exact)).words and any(map(count, meaning.terms)))
+    )

@@ -1,0 +1,61 @@
+"""Sets of documents, as one bit each in an array of 64-bit words."""
+
+import numpy as np
+
+from index_builder.format.elias_fano import decode, shape_of
+from index_builder.format.postings import Postings
+from index_builder.kernels import Array, count_ones, kernel
+
+BATCH = 512  # values decoded at a time
+
+
+def bitmap_of(flags: Array) -> Array:
+    bitmap = empty_bitmap(len(flags))
+    packed = np.packbits(flags, bitorder="little")
+    bitmap.view(np.uint8)[: len(packed)] = packed
+    return bitmap
+
+
+def flags_of(bitmap: Array, size: int) -> Array:
+    return np.unpackbits(bitmap.view(np.uint8), count=size, bitorder="little").view(bool)
+
+
+def empty_bitmap(size: int) -> Array:
+    return np.zeros(-(-size // 64), np.int64)
+
+
+def contains(bitmap: Array, document: int) -> bool:
+    return bool(bitmap.item(document >> 6) >> (document & 63) & 1)
+
+
+@kernel
+def size_of(bitmap: Array) -> int:
+    size = 0
+    for place in range(len(bitmap)):
+        size += count_ones(bitmap[place])
+    return size
+
+
+def documents_with(postings: Postings, terms: list[int] | Array) -> Array:
+    """The result may be the index's own bitmap, so it must not be changed."""
+    if len(terms) == 1 and (row := postings.rows.item(terms[0])) >= 0:
+        stored: Array = postings.bitmaps[row]
+        return stored
+    bitmap = empty_bitmap(postings.lists.universe)
+    _add_terms(postings, np.asarray(terms, np.int64), bitmap, np.empty(BATCH, np.int64))
+    return bitmap
+
+
+@kernel
+def _add_terms(postings: Postings, terms: Array, bitmap: Array, batch: Array) -> None:
+    for term in terms:
+        row = postings.rows[term]
+        if row >= 0:
+            for place in range(len(bitmap)):
+                bitmap[place] |= postings.bitmaps[row, place]
+        shape, bucket = shape_of(postings.lists, term), 0
+        for index in range(0, shape[-1], BATCH):
+            count = min(BATCH, shape[-1] - index)
+            bucket = decode(postings.lists.data, shape, index, bucket, count, batch)
+            for place in range(count):
+                bitmap[np.uintp(batch[place] >> 6)] |= 1 << (batch[place] & 63)

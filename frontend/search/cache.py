@@ -1,0 +1,42 @@
+"""Recent answers. A cache belongs to one view, so a new generation or a new rule starts an empty one."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from frontend.search.results import Hit
+
+_URLS_PER_ENTRY = 50  # on average; an answer with a great many hits pushes out more than its share
+
+
+class Answer(NamedTuple):
+    total: int
+    hits: list[Hit]
+    unknown: list[str]  # the query's words that no page has
+
+
+class AnswerCache:
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._answers: OrderedDict[Hashable, tuple[Answer, int]] = OrderedDict()
+        self._urls = 0
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable) -> Answer | None:
+        with self._lock:
+            if key not in self._answers:
+                return None
+            self._answers.move_to_end(key)
+            return self._answers[key][0]
+
+    def put(self, key: Hashable, answer: Answer) -> None:
+        if not self._size:
+            return
+        urls = sum(1 + len(getattr(hit, "pages", ())) for hit in answer.hits)
+        with self._lock:
+            if key not in self._answers:
+                self._answers[key] = answer, urls
+                self._urls += urls
+            while len(self._answers) > (self._size if self._urls <= self._size * _URLS_PER_ENTRY else 1):
+                self._urls -= self._answers.popitem(last=False)[1][1]

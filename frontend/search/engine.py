@@ -1,0 +1,214 @@
+"""`SearchEngine`: every search goes through it, from Python, a command or the web."""
+
+import sys
+import threading
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from time import monotonic, perf_counter
+from typing import Self
+
+from frontend.search import reports
+from frontend.search.answering import Request, answer
+from frontend.search.cache import AnswerCache
+from frontend.search.effort import Effort, SlowQuery
+from frontend.search.highlights import Highlighter
+from frontend.search.parsing import parse
+from frontend.search.plan import make_plan
+from frontend.search.query import NOTHING, Node, Words, loosened, spelled, without_noise
+from frontend.search.ranking import Ranking
+from frontend.search.results import Facets, Overview, PageFacts, Results, Span, Standing, WordEntry
+from frontend.search.scope import Generation, Scope, View
+from frontend.search.settings import SearchSettings
+from frontend.search.suggestions import complete, correct
+from index_builder.collection import Collection
+from index_builder.collection.records import Page
+from index_builder.collection.watcher import GenerationWatcher
+from index_builder.config import read_section
+from index_builder.errors import UsageError
+from index_builder.rules import Blacklists, BlacklistWatcher
+
+__all__ = ["SearchEngine", "SlowQuery"]
+
+_CHECK_SECONDS = 0.1
+
+
+class _Current(View):
+    """A view with what is remembered about it, so that nothing remembered can be stale."""
+
+    def __init__(self, generation: Generation, blacklists: Blacklists, cache_size: int) -> None:
+        super().__init__(generation, blacklists)
+        self.cache = AnswerCache(cache_size)
+
+    @cached_property
+    def overview(self) -> Overview:
+        return reports.overview(self)
+
+
+class SearchEngine:
+    """Threads may share one. It follows new generations and edits to the blacklists by itself."""
+
+    def __init__(
+        self,
+        generations: GenerationWatcher[Generation],
+        blacklists: BlacklistWatcher,
+        settings: SearchSettings,
+        cache_size: int,
+    ) -> None:
+        self.settings = settings
+        self._generations, self._blacklists, self._cache_size = generations, blacklists, cache_size
+        self._lock = threading.Lock()
+        self._current = _Current(generations.current(), blacklists.current(), cache_size)
+        self._next_check = monotonic() + _CHECK_SECONDS
+
+    @classmethod
+    def open(
+        cls,
+        output: Path | str | None = None,
+        blacklists: Path | str | None = None,
+        ignore: Path | str | None = None,
+        cache_size: int | None = None,
+    ) -> Self:
+        collection, settings = Collection(output), read_section("search", SearchSettings)
+        generations = GenerationWatcher(collection, Generation)
+        cache_size = settings.cache_size if cache_size is None else max(cache_size, 0)
+        return cls(generations, collection.watch_blacklists(blacklists, ignore), settings, cache_size)
+
+    def search(
+        self,
+        query: str,
+        *,
+        type: str = "web",
+        page: int = 1,
+        limit: int = 10,
+        offset: int | None = None,
+        match: str = "all",
+        explain: bool = False,
+        snippets: bool = True,
+        quick: bool = False,
+    ) -> Results:
+        """One page of results, or `limit` of them from `offset`. With `quick`, slow work raises `SlowQuery`."""
+        started, effort = perf_counter(), Effort(quick)
+        start = (page - 1) * limit if offset is None else offset
+        if limit < 1 or page < 1 or start < 0:
+            raise UsageError("The page and the limit must be 1 or more, and an offset 0 or more.")
+        if start >= (depth := self.settings.result_depth):
+            raise UsageError(f"Only the first {depth:,} results can be paged through. Narrow the query.")
+        view = self._view(effort)
+        node, noise = self._parse(view, query, match)
+        request = Request(node, noise, _is_images(type), start, min(start + limit, depth), explain, snippets)
+        return self._results(view, query, request, start // limit + 1, effort, started)
+
+    def lookup(self, line: str) -> Results:
+        """Every hit's URL and score, for a query in which words in brackets are excluded."""
+        started, view = perf_counter(), self._view()
+        node, noise = self._parse(view, line, "all", brackets_exclude=True)
+        return self._results(
+            view, line, Request(node, noise, False, 0, sys.maxsize, False, False), 1, Effort(), started
+        )
+
+    def suggest(self, query: str, limit: int = 8) -> list[str]:
+        return complete(self._view().pages, self._checked(query).lstrip(), limit, self.settings.query_depth)
+
+    def facets(self, query: str, *, type: str = "web", match: str = "all") -> Facets:
+        view = self._view()
+        scope = view.images if _is_images(type) else view.pages
+        hits = scope.matcher(Effort()).matches(self._parse(view, query, match)[0], scope.allowed)
+        return reports.facets(view, hits, scope is not view.pages)
+
+    def highlights(self, query: str, text: str) -> list[Span]:
+        view = self._view()
+        node, noise = self._parse(view, query, "any")
+        meanings = view.pages.matcher(Effort()).meanings
+        return Highlighter(node, make_plan(node, noise, meanings), meanings).spans(text)
+
+    def page(self, url: str) -> Page | None:
+        """The stored copy, under today's rules."""
+        view = self._view()
+        return None if (page := view.page_at(url)) is None else reports.stored_page(view, page)
+
+    def facts(self, url: str) -> PageFacts | None:
+        view = self._view()
+        return None if (page := view.page_at(url)) is None else reports.facts(view, page)
+
+    def standing(self, url: str, query: str) -> Standing:
+        view = self._view()
+        return reports.standing(
+            Ranking(view.pages, *self._parse(view, query, "all"), Effort()), view.page_at(url)
+        )
+
+    def words(self, noise: bool = False) -> Iterator[WordEntry]:
+        return reports.word_entries(self._view(), noise)
+
+    def overview(self) -> Overview:
+        return self._view().overview
+
+    def display_url(self, url: str) -> str:
+        return self._view().display_url(url)
+
+    @property
+    def blacklists(self) -> Blacklists:
+        return self._view().blacklists
+
+    @property
+    def generation(self) -> Path:
+        return self._view().generation.folder
+
+    def _view(self, effort: Effort | None = None) -> _Current:
+        if monotonic() >= self._next_check:
+            if effort:
+                effort.spend_much()  # there may be a generation or a list to load
+            with self._lock:
+                generation, blacklists = self._generations.current(), self._blacklists.current()
+                if generation is not self._current.generation or blacklists is not self._current.blacklists:
+                    self._current = _Current(generation, blacklists, self._cache_size)
+                self._next_check = monotonic() + _CHECK_SECONDS
+        return self._current
+
+    def _checked(self, query: str) -> str:
+        if len(query) > (most := self.settings.query_characters):
+            raise UsageError(
+                f"The query has {len(query):,} characters, and the limit is {most:,}. Shorten it."
+            )
+        return query if query.isascii() else query.encode(errors="replace").decode()
+
+    def _parse(
+        self, view: View, query: str, match: str, brackets_exclude: bool = False
+    ) -> tuple[Node, frozenset[Words]]:
+        if match not in ("all", "any"):
+            raise UsageError('`match` must be "all" or "any".')
+        noise: set[Words] = set()
+        node = parse(self._checked(query), self.settings.query_depth, brackets_exclude)
+        node = without_noise(node, view.blacklists.noise, noise)
+        return loosened(node) if match == "any" else node, frozenset(noise)
+
+    def _results(
+        self, view: _Current, query: str, request: Request, page: int, effort: Effort, started: float
+    ) -> Results:
+        scope = view.images if request.of_images else view.pages
+        cached = view.cache.get(request)
+        found = cached or answer(view, scope, request, effort)
+        if found.unknown:
+            effort.spend_much()
+        if not cached:
+            view.cache.put(request, found)
+        query = self._checked(query)
+        suggestion = correct(scope, query, found.unknown) if found.unknown else None
+        notices = _notices(scope, query, request)
+        took = round(1000 * (perf_counter() - started), 3)
+        return Results(query, found.total, page, cached is not None, took, suggestion, notices, [*found.hits])
+
+
+def _is_images(type: str) -> bool:
+    if type not in ("web", "images"):
+        raise UsageError('`type` must be "web" or "images".')
+    return type == "images"
+
+
+def _notices(scope: Scope, query: str, request: Request) -> list[str]:
+    if request.node is NOTHING and query.strip():
+        return ["The query has no words to search for."]
+    if not request.noise:
+        return []
+    words = scope.blacklists.words.mask(", ".join(sorted(map(spelled, request.noise))))
+    return [f"Common words are not required: {words}. Put a word in quotes to require it."]

@@ -1,0 +1,75 @@
+"""Which documents match a query: exactly, as a bitmap."""
+
+from collections.abc import Callable
+from functools import reduce
+
+import numpy as np
+
+from frontend.search.bitmaps import documents_with
+from frontend.search.meanings import Meanings
+from frontend.search.phrases import documents_with_phrase
+from frontend.search.query import And, Filter, Node, Not, Or, Prefix, Words
+from index_builder.kernels import Array
+
+
+class Matcher:
+    def __init__(self, meanings: Meanings, filtered: Callable[[Filter], Array]) -> None:
+        self.meanings, self._filtered = meanings, filtered
+        self._corpus, self._effort = meanings.corpus, meanings.effort
+
+    def matches(self, node: Node, within: Array) -> Array:
+        """The documents of `within` that match. The fewer those are, the less a phrase costs."""
+        found: Array
+        if isinstance(node, Words):
+            found = self._words(node, within)
+        elif isinstance(node, And):
+            found = reduce(lambda left, part: self.matches(part, left), sorted(node.parts, key=_cost), within)
+        elif isinstance(node, Or):
+            left = within
+            for part in sorted(node.parts, key=_cost):
+                left = left ^ self.matches(part, left)
+            found = within ^ left
+        elif isinstance(node, Not):
+            found = within ^ self.matches(node.part, within)
+        elif isinstance(node, Prefix):
+            found = self._prefix(node, within)
+        else:
+            self._effort.spend(100 + self._corpus.size / 500)
+            found = within & self._filtered(node)
+        return found
+
+    def occurs(self, node: Words, within: Array) -> bool:
+        """Whether any document matches. The first few that have the terms usually settle it."""
+        candidates = self._having_terms(node, within)
+        few = candidates.copy()
+        few[np.flatnonzero(candidates)[4:]] = 0
+        return bool(self._words(node, few).any() or self._words(node, candidates ^ few).any())
+
+    def _having_terms(self, node: Words, within: Array) -> Array:
+        if node.field != "inurl":  # the postings leave out words that only the URL has
+            for meaning in self.meanings.of_words(node):
+                within = within & documents_with(self._corpus.postings, meaning.terms)
+        return within
+
+    def _words(self, node: Words, within: Array) -> Array:
+        meanings, within = self.meanings.of_words(node), self._having_terms(node, within)
+        if len(meanings) == 1 and meanings[0].is_whole and not node.field:
+            return within
+        slots = [np.array(meaning.words, np.int64) for meaning in meanings]
+        return within & documents_with_phrase(self._corpus, slots, node.field, within, self._effort)
+
+    def _prefix(self, node: Prefix, within: Array) -> Array:
+        expansion, postings = self.meanings.of_prefix(node), self._corpus.postings
+        terms = expansion.whole_terms[:0] if node.field else expansion.whole_terms
+        words = expansion.words if node.field else expansion.other_words
+        self._effort.spend(postings.lists.lengths[terms].sum() / 500)
+        found = documents_with(postings, terms)
+        return within & (
+            found | documents_with_phrase(self._corpus, [words], node.field, within & ~found, self._effort)
+        )
+
+
+def _cost(node: Node) -> int:
+    if isinstance(node, Words):
+        return 2 if len(node.words) > 1 or node.field else node.exact
+    return _cost(node.part) if isinstance(node, Not) else 1 if isinstance(node, Filter) else 3

@@ -1,0 +1,101 @@
+"""Reads whatever is typed into a query tree. A stray quote, bracket or operator is never an error."""
+
+import re
+from itertools import groupby
+
+from frontend.search.query import NOTHING, And, Filter, Node, Not, Or, Prefix, Words, combine, negate
+from index_builder.errors import UsageError
+from index_builder.text.analysis import analyze
+from index_builder.text.chunks import LETTER, UNSPACED, chunks_of, class_of
+from index_builder.text.folding import fold
+
+_QUOTES = '"“”„«»＂'
+TOKEN = re.compile(
+    rf"""(?P<minus>(?<![^\s(])-(?=[^\s)-]))
+       | (?P<filter>(?i:site|filetype|lang):\s*[{_QUOTES}]?[^\s(){_QUOTES}]+[{_QUOTES}]?)
+       | (?P<field>(?i:intitle|inurl):(?=\s*[^\s)]))
+       | (?P<phrase>(?:(?<![^\s(:-])[{_QUOTES}]|[{_QUOTES}](?=\w[^{_QUOTES}]*[{_QUOTES}]))[^{_QUOTES}]*[{_QUOTES}]?)
+       | (?P<open>\() | (?P<close>\))
+       | (?P<text>[^\s(){_QUOTES}]+)""",
+    re.VERBOSE,
+)
+OPERATORS = ("AND", "OR", "NOT")
+
+
+def parse(text: str, deepest: int, brackets_exclude: bool = False) -> Node:
+    """With `brackets_exclude`, as at the lookup prompt, `cat (dog fish)` is `cat -dog -fish`."""
+    tokens = [(match.lastgroup or "", match.group()) for match in TOKEN.finditer(text)]
+    if not all(token in OPERATORS for _, token in tokens):
+        tokens = [(token if token in OPERATORS else kind, token) for kind, token in tokens]
+    parts = _Parser(tokens, deepest, brackets_exclude).parts("", 0)
+    return combine(And, parts) if parts else NOTHING
+
+
+class _Parser:
+    def __init__(self, tokens: list[tuple[str, str]], deepest: int, brackets_exclude: bool) -> None:
+        self._tokens = iter(tokens)
+        self._deepest, self._brackets_exclude = deepest, brackets_exclude
+
+    def parts(self, outer_field: str, depth: int) -> list[Node]:
+        """What is required, up to the bracket that closes this level."""
+        if depth > self._deepest:
+            raise UsageError(f"The query has more than {self._deepest} levels of brackets. Use fewer.")
+        choices: list[list[Node]] = []
+        field, is_negated, is_choice = outer_field, False, False
+        for kind, token in self._tokens:
+            if kind == "close":
+                if depth:
+                    break
+            elif kind in ("minus", "NOT"):
+                is_negated = not is_negated
+            elif kind == "field":
+                field = token[:-1].lower()
+            elif kind == "OR":
+                is_choice = bool(choices)
+            elif kind != "AND":
+                node = self._operand(kind, token, field, depth)
+                if node and is_negated and not (kind == "open" and self._brackets_exclude):
+                    node = negate(node)
+                if node and is_choice:
+                    choices[-1].append(node)
+                elif node:
+                    choices.append([node])
+                field, is_negated, is_choice = outer_field, False, is_choice and not node
+        return [nodes[0] if len(nodes) == 1 else combine(Or, nodes) for nodes in choices]
+
+    def _operand(self, kind: str, token: str, field: str, depth: int) -> Node | None:
+        if kind == "filter":
+            name, _, value = token.partition(":")
+            return Filter(name.lower(), value.strip().strip(_QUOTES).lower())
+        if kind == "phrase":
+            return _words(chunks_of(token), True, field)
+        parts = self.parts(field, depth + 1) if kind == "open" else _bare_words(token, field)
+        if kind == "open" and self._brackets_exclude:
+            parts = [part if isinstance(part, Not) else Not(part) for part in parts]
+        return combine(And, parts) if len(parts) > 1 else next(iter(parts), None)
+
+
+def _bare_words(text: str, field: str) -> list[Node]:
+    """Each word or compound is required by itself; characters of an unspaced script must stay together."""
+    chunks = chunks_of(text)
+    parts: list[Node | None] = []
+    if len(chunks) > 1 and text.endswith("*") and class_of(chunks[-2]) == LETTER:
+        parts.append(Prefix(fold(chunks[-2]), field))
+        del chunks[-2:]
+    for kind, group in groupby(chunks, class_of):
+        if kind == UNSPACED:
+            parts.append(_words(list(group), False, field))
+        else:
+            parts += [_words([chunk], False, field) for chunk in group]
+    return [part for part in parts if part]
+
+
+def _words(chunks: list[str], exact: bool, field: str) -> Words | None:
+    words: list[str] = []
+    wholes = []
+    for chunk in chunks:
+        atoms = list(map(fold, analyze(chunk)[0]))
+        words += atoms
+        if atoms and (whole := fold(chunk)) != atoms[0]:
+            wholes.append(whole)
+    return Words(tuple(words), tuple(wholes), exact, field) if words else None

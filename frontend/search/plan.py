@@ -1,0 +1,94 @@
+"""What ranking and snippets look for: the query's terms with their weights, and its words in slots."""
+
+import math
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from frontend.search.meanings import Meanings
+from frontend.search.query import Node, Prefix, Words, sought
+from index_builder.format.names import CODE_MASK, term_code
+from index_builder.kernels import Array
+
+UNIT = 256  # the weight of a query's only word; several share it as the sides of a right angle do
+SLOTS = 62  # a slot is a bit of an int64
+PREFIX_WORDS = 64  # the most of a prefix's words that get a slot
+
+_PART_SHARE = 0.5  # of its usual weight, for a word inside a compound
+_WHOLE_SHARE = 1.0
+_NOISE_SHARE = 0.1
+_PREFIX_SHARE = 0.5
+
+
+class Slots(NamedTuple):
+    """A slot is one place in the query, with the words that may fill it."""
+
+    words: Array  # rows: a word, and its slot's bit
+    weights: Array
+    followers: int  # the slots that must come right after the slot before
+    noise: int
+
+
+class Plan(NamedTuple):
+    terms: Array  # rows: a term, and its weight
+    slots: Slots
+    codes: Array  # of the names that have just the query's words
+    is_complete: bool  # every word that can match has a slot
+
+
+def make_plan(node: Node, noise: frozenset[Words], meanings: Meanings) -> Plan:
+    corpus = meanings.corpus
+    groups: dict[tuple[int, ...], float] = {}  # the terms that one word stands for, and their weight
+    slot_words: list[tuple[int, int]] = []
+    slot_weights: list[float] = []
+    followers = noise_slots = 0
+    is_complete = True
+    codes: defaultdict[int, int] = defaultdict(int)
+
+    def weigh(terms: list[int], share: float) -> float:
+        count = min(sum(map(corpus.postings.count, terms)), corpus.size)
+        weight = share * math.log(1 + (corpus.size - count + 0.5) / (count + 0.5)) if count else 0.0
+        key = tuple(terms)
+        groups[key] = max(weight, groups.get(key, 0))
+        return weight
+
+    # Sorted, so that the outcome is the same to the last bit however the query was typed.
+    for part in sorted({*sought(node)}, key=repr) + sorted(noise, key=repr):
+        if isinstance(part, Prefix):
+            expansion = meanings.of_prefix(part)
+            commonest = np.argsort(corpus.positions.lengths[expansion.words], kind="stable")[-PREFIX_WORDS:]
+            is_complete &= len(expansion.words) <= PREFIX_WORDS
+            places = [(expansion.words[commonest].tolist(), weigh(expansion.ranked_terms, _PREFIX_SHARE))]
+        else:
+            share = _NOISE_SHARE if part in noise else 1.0
+            for whole in part.wholes:
+                weigh(meanings.of(whole).terms, share * _WHOLE_SHARE)
+            share *= _PART_SHARE if part.wholes else 1.0
+            places = []
+            for meaning in meanings.of_words(part):
+                places.append((meaning.words, weigh(meaning.terms, share)))
+                for term in meaning.terms:
+                    codes[corpus.vocabulary.language_of(term)] += term_code(term)
+        is_complete &= len(slot_weights) + len(places) <= SLOTS
+        for place, (words, weight) in enumerate(places[: SLOTS - len(slot_weights)]):
+            bit = 1 << len(slot_weights)
+            followers |= bit if place else 0
+            noise_slots |= bit if part in noise else 0
+            slot_words += [(word, bit) for word in words]
+            slot_weights.append(weight)
+
+    scale = UNIT / (math.hypot(*groups.values()) or 1)
+    terms = [
+        (term, math.ceil(weight * scale)) for group, weight in groups.items() if weight for term in group
+    ]
+    slots = Slots(
+        _rows(slot_words), np.array([weight * scale for weight in slot_weights]), followers, noise_slots
+    )
+    return Plan(
+        _rows(terms), slots, np.array([code & CODE_MASK for code in codes.values()], np.int64), is_complete
+    )
+
+
+def _rows(pairs: list[tuple[int, int]]) -> Array:
+    return np.array(pairs, np.int64).reshape(-1, 2)

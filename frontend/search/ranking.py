@@ -1,0 +1,52 @@
+"""Ranks a query's hits in two steps: all by their stored scores, then the best few by where the words stand."""
+
+import numpy as np
+
+from frontend.search.best_hits import best_keys, documents_of, scores_of
+from frontend.search.bitmaps import size_of
+from frontend.search.effort import Effort
+from frontend.search.plan import UNIT, make_plan
+from frontend.search.query import Node, Words
+from frontend.search.rescoring import RESCORED, gains_of
+from frontend.search.scope import Scope
+from index_builder.kernels import Array
+
+POINT = 100 * UNIT  # the stored score that is shown as 1
+
+
+class Ranking:
+    def __init__(self, scope: Scope, node: Node, noise: frozenset[Words], effort: Effort) -> None:
+        self.scope, self.node = scope, node
+        matcher = scope.matcher(effort)
+        self.meanings = matcher.meanings
+        self.hits = matcher.matches(node, scope.allowed)
+        self.total = size_of(self.hits)
+        self.plan = make_plan(node, noise, self.meanings)
+
+    def first_keys(self, count: int) -> Array:
+        """The first step alone, in no order."""
+        # With room to spare, the hits are simply listed.
+        count = self.total + 1 if count >= self.total else count
+        self.meanings.effort.spend(count / 10 + self.total * len(self.plan.terms) / 4000)
+        return best_keys(
+            self.scope.corpus.postings, self.scope.searchable.priors, self.plan.terms, self.hits, count
+        )
+
+    def best(self, count: int) -> Array:
+        """The keys of at least the best `count` hits, best first."""
+        return self.rescored(self.first_keys(max(count, RESCORED)))
+
+    def rescored(self, keys: Array) -> Array:
+        keys.sort()
+        leaders = keys[-RESCORED:]
+        leaders += self.gains(documents_of(leaders)).sum(axis=1) << 32
+        leaders.sort()
+        return keys[::-1]
+
+    def gains(self, documents: Array) -> Array:
+        return gains_of(self.scope.corpus, self.plan, documents, self.scope.searchable.rooms.room)
+
+
+def shown_scores(keys: Array) -> list[float]:
+    scores: list[float] = np.round(scores_of(keys) / POINT, 4).tolist()
+    return scores

@@ -1,0 +1,152 @@
+"""Turns stored chunk numbers back into text: whole lines, and snippets with their matches marked."""
+
+import numpy as np
+
+from frontend.search.passages import LEAD, REACH
+from index_builder.format.lines import BODY, BOILERPLATE, LINE_KINDS
+from index_builder.format.stored_text import StoredText, next_token
+from index_builder.format.strings import Strings
+from index_builder.kernels import Array, inlined, kernel, load_word, store_word
+from index_builder.text.chunks import CLASSES, LETTER, SPACE, character_at
+
+LINE = -1  # in place of a passage's kind: just the line that starts at the focus
+_SNIPPET_SIZE = 220  # characters; one of three or four bytes counts double, as it is twice as wide
+_LINE_SIZE = 1000
+_SHORT_LEAD = 5
+_ELLIPSIS = int.from_bytes("…".encode(), "little")
+_FULL_STOP = int.from_bytes("。".encode(), "little")
+
+
+def render(text: StoredText, pieces: Array, marks: Array) -> tuple[list[str], list[list[int]]]:
+    """Each row of `pieces` is a focus, a kind, and the last position needed. The first pieces have `marks`.
+
+    Returns their texts, and for each match its piece, the span of its chunk, and its atom there (-1 for all).
+    """
+    data, places = text.unpack(pieces[:, 0] - LEAD * (pieces[:, 1] != LINE), pieces[:, 2])
+    out = np.empty(len(pieces) * 8 * _LINE_SIZE, np.uint8)
+    matches = np.empty((len(marks) * REACH, 4), np.int64)
+    size, count = _render(text.chunks, text.widths, CLASSES, data, places, pieces, marks, out, matches)
+    return str(out.data[:size], "utf-8").split("\n"), matches[:count].tolist()
+
+
+@kernel
+def _render(
+    chunks: Strings,
+    widths: Array,
+    classes: Array,
+    data: Array,
+    places: Array,
+    pieces: Array,
+    marks: Array,
+    out: Array,
+    matches: Array,
+) -> tuple[int, int]:
+    size = count = 0
+    for piece in range(len(pieces)):
+        focus, kind, end = pieces[piece, 0], pieces[piece, 1], places[piece, 1]
+        lead, room = (0, _LINE_SIZE) if kind == LINE else (LEAD, _SNIPPET_SIZE)
+        at, position, is_cut = _find_start(chunks, widths, data, places[piece], focus, lead)
+        characters = 0
+        is_after_word = is_skipping = needs_space = False
+        while at < end and position <= pieces[piece, 2]:
+            token, at = next_token(data, at)
+            width = widths[token]
+            if token < LINE_KINDS:
+                if kind == LINE or token < BODY or room < 30:
+                    is_cut = False
+                    break
+                is_skipping = token == BOILERPLATE and kind != BOILERPLATE
+                is_cut |= is_skipping and characters > 0
+                needs_space = characters > 0
+            elif not is_skipping:
+                if room <= 0 and position > focus:
+                    is_cut = True
+                    break
+                first, last = chunks.offsets[token], chunks.offsets[token + 1]
+                is_word = character_at(chunks.data, classes, first)[0] == LETTER
+                if needs_space or (is_word and is_after_word):
+                    out[size] = SPACE
+                    size, characters, room = size + 1, characters + 1, room - 1
+                if is_cut:
+                    store_word(out, size, _ELLIPSIS | SPACE << 24)
+                    size, characters = size + 4, characters + 2
+                is_after_word, needs_space, is_cut = is_word, False, False
+                start = characters
+                for byte in chunks.data[first:last]:
+                    if byte & 0xC0 != 0x80:
+                        if characters > _LINE_SIZE:
+                            break
+                        characters += 1
+                        room -= 1 + (byte >= 0xE0)
+                    out[size] = byte
+                    size += 1
+                if characters > _LINE_SIZE:
+                    is_cut = True
+                    break
+                if piece < len(marks):
+                    count = _add_matches(
+                        marks, piece, position - focus + LEAD, width, start, characters, matches, count
+                    )
+            position += width
+        else:
+            is_cut = at < end and not is_skipping
+        if is_cut:
+            size -= out[size - 1] == SPACE
+            store_word(out, size, SPACE | _ELLIPSIS << 8)
+            size += 4
+        out[size] = ord("\n")
+        size += 1
+    return size, count
+
+
+@inlined
+def _find_start(
+    chunks: Strings, widths: Array, data: Array, place: Array, focus: int, lead: int
+) -> tuple[int, int, bool]:
+    """The start of the focus's line or sentence if that is near, or else a few words before it.
+
+    Returns its byte and its position, and whether it is in the middle of a sentence.
+    """
+    at, position = place[0], place[2]
+    start, start_position, is_cut = -1, 0, True
+    while at < place[1]:
+        token, after = next_token(data, at)
+        width = widths[np.uintp(token)]
+        if position + width > focus:
+            break
+        if position + width >= focus - lead:
+            if token < LINE_KINDS or (lead and width == 0 and _ends_sentence(chunks, token)):
+                start, start_position, is_cut = after, position + width, False
+            elif start < 0 and width and position >= focus - _SHORT_LEAD:
+                start, start_position = at, position
+        at, position = after, position + width
+    return (at, position, True) if start < 0 else (start, start_position, is_cut)
+
+
+@inlined
+def _ends_sentence(chunks: Strings, token: int) -> bool:
+    size = chunks.offsets[token + 1] - chunks.offsets[token]
+    text = load_word(chunks.data, chunks.offsets[token])
+    if size == 2:
+        return bool(text >> 8 & 0xFF == SPACE and text & 0xFF in (0x21, 0x2E, 0x3F))
+    return bool(size == 3 and text & 0xFFFFFF == _FULL_STOP)
+
+
+@inlined
+def _add_matches(
+    marks: Array, piece: int, place: int, width: int, start: int, end: int, matches: Array, count: int
+) -> int:
+    first = count
+    for atom in range(max(-place, 0), min(width, REACH - place)):
+        if marks[piece, place + atom]:
+            matches[count, 0], matches[count, 1], matches[count, 2], matches[count, 3] = (
+                piece,
+                start,
+                end,
+                atom,
+            )
+            count += 1
+    if width and count - first == width:
+        matches[first, 3] = -1
+        return first + 1
+    return count

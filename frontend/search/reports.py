@@ -1,0 +1,149 @@
+"""What the index says of the collection, of one page, and of its words."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+
+import msgspec
+import numpy as np
+
+from frontend.search.best_hits import documents_of
+from frontend.search.bitmaps import contains, flags_of
+from frontend.search.effort import Effort
+from frontend.search.explaining import explain
+from frontend.search.page_hits import titles_of
+from frontend.search.query import NOTHING, required_parts, spelled
+from frontend.search.ranking import Ranking, shown_scores
+from frontend.search.results import Facets, Overview, PageFacts, PageSummary, Standing, WordEntry, WordUse
+from frontend.search.scope import View
+from index_builder.collection.records import Page, decode_page
+from index_builder.errors import OrbwebError
+from index_builder.format.catalog import Labels
+from index_builder.format.elias_fano import read_list
+from index_builder.format.lines import OPENING_LINES, URL
+from index_builder.format.vocabulary import word_of_key
+from index_builder.kernels import Array, joined
+from index_builder.text.analysis import analyze
+from index_builder.text.chunks import chunks_of
+from index_builder.text.folding import fold
+
+_TOP = 10
+
+
+def overview(view: View) -> Overview:
+    index, flags = view.index, view.pages.flags
+    allowed = np.flatnonzero(flags)
+    top = allowed[np.argsort(-index.pageranks[allowed], kind="stable")[:_TOP]].tolist()
+    depths, counts = np.unique(index.depths[flags], return_counts=True)
+    return Overview(
+        pages=len(allowed),
+        images=int(np.count_nonzero(np.bincount(index.use_images[view.images.flags]))),
+        keywords=index.summary.keywords,
+        index_bytes=index.size,
+        built_at=index.summary.built_at,
+        sites=_counted(view, index.hosts, flags),
+        filetypes=_counted(view, index.filetypes, flags),
+        depths=dict(zip(depths.tolist(), counts.tolist(), strict=True)),
+        top_pages=[_summary(view, page) for page in top],
+    )
+
+
+def facets(view: View, hits: Array, of_images: bool) -> Facets:
+    index = view.index
+    if not of_images:
+        flags = flags_of(hits, index.pages.size)
+        return Facets(_counted(view, index.hosts, flags), _counted(view, index.filetypes, flags))
+    uses = np.flatnonzero(flags_of(hits, index.images.size))
+    images, hosts = index.use_images[uses].astype(np.int64), index.hosts.numbers[index.use_pages[uses]]
+    pairs = np.sort(images << 32 | hosts)
+    image_hosts = Labels(index.hosts.names, pairs & 0xFFFFFFFF)
+    is_hit = np.bincount(images, minlength=len(index.image_filetypes.numbers)) > 0
+    return Facets(
+        _counted(view, image_hosts, np.diff(pairs, prepend=-1) != 0),
+        _counted(view, index.image_filetypes, is_hit),
+    )
+
+
+def _counted(view: View, labels: Labels, flags: Array) -> dict[str, int]:
+    counts = np.bincount(labels.numbers.compress(flags))
+    order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
+    named = ((labels.names[number], int(counts[number])) for number in order)
+    return {name: count for name, count in named if name and not view.blacklists.words.spans(name)}
+
+
+def _summary(view: View, page: int) -> PageSummary:
+    url = view.index.addresses.urls[page]
+    return PageSummary(
+        url, view.display_url(url), titles_of(view.pages, [page])[0], view.index.pageranks.item(page)
+    )
+
+
+def stored_page(view: View, page: int) -> Page | None:
+    path = view.generation.records
+    try:
+        with path.open("rb") as records:
+            records.seek(view.index.record_offsets[page])
+            record = decode_page(records.readline())
+        if record.url != view.index.addresses.urls[page]:
+            raise ValueError(record.url)
+    except (OSError, ValueError, msgspec.DecodeError) as error:
+        raise OrbwebError(
+            "The stored copy of this page is missing or damaged. Run `orbweb verify`."
+        ) from error
+    if filtered := view.blacklists.filter_page(record):
+        filtered.links = [link for link in filtered.links if not view.blacklists.urls.match(link.url)]
+    return filtered
+
+
+def facts(view: View, page: int) -> PageFacts:
+    index, record = view.index, stored_page(view, page)
+    copies = np.flatnonzero((index.address_pages == page) & view.is_address_allowed)[1:].tolist()
+    chunks = chunks_of(f"{record.title}\n{record.text}" if record else "")
+    words = Counter(word for chunk in chunks for word in analyze(chunk)[0] if word.isalpha())
+    top = [(word, count) for word, count in words.most_common() if fold(word) not in view.blacklists.noise]
+    summary = _summary(view, page)
+    return PageFacts(
+        summary.url,
+        summary.display_url,
+        summary.title,
+        summary.pagerank,
+        index.addresses.urls.take(copies),
+        top[:_TOP],
+    )
+
+
+def standing(ranking: Ranking, page: int | None) -> Standing:
+    if page is not None and contains(ranking.hits, page):
+        keys = ranking.best(ranking.total)
+        place = int(np.flatnonzero(documents_of(keys) == page)[0])
+        key = keys[place : place + 1]
+        return Standing(place + 1, ranking.total, [], shown_scores(key)[0], explain(ranking, key)[0])
+    matcher = ranking.scope.matcher(Effort())
+    parts = () if page is None or ranking.node is NOTHING else required_parts(ranking.node)
+    unmet = [
+        spelled(part)
+        for part in parts
+        if not contains(matcher.matches(part, ranking.scope.allowed), page or 0)
+    ]
+    return Standing(None, ranking.total, sorted(unmet), 0.0, {})
+
+
+def word_entries(view: View, with_noise: bool) -> Iterator[WordEntry]:
+    corpus, blacklists = view.pages.corpus, view.blacklists
+    urls, titles = view.index.addresses.urls.all(), titles_of(view.pages, list(range(corpus.size)))
+    keys = enumerate(map(word_of_key, corpus.vocabulary.words.each()))
+    for folded, group in groupby(keys, lambda numbered: numbered[1].folded):
+        if (folded in blacklists.noise and not with_noise) or blacklists.words.spans(folded):
+            continue
+        for written, alike in groupby(
+            sorted((word.written, number) for number, word in group), lambda pair: pair[0]
+        ):
+            positions = joined([read_list(corpus.positions, number) for _, number in alike])
+            pages, lines = np.divmod(
+                corpus.outline.openings.searchsorted(positions, "right") - 1, OPENING_LINES
+            )
+            counts = Counter(np.sort(pages[(lines != URL) & view.pages.flags[pages]]).tolist())
+            if counts:
+                yield WordEntry(
+                    written, [WordUse(urls[page], titles[page], count) for page, count in counts.items()]
+                )

@@ -1,0 +1,124 @@
+"""The second step of ranking: what the best hits gain from where the query's words stand in them."""
+
+import numpy as np
+
+from frontend.search.occurrences import FILLED, KIND, POSITION, Room, find_occurrences, span_fit
+from frontend.search.plan import UNIT, Plan, Slots
+from index_builder.format.corpus import Corpus
+from index_builder.format.elias_fano import Lists
+from index_builder.format.lines import BOILERPLATE, MAIN_HEADING, TITLE
+from index_builder.format.names import Names
+from index_builder.format.outline import Outline
+from index_builder.kernels import Array, inlined, kernel, lowest_one
+
+RESCORED = 30
+GAINS = ("closeness", "whole heading", "whole name")
+
+# fmt: off
+WEIGHTS = np.array([
+    # Closeness: the most points, and the nearness at which a word gives half of them.
+    40, 1.0,
+    # The points for a title, a main heading, a heading, a subheading or a defined term that is just the query.
+    50, 60, 50, 45, 45,
+    # The powers of the share of the query that it has, and of the share of it that is the query.
+    3.0, 0.7,
+    # The points for a fragment that is just the query; for a link's text; and more for each doubling of such links.
+    30, 25, 5,
+])
+# fmt: on
+_CLOSENESS, _HALF, _TITLE, _HEADINGS, _RECALL, _PRECISION, _FRAGMENT, _LINK, _MORE_LINKS = (
+    0,
+    1,
+    2,
+    3,
+    7,
+    8,
+    9,
+    10,
+    11,
+)
+
+
+def gains_of(corpus: Corpus, plan: Plan, documents: Array, room: Room) -> Array:
+    """A row of GAINS for each document. None is negative, so the hits that are scored again stay on top."""
+    gains = np.empty((len(documents), len(GAINS)), np.int64)
+    _rescore(
+        corpus.positions,
+        corpus.outline,
+        corpus.names,
+        plan.slots,
+        plan.codes,
+        WEIGHTS,
+        documents,
+        room,
+        gains,
+    )
+    return gains
+
+
+@kernel
+def _rescore(
+    lists: Lists,
+    outline: Outline,
+    names: Names,
+    slots: Slots,
+    codes: Array,
+    weights: Array,
+    documents: Array,
+    room: Room,
+    gains: Array,
+) -> None:
+    for place in range(len(documents)):
+        count = find_occurrences(lists, outline, slots, documents[place], room)
+        gains[place, 0] = _closeness(slots, room.found, count, room.by_slot, weights)
+        gains[place, 1] = UNIT * _heading_fit(slots, room.found, count, weights)
+        gains[place, 2] = UNIT * _name_fit(names, documents[place], codes, weights)
+
+
+@inlined
+def _closeness(slots: Slots, found: Array, count: int, nearness: Array, weights: Array) -> float:
+    """Two different words add one over their distance squared to each (Büttcher, Clarke and Lushman, 2006)."""
+    previous = previous_position = -1
+    for row in range(count):
+        filled = 0 if found[row, KIND] == BOILERPLATE else found[row, FILLED] & ~slots.noise
+        while filled:
+            slot = lowest_one(filled)
+            filled &= filled - 1
+            if previous >= 0 and previous != slot:
+                gain = 1 / max(found[row, POSITION] - previous_position, 1) ** 2
+                nearness[slot] += gain
+                nearness[previous] += gain
+            previous, previous_position = slot, found[row, POSITION]
+    closeness = 0.0
+    for slot in range(len(slots.weights)):
+        closeness += slots.weights[slot] * nearness[slot] / (nearness[slot] + weights[_HALF])
+        nearness[slot] = 0
+    return float(weights[_CLOSENESS] * closeness)
+
+
+@inlined
+def _heading_fit(slots: Slots, found: Array, count: int, weights: Array) -> float:
+    best, row = 0.0, 0
+    while row < count:
+        kind = found[row, KIND]
+        if kind == TITLE or kind >= MAIN_HEADING:
+            recall, precision, row = span_fit(slots, found, row, count)
+            points = weights[_TITLE if kind == TITLE else _HEADINGS + kind - MAIN_HEADING]
+            best = max(best, points * recall ** weights[_RECALL] * precision ** weights[_PRECISION])
+        else:
+            row += 1
+    return best
+
+
+@inlined
+def _name_fit(names: Names, document: int, codes: Array, weights: Array) -> float:
+    best = 0.0
+    for code in codes:
+        for entry in names.entries[names.offsets[document] : names.offsets[document + 1]]:
+            if entry >> 8 == code:
+                doublings = (entry & 0xFF) / 16
+                best = max(
+                    best,
+                    weights[_LINK] + weights[_MORE_LINKS] * doublings if doublings else weights[_FRAGMENT],
+                )
+    return best

@@ -1,0 +1,84 @@
+"""Which of a corpus's words a misspelt one may stand for, likeliest first."""
+
+import math
+import re
+from functools import cached_property
+
+import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from index_builder.format.corpus import Corpus
+from index_builder.kernels import Array, kernel
+
+_MOST_CANDIDATES = 20_000
+_LONGEST_WORD = 40
+
+# A candidate's cost is its edit distance, with these added and its frequency taken off.
+_SOUND_COST = 0.7  # for each edit that is left when both are spelt by sound
+_FIRST_LETTER_COST = 0.5
+_FREQUENCY_GAIN = 0.12  # for each factor of e
+
+_DOUBLED = re.compile(r"(.)\1+")
+_SOUNDS = str.maketrans("aeiouyckqsz", "aaaaaaccccc")
+
+
+def _by_sound(word: str) -> str:
+    """People mostly go wrong in vowels, doubled letters and letters that sound alike."""
+    return _DOUBLED.sub(r"\1", word.replace("ph", "f").translate(_SOUNDS))
+
+
+class Speller:
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+
+    @cached_property
+    def _sketches(self) -> tuple[Array, Array]:
+        words = self._corpus.vocabulary.words
+        return _sketch_all(words.data, words.offsets)
+
+    def candidates(self, folded: str) -> list[int]:
+        if not 3 <= len(folded) <= _LONGEST_WORD or folded.isdigit():
+            return []
+        edits = 1 if len(folded) < 4 else 2 if len(folded) < 8 else 3
+        key = np.frombuffer(bytearray(f"{folded}\0".encode()), np.uint8)
+        (letters,), _ = _sketch_all(key, np.array([0, len(key)]))
+        all_letters, lengths = self._sketches
+        counts = self._corpus.positions.lengths
+        near = np.flatnonzero((lengths >= len(folded) - edits) & (lengths <= len(folded) + edits))
+        near = near[np.bitwise_count(all_letters[near] ^ letters) <= edits + 1 + (edits < 3)]
+        if len(near) > _MOST_CANDIDATES:
+            near = near[np.argpartition(counts[near], -_MOST_CANDIDATES)[-_MOST_CANDIDATES:]]
+        spellings = [key.partition("\0")[0] for key in self._corpus.vocabulary.words.take(near).as_text()]
+        sound = _by_sound(folded)
+        costs = {
+            int(near[place]): distance
+            + _SOUND_COST * OSA.distance(sound, _by_sound(spelling))
+            + _FIRST_LETTER_COST * (spelling[0] != folded[0])
+            - _FREQUENCY_GAIN * math.log1p(counts[near[place]])
+            for spelling, distance, place in process.extract(
+                folded, spellings, scorer=OSA.distance, score_cutoff=edits, limit=500
+            )
+            if distance and spelling
+        }
+        return sorted(costs, key=costs.__getitem__)
+
+
+def _sketch_all(data: Array, offsets: Array) -> tuple[Array, Array]:
+    letters, lengths = np.empty(len(offsets) - 1, np.uint32), np.empty(len(offsets) - 1, np.uint8)
+    _sketch(data, offsets, letters, lengths)
+    return letters, lengths
+
+
+@kernel
+def _sketch(data: Array, offsets: Array, letters: Array, lengths: Array) -> None:
+    """Each word's length, and a bit for each letter that it has. One edit changes at most two bits."""
+    for word in range(len(letters)):
+        bits = length = 0
+        at = offsets[word]
+        while data[at]:
+            if data[at] < 0xC0:
+                bits |= 1 << (data[at] & 31)
+            length += data[at] & 0xC0 != 0x80
+            at += 1
+        letters[word], lengths[word] = bits, min(length, 255)

@@ -1,0 +1,49 @@
+"""Finds menus and footers that the markup hides: lines that repeat across a site."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from index_builder.format.lines import BODY, BOILERPLATE
+from index_builder.kernels import Array, joined
+
+# A line is boilerplate if it is on this share of its site's pages, but on no fewer and no more than these.
+_SHARE, _FEWEST, _MOST = 0.3, 4, 100
+
+
+class Lines(NamedTuple):
+    """The lines of a run's records."""
+
+    hashes: Array
+    kinds: Array
+    offsets: Array
+
+
+def mark_repeated_lines(runs: Iterable[Lines], sites: Array, is_page: Array) -> Iterator[Array]:
+    """Yields each run's kinds of line, with the repeated ones made boilerplate."""
+    needed = np.clip(np.ceil(_SHARE * np.bincount(sites, is_page)), _FEWEST, _MOST)
+    once_a_page = []
+    for lines, records, keys in _keyed(runs, sites):
+        counted = is_page[records] & (lines.kinds >= BODY)
+        pairs = np.sort(records[counted] << 32 | keys[counted])
+        once_a_page.append(pairs[np.diff(pairs, prepend=-1) != 0].astype(np.uint32))
+    seen = joined(once_a_page, np.uint32)
+    del once_a_page
+    seen.sort()
+    later = seen[_FEWEST - 1 :]
+    repeated, extra = np.unique(later[later == seen[: len(later)]], return_counts=True)
+    del seen, later
+    repeated, counts = np.append(repeated, np.uint32(0xFFFFFFFF)), np.append(extra + _FEWEST - 1, 0)
+    for lines, records, keys in _keyed(runs, sites):
+        places = repeated.searchsorted(keys)
+        is_repeated = (repeated[places] == keys) & (counts[places] >= needed[sites[records]])
+        yield np.where(is_repeated & (lines.kinds >= BODY), np.uint8(BOILERPLATE), lines.kinds)
+
+
+def _keyed(runs: Iterable[Lines], sites: Array) -> Iterator[tuple[Lines, Array, Array]]:
+    first = 0
+    for lines in runs:
+        records = first + np.repeat(np.arange(len(lines.offsets) - 1), np.diff(lines.offsets))
+        first += len(lines.offsets) - 1
+        yield lines, records, lines.hashes ^ sites[records].astype(np.uint32) * np.uint32(0x9E3779B1)

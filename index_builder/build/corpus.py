@@ -1,0 +1,171 @@
+"""Merges runs of documents into one corpus, in a few passes over their text that each need bounded memory."""
+
+from collections.abc import Iterable, Iterator
+from typing import BinaryIO, NamedTuple
+
+import numpy as np
+
+from index_builder import scoring
+from index_builder.build.encoding import encode_documents
+from index_builder.build.interning import Interner
+from index_builder.build.inversion import (
+    LinkTexts,
+    Scratch,
+    Stretch,
+    count_documents,
+    write_positions,
+    write_postings,
+)
+from index_builder.build.layout import Layout
+from index_builder.build.lexicon import WIDTH, ChunkTable, Lexicon, analyze_chunks, inverse, word_counts
+from index_builder.build.links import Mentions
+from index_builder.build.runs import Documents
+from index_builder.build.spool import Spool
+from index_builder.format.container import ContainerWriter
+from index_builder.format.elias_fano import Lists, passes
+from index_builder.format.lines import BODY, LINE_KINDS
+from index_builder.format.names import write_names
+from index_builder.format.outline import write_outline
+from index_builder.format.postings import Postings
+from index_builder.format.stored_text import write_stored_text
+from index_builder.format.strings import Strings
+from index_builder.format.vocabulary import write_vocabulary
+from index_builder.kernels import Array, joined, offsets_of
+
+_MENTION_BYTES = 4 << 20
+_LONGEST_MENTION = 300  # bytes; a link around a whole paragraph is no name
+
+
+class Anchors(NamedTuple):
+    lines: Array  # counted through every line of every run
+    fragments: Iterable[str]
+
+
+class CorpusBuilder:
+    def __init__(self, scratch: BinaryIO) -> None:
+        self._chunks = Interner()
+        self._counts = np.zeros(0, np.int64)
+        self._runs = Spool[tuple[Array, Array, Array]](scratch)
+        self._languages: list[Array] = []
+
+    def add(self, documents: Documents) -> None:
+        chunks = documents.chunks
+        renumbering = chunks.renumbering(self._chunks)
+        if self._chunks.size > len(self._counts):
+            self._counts = np.pad(self._counts, (0, self._chunks.size))
+        self._counts[renumbering] += np.bincount(chunks.numbers, minlength=len(renumbering))
+        self._languages.append(chunks.languages[chunks.numbers[documents.chunk_offsets[:-1]]])
+        self._runs.append((renumbering, chunks.numbers, documents.chunk_offsets))
+
+    def write(
+        self,
+        writer: ContainerWriter,
+        name: str,
+        is_kept: Array,
+        kinds: Iterable[Array],
+        anchors: Anchors,
+        mentions: Mentions,
+    ) -> Strings:
+        """Write the documents that are kept, given each run's kinds of line. Returns the terms that they have."""
+        languages = joined(self._languages, np.uint8)[is_kept]
+        mentions = _subset(mentions, np.diff(mentions.texts.offsets)[mentions.numbers] <= _LONGEST_MENTION)
+        texts, text_offsets, text_tokens = self._encode_mentions(mentions, languages)
+        numbering, lexicon, stored_chunks = self._number_chunks()
+        table, text_tokens = lexicon.table, numbering[text_tokens]
+        text_tokens[text_tokens < 0] = BODY
+        used_languages = np.unique(languages).tolist()
+        write_vocabulary(
+            writer, f"{name}.vocabulary", lexicon.words, lexicon.terms, table.word_terms, used_languages
+        )
+
+        layout = Layout(table, is_kept, anchors.lines)
+        stretches = Spool[Stretch](self._runs.file)
+        for (renumbering, tokens, offsets), run_kinds in zip(self._runs, kinds, strict=True):
+            stretches.append(layout.place(numbering[renumbering], tokens, offsets, run_kinds))
+        write_outline(writer, f"{name}.outline", *layout.outline(), anchors.fragments)
+
+        scratch = Scratch.for_words(max(layout.most_words, 2 * _LONGEST_MENTION))
+        seen = np.zeros((lexicon.terms.size, 2), np.int32)
+        for stretch in stretches:
+            count_documents(table, stretch, scratch, seen)
+        averages = scratch.sizes / max(len(languages), 1)
+        writer.values[f"{name}.average_sizes"] = averages.tolist()
+
+        strengths = scoring.link_strength(mentions.sources)
+        codes = np.diff(offsets_of(lexicon.codes[text_tokens])[text_offsets])[texts]
+        is_name = codes != 0
+        strength_bytes = np.minimum(16 * strengths[is_name], 255).astype(np.int64)
+        write_names(
+            writer,
+            f"{name}.names",
+            len(languages),
+            mentions.documents[is_name],
+            codes[is_name],
+            strength_bytes,
+        )
+        by_document = offsets_of(np.bincount(mentions.documents, minlength=len(languages)))
+        links = LinkTexts(by_document, texts, strengths, text_offsets, text_tokens)
+        slots = np.full(lexicon.terms.size, -1, np.int32)
+
+        def fill(part: Postings, pens: Array, first: int) -> None:
+            for stretch in stretches:
+                write_postings(
+                    table, stretch, scratch, links, averages, scoring.WEIGHTS, slots, part, pens, first
+                )
+
+        Postings.planned(seen[:, 1], len(languages)).write(writer, f"{name}.postings", fill)
+        positions = Lists.planned(word_counts(table, layout.chunk_counts), layout.end)
+        positions.write(writer, f"{name}.positions", _position_parts(positions, table, stretches, scratch))
+        write_stored_text(
+            writer,
+            f"{name}.text",
+            stored_chunks,
+            table.chunks[: stored_chunks.size, WIDTH].copy(),
+            lambda: (stretch.tokens for stretch in stretches),
+            int(layout.chunk_counts.sum()),
+        )
+        return lexicon.terms.take(np.flatnonzero(seen[:, 1]))
+
+    def _encode_mentions(self, mentions: Mentions, languages: Array) -> tuple[Array, Array, Array]:
+        """Cut each text in the language of the document that it names.
+
+        Returns a number for each mention's text and language, where each such pair's chunks start, and the chunks.
+        """
+        pairs, numbers = np.unique(mentions.numbers << 8 | languages[mentions.documents], return_inverse=True)
+        tokens, sizes = [], []
+        step = _MENTION_BYTES // 64
+        for first in range(0, len(pairs), step):
+            batch = pairs[first : first + step]
+            texts = Strings.of_bytes([b"\n" + text for text in mentions.texts.take(batch >> 8).as_bytes()])
+            encoded, offsets = encode_documents(texts, batch.astype(np.uint8))
+            tokens.append(encoded.renumbering(self._chunks)[encoded.numbers])
+            sizes.append(np.diff(offsets))
+        return numbers.astype(np.int32), offsets_of(joined(sizes)), joined(tokens, np.int32)
+
+    def _number_chunks(self) -> tuple[Array, Lexicon, Strings]:
+        """Put the commonest chunks first, after one line break for each kind of line; a plain break becomes -1."""
+        strings, languages = self._chunks.strings, self._chunks.languages
+        del self._chunks
+        counts = np.pad(self._counts[: strings.size], (0, max(strings.size - len(self._counts), 0)))
+        is_break = strings.data[strings.offsets[:-1]] == ord("\n")
+        counts[is_break] = -1
+        order = np.argsort(-counts, kind="stable")
+        numbering = np.where(is_break, np.int32(-1), inverse(order) + np.int32(LINE_KINDS))
+        order = order[: len(order) - is_break.sum()]
+        chunks = Strings.joined([Strings.of("\n" * LINE_KINDS), strings.take(order)])
+        lexicon = analyze_chunks(chunks, np.append(np.zeros(LINE_KINDS, np.uint8), languages[order]))
+        return numbering, lexicon, chunks.take(np.arange(LINE_KINDS + (counts > 0).sum()))
+
+
+def _subset(mentions: Mentions, wanted: Array) -> Mentions:
+    return Mentions(mentions.texts, *(column[wanted] for column in mentions[1:]))
+
+
+def _position_parts(
+    positions: Lists, table: ChunkTable, stretches: Iterable[Stretch], scratch: Scratch
+) -> Iterator[Array]:
+    for first, end in passes(positions.offsets):
+        part, pens = positions.blank_part(first, end)
+        for stretch in stretches:
+            write_positions(table, stretch, scratch, part.data, pens, first)
+        yield part.finished()

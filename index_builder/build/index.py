@@ -1,0 +1,102 @@
+"""The whole build: reads runs, picks the pages, and writes every part of the index."""
+
+import gc
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from types import MappingProxyType
+
+import msgspec
+
+from index_builder.build.merging import Merger
+from index_builder.build.runs import Batch, Run, batches, read_run
+from index_builder.collection.generations import INDEX, RECORDS
+from index_builder.collection.records import Image, Link, Page, encode_page
+from index_builder.format.container import FILE_NAME, ContainerWriter
+from index_builder.format.index import Summary
+from index_builder.format.strings import Strings
+from index_builder.rules import Blacklists
+from index_builder.text.languages import stems_of
+
+TaskMap = Callable[[Callable[[Batch], Run], Iterator[Batch]], Iterable[Run]]
+
+
+class BuildSummary(msgspec.Struct):
+    pages: int = 0
+    copies: int = 0  # records merged into a page with another URL
+    repeated: int = 0  # records that a later one with the same URL replaced
+    blocked: int = 0
+    masked: int = 0
+    keywords: int = 0
+    images: int = 0
+    index_bytes: int = 0
+
+
+def build_index(
+    sources: list[Path],
+    generation: Path,
+    blacklists: Blacklists,
+    aliases: Mapping[str, str] = MappingProxyType({}),
+    map_tasks: TaskMap = map,
+) -> BuildSummary:
+    """Write a generation's `index/`, and its records too unless they are the only source.
+
+    `aliases` says which stored URL a redirected one stands for. `map_tasks` is an ordered `map`.
+    """
+    records_path, index_path = generation / RECORDS, generation / INDEX / FILE_NAME
+    is_filtered = sources == [records_path]
+    index_path.parent.mkdir(parents=True, exist_ok=True)
+    summary = BuildSummary()
+    with ExitStack() as stack:
+        if gc.isenabled():  # a build makes millions of small containers, and no cycles
+            gc.disable()
+            stack.callback(gc.enable)
+        records = None if is_filtered else stack.enter_context(records_path.open("wb"))
+        merger = Merger(stack.enter_context(tempfile.TemporaryFile(dir=generation)))
+        for run in map_tasks(
+            partial(read_run, blacklists=blacklists, is_filtered=is_filtered), batches(sources)
+        ):
+            if records:
+                records.write(run.records)
+            summary.blocked += run.blocked
+            summary.masked += run.masked
+            merger.add(run)
+
+        index_path.unlink(missing_ok=True)  # a server may have the old file mapped
+        writer = ContainerWriter(stack.enter_context(index_path.open("wb")))
+        selection = merger.select()
+        summary.pages, summary.copies = int(selection.is_page.sum()), len(selection.copies)
+        summary.repeated = len(selection.is_page) - summary.pages - summary.copies
+        merger.write_catalog(writer, selection)
+        terms = merger.write_pages(writer, selection, aliases, blacklists.words)
+        summary.keywords = _count_keywords(terms, blacklists.noise)
+        summary.images = merger.write_images(writer, selection)
+        writer.values["summary"] = Summary(time.time(), summary.keywords, blacklists.urls.version)
+        writer.finish()
+    summary.index_bytes = index_path.stat().st_size
+    return summary
+
+
+def _count_keywords(terms: Strings, noise: frozenset[str]) -> int:
+    """A stem that several languages share counts once. The terms are sorted."""
+    ignored = {*noise, *stems_of(list(noise), 0)}
+    count, previous = 0, None
+    for term in terms.each():
+        stem = term[:-2]
+        count += stem != previous and stem not in ignored
+        previous = stem
+    return count
+
+
+def warm_up() -> None:
+    """Load the build's kernels, compiling them if this is their first use, by indexing one page."""
+    page = Page(
+        url="http://a.test/", text="a", links=[Link("http://a.test/b")], images=[Image("http://a.test/c")]
+    )
+    with tempfile.TemporaryDirectory() as name:
+        records = Path(name, RECORDS)
+        records.write_bytes(encode_page(page))
+        build_index([records], Path(name), Blacklists.load(None))

@@ -1,0 +1,201 @@
+"""The first half of a build: a batch of records becomes a run. Runs are independent, so a cluster can make them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+import numpy as np
+import xxhash
+
+from index_builder.build.encoding import Encoded, encode_documents, encode_strings
+from index_builder.build.interning import hash_ranges
+from index_builder.collection.records import Page, encode_page, parse_line, read_lines
+from index_builder.format.lines import BODY, BOILERPLATE, KIND_OF_LEVEL, OPENING_LINES, URL
+from index_builder.format.strings import Strings
+from index_builder.kernels import Array, offsets_of
+from index_builder.rules import Blacklists, url_key
+from index_builder.text.analysis import file_name
+from index_builder.text.languages import language_number, page_language
+
+BATCH_CHARACTERS = 6 << 20
+_OPENING_KINDS = bytes(range(OPENING_LINES))
+_BODY, _BOILERPLATE = bytes([BODY]), bytes([BOILERPLATE])
+_DOCUMENT_TYPES = {"pdf", "docx", "pptx", "xlsx", "txt"}
+
+
+class Batch(NamedTuple):
+    path: Path  # only to be named in errors
+    lines: list[tuple[int, str]]
+
+
+class Documents(NamedTuple):
+    chunks: Encoded
+    chunk_offsets: Array
+    kinds: Array  # of each line
+    line_offsets: Array
+
+
+class Listed(NamedTuple):
+    """Some strings from each page."""
+
+    strings: Encoded
+    counts: Array
+
+
+@dataclass
+class Run:
+    records: bytes  # filtered, if that was asked for
+    record_sizes: Array
+    blocked: int
+    masked: int
+    urls: Strings
+    keys: Strings
+    is_canonical: Array
+    digests: Array  # equal for exact copies
+    depths: Array
+    hosts: Encoded
+    filetypes: Encoded
+    languages: Encoded
+    pages: Documents
+    line_hashes: Array
+    fragments: Listed
+    fragment_lines: Array
+    link_targets: Listed
+    link_texts: Encoded
+    image_urls: Listed
+    images: Documents
+
+
+def batches(sources: list[Path]) -> Iterator[Batch]:
+    for path in sources:
+        lines, size = [], 0
+        for numbered in read_lines(path):
+            lines.append(numbered)
+            size += len(numbered[1])
+            if size >= BATCH_CHARACTERS:
+                yield Batch(path, lines)
+                lines, size = [], 0
+        if lines:
+            yield Batch(path, lines)
+
+
+def read_run(batch: Batch, blacklists: Blacklists, is_filtered: bool) -> Run:
+    read = [parse_line(batch.path, number, line) for number, line in batch.lines]
+    if is_filtered:
+        pages, records, masked = read, [], 0
+        record_sizes = [len(line) if line.isascii() else len(line.encode()) for _, line in batch.lines]
+    else:
+        filtered = [blacklists.filter_page(page) for page in read]
+        masked = sum(new is not None and new is not old for new, old in zip(filtered, read, strict=True))
+        pages = [page for page in filtered if page]
+        records = [encode_page(page) + b"\n" for page in pages]
+        record_sizes = list(map(len, records))
+
+    tags = [page_language(page.lang, page.text) for page in pages]
+    languages = np.array([language_number(tag) for tag in tags], np.uint8)
+    addresses = [unquote(page.url.partition("://")[2] or page.url) for page in pages]
+    texts = Strings.of(
+        _document(blacklists.words.mask(address), page.title, page.description, page.text)
+        for page, address in zip(pages, addresses, strict=True)
+    )
+    documents = _documents(texts, languages, list(map(_line_kinds, pages)))
+    line_hashes = _line_hashes(texts)
+    links = [[link for link in page.links if not link.nofollow] for page in pages]
+    images = [list(dict.fromkeys((image.url, image.alt) for image in page.images)) for page in pages]
+    anchors = [sorted((anchor.line, anchor.fragment) for anchor in page.anchors) for page in pages]
+    return Run(
+        records=b"".join(records),
+        record_sizes=np.array(record_sizes, np.int64),
+        blocked=len(read) - len(pages),
+        masked=masked,
+        urls=Strings.of(page.url for page in pages),
+        keys=Strings.of(url_key(page.url) for page in pages),
+        is_canonical=np.array([page.canonical == page.url for page in pages], bool),
+        digests=_digests(documents, line_hashes, images),
+        depths=np.array([min(max(page.depth, 0), 1 << 30) for page in pages], np.int32),
+        hosts=encode_strings([address.partition("/")[0].rpartition("@")[2].lower() for address in addresses]),
+        filetypes=encode_strings([page.filetype.lower() or _filetype_of(page.url) for page in pages]),
+        languages=encode_strings(tags),
+        pages=documents,
+        line_hashes=line_hashes.astype(np.uint32),
+        fragments=_listed([[fragment for _, fragment in found] for found in anchors]),
+        fragment_lines=np.array([line for found in anchors for line, _ in found], np.int64),
+        link_targets=_listed([[link.url for link in found] for found in links]),
+        link_texts=encode_strings([link.text for found in links for link in found]),
+        image_urls=_listed([[url for url, _ in found] for found in images]),
+        images=_image_documents(images, languages, blacklists),
+    )
+
+
+def _listed(lists: list[list[str]]) -> Listed:
+    strings = encode_strings([string for found in lists for string in found])
+    return Listed(strings, np.array(list(map(len, lists)), np.int64))
+
+
+def _filetype_of(url: str) -> str:
+    extension = url.partition("?")[0].rpartition(".")[2].lower()
+    return extension if extension in _DOCUMENT_TYPES else "html"
+
+
+def _document(address: str, title: str, description: str, text: str) -> str:
+    address, title, description = (
+        address.replace("\n", " "),
+        title.replace("\n", " "),
+        description.replace("\n", " "),
+    )
+    return f"\n{address}\n{title}\n{description}\n\n{text}"
+
+
+def _line_kinds(page: Page) -> bytes:
+    kinds = bytearray(_BODY * (page.text.count("\n") + 1))
+    for heading in page.headings:
+        if heading.line < len(kinds):
+            kinds[heading.line] = KIND_OF_LEVEL[heading.level]
+    for first, end in page.boilerplate:
+        kinds[first:end] = _BOILERPLATE * (min(end, len(kinds)) - first)
+    return _OPENING_KINDS + kinds
+
+
+def _documents(texts: Strings, languages: Array, kinds: list[bytes]) -> Documents:
+    lines = Strings.of_bytes(kinds)
+    return Documents(*encode_documents(texts, languages), lines.data[: lines.offsets[-1]], lines.offsets)
+
+
+def _image_documents(
+    images: list[list[tuple[str, str]]], languages: Array, blacklists: Blacklists
+) -> Documents:
+    """An image's title is its `alt`, and its text is its file name."""
+    mask = blacklists.words.mask
+
+    @lru_cache(maxsize=1024)
+    def document(url: str, alt: str) -> bytes:
+        path = unquote(url.partition("://")[2].partition("/")[2])
+        return _document(mask(path), alt, "", mask(file_name(url)[0]).replace("\n", " ")).encode()
+
+    texts = Strings.of_bytes([document(*image) for found in images for image in found])
+    counts = np.array(list(map(len, images)), np.int64)
+    return _documents(texts, np.repeat(languages, counts), [_OPENING_KINDS + _BODY] * texts.size)
+
+
+def _line_hashes(texts: Strings) -> Array:
+    starts = np.append(np.flatnonzero(texts.data == ord("\n")), texts.offsets[-1])
+    hashes = np.empty(len(starts) - 1, np.int64)
+    hash_ranges(texts.data, starts[:-1], starts[1:], hashes)
+    return hashes
+
+
+def _digests(documents: Documents, line_hashes: Array, images: list[list[tuple[str, str]]]) -> Array:
+    """A hash of the title, description, main text and images. A page that is all menus is judged on those."""
+    kinds, firsts = documents.kinds, documents.line_offsets
+    is_main = (kinds != URL) & (kinds != BOILERPLATE)
+    is_bare = np.diff(offsets_of(is_main)[firsts]) < OPENING_LINES
+    counted = is_main | np.repeat(is_bare, np.diff(firsts)) & (kinds != URL)
+    data, offsets = line_hashes[counted].tobytes(), (8 * offsets_of(counted)[firsts]).tolist()
+    digests = [
+        xxhash.xxh3_64_intdigest(data[start:end] + repr(found).encode())
+        for start, end, found in zip(offsets, offsets[1:], images, strict=False)
+    ]
+    return np.array(digests, np.uint64)

@@ -1,0 +1,126 @@
+"""The index file: named arrays and values behind a magic number, a format version and a checksum.
+
+    magic (8) | version (8) | sections, each aligned to 64 | table (MessagePack) | table's offset (8) | XXH3 (8)
+
+A *mapped* section is read in place. A *packed* one is small: it is compressed, and unpacked when first used.
+"""
+
+import mmap
+import os
+import struct
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import msgspec
+import numpy as np
+import xxhash
+import zstandard
+from numpy.typing import NDArray
+
+from index_builder.errors import DamagedIndexError, OrbwebError, OutdatedIndexError
+
+FILE_NAME = "index.orb"
+FORMAT_VERSION = 1
+_MAGIC = b"ORBWEBIX"
+_HEADER = struct.Struct("<8sQ")
+_NUMBER = struct.Struct("<Q")
+
+
+class _Section(msgspec.Struct, array_like=True):
+    offset: int
+    size: int
+    dtype: str = "u1"
+
+
+class _Table(msgspec.Struct):
+    sections: dict[str, _Section] = {}
+    values: dict[str, Any] = {}
+
+
+class ContainerWriter:
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self._checksum = xxhash.xxh3_64()
+        self._table = _Table()
+        self.values = self._table.values
+        self._write(_HEADER.pack(_MAGIC, FORMAT_VERSION))
+
+    def map(self, name: str, pieces: Iterable[bytes | NDArray[Any]]) -> None:
+        self._write(bytes(-self._file.tell() % 64))
+        offset = self._file.tell()
+        for piece in pieces:
+            self._write(piece if isinstance(piece, bytes) else piece.reshape(-1).view(np.uint8).data)
+        self._table.sections[name] = _Section(offset, self._file.tell() - offset)
+
+    def pack(self, name: str, array: NDArray[Any]) -> None:
+        # All first bytes, then all second bytes...: the high ones are much alike.
+        planes = np.ascontiguousarray(array).view(np.uint8).reshape(-1, array.itemsize).T
+        compressor = zstandard.ZstdCompressor(level=3)
+        self.map(name, [compressor.compress(np.ascontiguousarray(planes).reshape(-1).data)])
+        self._table.sections[name].dtype = array.dtype.str
+
+    def finish(self) -> None:
+        self._write(msgspec.msgpack.encode(self._table) + _NUMBER.pack(self._file.tell()))
+        self._file.write(_NUMBER.pack(self._checksum.intdigest()))
+
+    def _write(self, data: bytes | memoryview) -> None:
+        self._checksum.update(data)
+        self._file.write(data)
+
+
+class Container:
+    """An index file whose every byte has been checked, since kernels trust what they read."""
+
+    def __init__(self, folder: Path) -> None:
+        path = folder / FILE_NAME
+        remedy = "Run `orbweb index` to rebuild it from the records."
+        try:
+            with path.open("rb") as file:
+                self.size = os.fstat(file.fileno()).st_size
+                if self.size < _HEADER.size + 2 * _NUMBER.size or not _is_whole(file, self.size):
+                    raise DamagedIndexError(f"{path} is damaged: it has been cut or altered. {remedy}")
+                # A private map is writable, so its arrays share compiled kernels with ordinary ones.
+                self._data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+        except FileNotFoundError as error:
+            raise DamagedIndexError(f"{path} is missing. {remedy}") from error
+        except OSError as error:
+            raise OrbwebError(f"Cannot read {path}: {error.strerror}.") from error
+        _, version = _HEADER.unpack_from(self._data)
+        if version > FORMAT_VERSION:
+            raise OrbwebError(
+                f"{path} was written by a newer Orbweb (index format {version}). Upgrade Orbweb."
+            )
+        if version < FORMAT_VERSION:
+            raise OutdatedIndexError(f"{path} has an older format ({version}). {remedy}")
+        (table_offset,) = _NUMBER.unpack(self._data[-16:-8])
+        table = msgspec.msgpack.decode(self._data[table_offset:-16], type=_Table)
+        self._sections = table.sections
+        self.values = table.values
+
+    def view(self, name: str) -> memoryview:
+        section = self._sections[name]
+        return self._data[section.offset : section.offset + section.size]
+
+    def mapped(self, name: str, dtype: type[np.generic] = np.uint8) -> NDArray[Any]:
+        return np.frombuffer(self.view(name), dtype)
+
+    def unpacked(self, name: str) -> NDArray[Any]:
+        dtype = np.dtype(self._sections[name].dtype)
+        planes = np.frombuffer(zstandard.decompress(self.view(name)), np.uint8).reshape(dtype.itemsize, -1)
+        items = np.empty(planes.shape[::-1], np.uint8)
+        for place, plane in enumerate(planes):
+            items[:, place] = plane
+        return items.reshape(-1).view(dtype)
+
+
+def _is_whole(file: BinaryIO, size: int) -> bool:
+    # Reading, where the map would do, keeps the pages that no query needs out of this process's memory.
+    checksum = xxhash.xxh3_64()
+    for left in range(size - _NUMBER.size, 0, -(1 << 18)):
+        checksum.update(file.read(min(left, 1 << 18)))
+    return file.read() == _NUMBER.pack(checksum.intdigest())
+
+
+def verify_index(folder: Path) -> None:
+    Container(folder)

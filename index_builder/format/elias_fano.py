@@ -1,0 +1,230 @@
+"""Lists of rising integers in Elias-Fano code (Vigna, "Quasi-succinct indices", 2013).
+
+A value's low bits are stored as they are; the rest, its *bucket*, in unary: the value at index i sets bit
+`bucket + i`. A list is laid out as: skips (the index at every 256th bucket, 32 bits each), low bits, unary bits.
+
+Where a value's bits go depends only on its index and on the list's length. So once the lengths are counted,
+one pass over the text writes every list in its final form, with nothing to sort or merge.
+"""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from index_builder.format.container import Container, ContainerWriter
+from index_builder.kernels import (
+    PADDING,
+    Array,
+    bit_length,
+    count_ones,
+    inlined,
+    kernel,
+    load_word,
+    lowest_one,
+    store_word,
+    wide,
+)
+
+PASS_BYTES = 256 << 20  # the most that one pass of a build holds in memory
+
+_SKIP_BITS = 8
+_WINDOW = 56  # the bits that one load yields at any bit offset
+_WINDOW_MASK = (1 << _WINDOW) - 1
+_LOW_AT, _UNARY_AT, _LOW_WIDTH = range(3)
+PEN_COLUMNS = 3
+
+Shape = tuple[int, int, int, int, int]  # skips' byte, low bits' bit, unary bits' bit, low width, length
+
+
+class Lists(NamedTuple):
+    data: Array
+    offsets: Array
+    lengths: Array
+    universe: int  # every value is below this
+
+    @classmethod
+    def planned(cls, lengths: Array, universe: int) -> Self:
+        lengths = lengths.astype(np.uint32)
+        offsets = np.zeros(len(lengths) + 1, np.int64)
+        _lay_out(lengths, universe, offsets)
+        return cls(np.zeros(0, np.uint8), offsets, lengths, universe)
+
+    @classmethod
+    def read(cls, container: Container, name: str) -> Self:
+        plan = cls.planned(container.unpacked(f"{name}.lengths"), container.values[name])
+        return plan._replace(data=container.mapped(name))
+
+    def write(self, writer: ContainerWriter, name: str, parts: Iterable[Array]) -> None:
+        self.write_data(writer, name, parts)
+        writer.pack(f"{name}.lengths", self.lengths)
+
+    def write_data(self, writer: ContainerWriter, name: str, parts: Iterable[Array]) -> None:
+        writer.map(name, chain(parts, [PADDING]))
+        writer.values[name] = self.universe
+
+    def blank_part(self, first: int, end: int) -> tuple["Lists", Array]:
+        """Room for the lists from `first` to `end`, and for each a *pen*: the state that `append` needs."""
+        offsets = self.offsets[first : end + 1] - self.offsets[first]
+        data = np.zeros(offsets[-1] + len(PADDING), np.uint8)
+        part = Lists(data, offsets, self.lengths[first:end], self.universe)
+        pens = np.zeros((end - first, PEN_COLUMNS), np.int64)
+        _place_pens(part, pens)
+        return part, pens
+
+    def finished(self) -> Array:
+        _write_skips(self)
+        return self.data[: self.offsets[-1]]
+
+
+def passes(offsets: Array) -> Iterator[tuple[int, int]]:
+    """Ranges of lists, of about PASS_BYTES each."""
+    edges = np.searchsorted(offsets, range(PASS_BYTES, offsets[-1], PASS_BYTES)).tolist()
+    return pairwise(sorted({0, *edges, len(offsets) - 1}))
+
+
+def write_list(writer: ContainerWriter, name: str, values: Array, universe: int) -> None:
+    part, pens = Lists.planned(np.array([len(values)]), universe).blank_part(0, 1)
+    _append_all(part.data, pens, values)
+    part.write(writer, name, [part.finished()])
+
+
+@inlined
+def _shape(offset: int, length: int, universe: int) -> Shape:
+    width = max(bit_length(universe // max(length, 1)) - 1, 0)
+    low_at = 8 * offset + 32 * (universe >> width >> _SKIP_BITS)
+    return offset, low_at, low_at + length * width, width, length
+
+
+@inlined
+def shape_of(lists: Lists, number: int) -> Shape:
+    return _shape(lists.offsets[number], wide(lists.lengths[number]), lists.universe)
+
+
+@kernel
+def _lay_out(lengths: Array, universe: int, offsets: Array) -> None:
+    for number in range(len(lengths)):
+        offset, _, unary_at, width, length = _shape(offsets[number], wide(lengths[number]), universe)
+        offsets[number + 1] = (unary_at + length + (universe >> width) + 8) >> 3 if length else offset
+
+
+@kernel
+def _place_pens(lists: Lists, pens: Array) -> None:
+    for number in range(len(pens)):
+        _, pens[number, _LOW_AT], pens[number, _UNARY_AT], pens[number, _LOW_WIDTH], _ = shape_of(
+            lists, number
+        )
+
+
+@inlined
+def append(data: Array, pens: Array, number: int, value: int) -> None:
+    pen = np.uintp(number)
+    low_at, unary_at, width = pens[pen, _LOW_AT], pens[pen, _UNARY_AT], pens[pen, _LOW_WIDTH]
+    pens[pen, _LOW_AT], pens[pen, _UNARY_AT] = low_at + width, unary_at + 1
+    low = value & (1 << width) - 1
+    store_word(data, low_at >> 3, load_word(data, low_at >> 3) | low << (low_at & 7))
+    bit = unary_at + (value >> width)
+    data[np.uintp(bit >> 3)] |= 1 << (bit & 7)
+
+
+@kernel
+def _append_all(data: Array, pens: Array, values: Array) -> None:
+    for value in values:
+        append(data, pens, 0, value)
+
+
+@kernel
+def _write_skips(lists: Lists) -> None:
+    for number in range(len(lists.lengths)):
+        skips, _, unary_at, width, length = shape_of(lists, number)
+        bit = unary_at
+        for skip in range(lists.universe >> width >> _SKIP_BITS if length else 0):
+            bit = _pass_zeros(lists.data, bit, 1 << _SKIP_BITS)
+            index = bit - unary_at - (skip + 1 << _SKIP_BITS)
+            store_word(lists.data, skips + 4 * skip, load_word(lists.data, skips + 4 * skip) | index)
+
+
+@inlined
+def _bits(data: Array, at: int) -> int:
+    return load_word(data, at >> 3) >> (at & 7) & _WINDOW_MASK
+
+
+@inlined
+def _pass_zeros(data: Array, bit: int, count: int) -> int:
+    """The place just after the next `count` zero bits."""
+    if count == 0:
+        return bit
+    zeros = _bits(data, bit) ^ _WINDOW_MASK
+    while count_ones(zeros) < count:
+        count -= count_ones(zeros)
+        bit += _WINDOW
+        zeros = _bits(data, bit) ^ _WINDOW_MASK
+    for half in (32, 16, 8, 4, 2, 1):
+        below = count_ones(zeros & (1 << half) - 1)
+        beyond = (below - count) >> 63  # all ones or none: a branch here would be a coin toss
+        count -= below & beyond
+        zeros >>= half & beyond
+        bit += half & beyond
+    return bit + 1
+
+
+@inlined
+def seek(data: Array, shape: Shape, target: int, index: int, bucket: int) -> tuple[int, int, bool]:
+    """Move a cursor, which starts as (0, 0), forward to the first value that is at least `target`.
+
+    Returns the cursor, whose index is the number of smaller values, and whether `target` is in the list.
+    """
+    skips, low_at, unary_at, width, length = shape
+    wanted, low_mask = target >> width, (1 << width) - 1
+    if length == 0:
+        return 0, wanted, False
+    if wanted >> _SKIP_BITS > bucket >> _SKIP_BITS:
+        bucket = wanted >> _SKIP_BITS << _SKIP_BITS
+        index = load_word(data, skips + 4 * (wanted >> _SKIP_BITS) - 4) & 0xFFFFFFFF
+    index = _pass_zeros(data, unary_at + bucket + index, wanted - bucket) - unary_at - wanted
+    while _bits(data, unary_at + wanted + index) & 1:
+        low = _bits(data, low_at + index * width) & low_mask
+        if low >= target & low_mask:
+            return index, wanted, low == target & low_mask
+        index += 1
+    return index, wanted, False
+
+
+@inlined
+def decode(data: Array, shape: Shape, index: int, bucket: int, count: int, out: Array) -> int:
+    """Read `count` values from a cursor into `out`. Returns the bucket of the cursor after them."""
+    _, low_at, unary_at, width, _ = shape
+    low_mask = (1 << width) - 1
+    low_at += index * width
+    window = unary_at + bucket + index
+    base = bucket  # the bucket of a value whose bit is the window's first
+    done = 0
+    while done < count:
+        ones = _bits(data, window)
+        for _ in range(min(count_ones(ones), count - done)):
+            bucket = base + lowest_one(ones)
+            out[np.uintp(done)] = bucket << width | load_word(data, low_at >> 3) >> (low_at & 7) & low_mask
+            ones &= ones - 1
+            low_at += width
+            base -= 1
+            done += 1
+        window += _WINDOW
+        base += _WINDOW
+    return bucket
+
+
+@kernel
+def read_range(lists: Lists, number: int, low: int, high: int, out: Array) -> tuple[int, int]:
+    """Read the values from `low` up to `high` into `out`. Returns the first one's index, and their count."""
+    shape = shape_of(lists, number)
+    first, bucket, _ = seek(lists.data, shape, low, 0, 0)
+    count = seek(lists.data, shape, high, first, bucket)[0] - first
+    decode(lists.data, shape, first, bucket, count, out)
+    return first, count
+
+
+def read_list(lists: Lists, number: int) -> Array:
+    values = np.empty(lists.lengths[number], np.int64)
+    read_range(lists, number, 0, lists.universe, values)
+    return values

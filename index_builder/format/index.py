@@ -1,0 +1,64 @@
+"""An open index. Each part is unpacked when it is first used."""
+
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from index_builder.format.catalog import Addresses, Labels
+from index_builder.format.container import Container
+from index_builder.format.corpus import Corpus
+from index_builder.kernels import Array
+
+
+class Summary(msgspec.Struct):
+    built_at: float
+    keywords: int
+    url_rules: str  # the version of the rules that the pages have passed
+
+
+class Index:
+    def __init__(self, folder: Path) -> None:
+        self._container = Container(folder)
+        self.size = self._container.size
+        self.summary = msgspec.convert(self._container.values["summary"], Summary)
+        self.pages = Corpus(self._container, "pages")
+        # Page n has address n. The addresses after the last page's are those of merged copies.
+        self.addresses = Addresses(self._container, "addresses")
+        self.address_pages = np.append(np.arange(self.pages.size), self._container.unpacked("copy_pages"))
+        self.pageranks = self._container.unpacked("pageranks")
+        self.hosts, self.filetypes, self.languages = (
+            Labels.read(self._container, name) for name in ("hosts", "filetypes", "languages")
+        )
+
+    @cached_property
+    def depths(self) -> Array:
+        return self._container.unpacked("depths")
+
+    @cached_property
+    def record_offsets(self) -> Array:
+        """Where each page's line starts in the generation's records."""
+        return np.cumsum(self._container.unpacked("record_offsets"))
+
+    @cached_property
+    def images(self) -> Corpus:
+        return Corpus(self._container, "images")
+
+    @cached_property
+    def image_addresses(self) -> Addresses:
+        return Addresses(self._container, "image_addresses")
+
+    @cached_property
+    def image_filetypes(self) -> Labels:
+        """By image address."""
+        return Labels.read(self._container, "image_filetypes")
+
+    @cached_property
+    def use_images(self) -> Array:
+        """For each document of `images`, the number of its image's address."""
+        return self._container.unpacked("use_images")
+
+    @cached_property
+    def use_pages(self) -> Array:
+        return np.repeat(np.arange(self.pages.size, dtype=np.int32), self._container.unpacked("page_uses"))

@@ -1,0 +1,11 @@
+"""A document is a list of lines, each of one kind. It opens with four: URL, title, description and a gap.
+
+In the stored text, the chunk whose number is a kind starts a line of that kind. The opening lines each
+begin with an empty position, so that no phrase runs from one into the next.
+"""
+
+URL, TITLE, DESCRIPTION, GAP, BODY, BOILERPLATE, MAIN_HEADING, HEADING, SUBHEADING, TERM = range(10)
+LINE_KINDS = 10
+OPENING_LINES = 4
+
+KIND_OF_LEVEL = (BODY, MAIN_HEADING, HEADING, SUBHEADING, SUBHEADING, SUBHEADING, SUBHEADING, TERM)

@@ -1,0 +1,38 @@
+"""What each document is called from outside: the texts of links to it, and the fragments of its sections.
+
+A name is 24 bits of a hash of its terms that ignores their order, and 8 bits of strength.
+"""
+
+from typing import NamedTuple, Self, TypeVar
+
+import numpy as np
+
+from index_builder.format.container import Container, ContainerWriter
+from index_builder.kernels import Array, offsets_of
+
+CODE_MASK = (1 << 24) - 1
+Number = TypeVar("Number", int, Array)
+
+
+def term_code(term: Number) -> Number:
+    """A name's code is the sum of these, under CODE_MASK."""
+    mixed = (term + 1) * 0x5BD1E995 & 0xFFFFFFFF
+    return (mixed ^ mixed >> 15) * 0x2C1B3C6D >> 16 & CODE_MASK
+
+
+class Names(NamedTuple):
+    offsets: Array
+    entries: Array  # code << 8 | strength
+
+    @classmethod
+    def read(cls, container: Container, name: str) -> Self:
+        return cls(offsets_of(container.unpacked(f"{name}.counts")), container.mapped(name, np.uint32))
+
+
+def write_names(
+    writer: ContainerWriter, name: str, documents: int, owners: Array, codes: Array, strengths: Array
+) -> None:
+    keys = np.sort(owners.astype(np.int64) << 32 | (codes & CODE_MASK) << 8 | strengths)
+    strongest = keys[np.diff(keys >> 8, append=-1) != 0]
+    writer.map(name, [strongest.astype(np.uint32)])
+    writer.pack(f"{name}.counts", np.bincount(strongest >> 32, minlength=documents).astype(np.int32))

@@ -1,0 +1,84 @@
+"""For each term, the documents that have it, and one byte of score for each.
+
+A rare term's documents are an Elias-Fano list. A common term's are a bitmap, with the best score of every
+64 documents beside it, so that ranking can skip most of them (Ding and Suel's block-max, 2011).
+"""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from index_builder.format.container import Container, ContainerWriter
+from index_builder.format.elias_fano import Lists, append, passes
+from index_builder.kernels import Array, inlined, offsets_of
+
+_COMMON_SHARE = 16  # a term is common if it is in more than one document in this many
+
+
+class Postings(NamedTuple):
+    lists: Lists
+    rows: Array  # a common term's row in `bitmaps` and `maxima`; -1 for a rare one
+    bitmaps: Array
+    maxima: Array
+    score_offsets: Array
+    scores: Array
+
+    @classmethod
+    def planned(cls, counts: Array, documents: int) -> Self:
+        is_common = counts > max(documents // _COMMON_SHARE, 16)
+        rows = np.where(is_common, np.cumsum(is_common) - 1, -1).astype(np.int32)
+        shape = (int(is_common.sum()), -(-documents // 64))
+        lists = Lists.planned(np.where(is_common, 0, counts), documents)
+        bitmaps, maxima = np.zeros(shape, np.int64), np.zeros(shape, np.uint8)
+        return cls(lists, rows, bitmaps, maxima, offsets_of(counts), np.zeros(0, np.uint8))
+
+    @classmethod
+    def read(cls, container: Container, name: str) -> Self:
+        plan = cls.planned(container.unpacked(f"{name}.counts"), container.values[name])
+        return plan._replace(
+            lists=plan.lists._replace(data=container.mapped(name)),
+            bitmaps=container.mapped(f"{name}.bitmaps", np.int64).reshape(plan.bitmaps.shape),
+            maxima=container.mapped(f"{name}.maxima").reshape(plan.maxima.shape),
+            scores=container.mapped(f"{name}.scores"),
+        )
+
+    def write(
+        self, writer: ContainerWriter, name: str, fill: Callable[["Postings", Array, int], None]
+    ) -> None:
+        """`fill(part, pens, first)` calls `add_posting` for the terms of one part, numbered from `first`."""
+        lists = []
+
+        def scores() -> Iterator[Array]:
+            for first, end in passes(self.score_offsets):
+                blank, pens = self.lists.blank_part(first, end)
+                offsets = self.score_offsets[first : end + 1] - self.score_offsets[first]
+                room = np.zeros(offsets[-1], np.uint8)
+                fill(
+                    Postings(blank, self.rows[first:end], self.bitmaps, self.maxima, offsets, room),
+                    pens,
+                    first,
+                )
+                lists.append(blank.finished())
+                yield room
+
+        writer.map(f"{name}.scores", scores())
+        self.lists.write_data(writer, name, lists)
+        writer.map(f"{name}.bitmaps", [self.bitmaps])
+        writer.map(f"{name}.maxima", [self.maxima])
+        writer.pack(f"{name}.counts", np.diff(self.score_offsets).astype(np.int32))
+
+    def count(self, term: int) -> int:
+        return int(self.score_offsets.item(term + 1) - self.score_offsets.item(term))
+
+
+@inlined
+def add_posting(part: Postings, pens: Array, term: int, document: int, score: int) -> None:
+    part.scores[part.score_offsets[term]] = score
+    part.score_offsets[term] += 1
+    row = part.rows[term]
+    if row < 0:
+        append(part.lists.data, pens, term, document)
+    else:
+        part.bitmaps[row, document >> 6] |= 1 << (document & 63)
+        part.maxima[row, document >> 6] = max(part.maxima[row, document >> 6], score)

@@ -1,0 +1,75 @@
+"""The two sorted dictionaries. A *word* is one spelling in one language; a *term* is a stem in one language.
+
+A key is the folded text, a zero byte and the language's letter; a word's key then has its spelling, if folding
+changed that. So all the keys for one folded text, or for one prefix, are neighbours.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from index_builder.format.container import Container, ContainerWriter
+from index_builder.format.strings import Strings
+from index_builder.kernels import Array, offsets_of
+from index_builder.text.languages import stems_of
+
+_FIRST_LETTER = ord("0")
+
+
+def key_ending(language: int) -> str:
+    return f"\0{chr(_FIRST_LETTER + language)}"
+
+
+class Word(NamedTuple):
+    folded: str
+    written: str
+
+
+def word_of_key(key: str) -> Word:
+    folded, _, rest = key.partition("\0")
+    return Word(folded, rest[1:] or folded)
+
+
+def write_vocabulary(
+    writer: ContainerWriter,
+    name: str,
+    words: Strings,
+    terms: Strings,
+    word_terms: Array,
+    languages: list[int],
+) -> None:
+    words.write(writer, f"{name}.words")
+    terms.write(writer, f"{name}.terms")
+    writer.pack(f"{name}.word_terms", np.diff(word_terms, prepend=0).astype(np.int32))
+    writer.values[f"{name}.languages"] = languages
+
+
+class Vocabulary:
+    def __init__(self, container: Container, name: str) -> None:
+        self.words = Strings.read(container, f"{name}.words")
+        self.terms = Strings.read(container, f"{name}.terms")
+        self.word_terms = np.cumsum(container.unpacked(f"{name}.word_terms"), dtype=np.int32)
+        self.languages: list[int] = container.values[f"{name}.languages"]
+        self.term_sizes = np.bincount(self.word_terms, minlength=self.terms.size).astype(np.int32)
+        self._term_offsets = offsets_of(self.term_sizes).astype(np.int32).data
+        self._term_words = np.argsort(self.word_terms, kind="stable").astype(np.int32).data
+
+    def word(self, number: int) -> Word:
+        return word_of_key(self.words.at(number))
+
+    def words_spelled(self, folded: str) -> range:
+        return self.words.starting_with(f"{folded}\0")
+
+    def terms_for(self, folded: str) -> dict[int, int]:
+        """The term that a word stands for in each language that has it."""
+        return {
+            language: term
+            for language in self.languages
+            for term in self.terms.starting_with(stems_of([folded], language)[0] + key_ending(language))
+        }
+
+    def language_of(self, term: int) -> int:
+        return int(self.terms.data.item(self.terms.offsets.item(term + 1) - 1) - _FIRST_LETTER)
+
+    def words_of(self, term: int) -> list[int]:
+        return self._term_words[self._term_offsets[term] : self._term_offsets[term + 1]].tolist()

@@ -1,0 +1,132 @@
+"""How hot loops are compiled and cached, and the few machine instructions that they use.
+
+A kernel is a plain loop over buffers that are passed in. It allocates nothing and checks no bounds.
+Every integer is an int64, since Numba turns a mix of signed and unsigned into a float.
+"""
+
+import inspect
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+import platformdirs
+import xxhash
+from llvmlite import ir
+from numba.core import event, types
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+PADDING = bytes(16)  # ends every buffer that `load_word` reads, since it looks past the last byte
+
+wide = cast(Callable[[Any], int], np.int64)  # in a kernel, `int()` would keep a narrow or unsigned type
+
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INT64 = ir.IntType(64)
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
+    config: Any = numba.config
+    usual, config.CACHE_DIR = config.CACHE_DIR, _cache_folder(Path(inspect.getfile(function)).parent)
+    try:
+        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    finally:
+        config.CACHE_DIR = usual
+
+
+def inlined(function: Function) -> Function:
+    """Compile a function that only kernels call."""
+    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+@cache
+def _cache_folder(package: Path) -> str:
+    # Numba watches only a kernel's own file, though it copies in code and constants from others.
+    shared = Path(__file__).parent
+    paths = {
+        path
+        for folder in (package, shared, shared / "format", shared / "text")
+        for path in folder.glob("*.py")
+    }
+    sources = [path.read_bytes() for path in sorted(paths)]
+    digest = xxhash.xxh3_64_hexdigest(b"".join(sources))
+    return str(platformdirs.user_cache_path("orbweb") / "kernels" / digest)
+
+
+class _CompileNotice(event.Listener):
+    given = False
+
+    def on_start(self, started: Any) -> None:
+        ours = started.data["dispatcher"].py_func.__module__.startswith(("index_builder.", "frontend."))
+        if ours and not self.given:
+            self.given = True
+            print("Compiling for this machine. This takes a few seconds, once.", file=sys.stderr)
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())
+
+
+def _instruction(define: Callable[..., Any]) -> Callable[..., int]:
+    return cast(Callable[..., int], intrinsic(define))
+
+
+@_instruction
+def count_ones(typing: Any, word: Any) -> Any:
+    return types.int64(types.int64), lambda context, code, signature, values: code.ctpop(values[0])
+
+
+@_instruction
+def lowest_one(typing: Any, word: Any) -> Any:
+    """The place of the lowest set bit; 64 if there is none."""
+    defined_for_zero = ir.Constant(ir.IntType(1), 0)
+    return types.int64(types.int64), lambda context, code, _, values: code.cttz(values[0], defined_for_zero)
+
+
+@_instruction
+def bit_length(typing: Any, word: Any) -> Any:
+    def emit(context: Any, code: Any, signature: Any, values: Any) -> Any:
+        return code.sub(_INT64(64), code.ctlz(values[0], ir.Constant(ir.IntType(1), 0)))
+
+    return types.int64(types.int64), emit
+
+
+def _word_address(context: Any, code: Any, signature: Any, values: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, code, values[0]).data
+    return code.bitcast(code.gep(data, [values[1]]), _INT64.as_pointer())
+
+
+@_instruction
+def load_word(typing: Any, data: Any, offset: Any) -> Any:
+    """The 8 bytes at any offset of a byte array, least significant first."""
+    return types.int64(data, types.int64), lambda *call: call[1].load(_word_address(*call), align=1)
+
+
+@_instruction
+def store_word(typing: Any, data: Any, offset: Any, word: Any) -> Any:
+    def emit(context: Any, code: Any, signature: Any, values: Any) -> Any:
+        code.store(values[2], _word_address(context, code, signature, values), align=1)
+        return values[2]
+
+    return types.int64(data, types.int64, types.int64), emit
+
+
+def offsets_of(lengths: Array | list[int]) -> Array:
+    """Where each of some consecutive pieces starts, and then where the last one ends."""
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, dtype=np.int64, out=offsets[1:])
+    return offsets
+
+
+def joined(arrays: list[Array], dtype: type[np.generic] = np.int64) -> Array:
+    """Concatenate arrays, of which there may be none."""
+    return np.concatenate([np.zeros(0, dtype), *arrays], dtype=dtype, casting="unsafe")

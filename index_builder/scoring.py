@@ -1,0 +1,83 @@
+"""What one term is worth in one document, worked out at build time and stored in a byte."""
+
+import numpy as np
+
+from index_builder.format.lines import (
+    BODY,
+    BOILERPLATE,
+    DESCRIPTION,
+    HEADING,
+    LINE_KINDS,
+    MAIN_HEADING,
+    SUBHEADING,
+    TERM,
+    TITLE,
+    URL,
+)
+from index_builder.kernels import Array, inlined, kernel
+
+LINKS = LINE_KINDS  # a tally has a column for each kind of line, and this one for the text of links
+TALLY_COLUMNS = LINKS + 1
+SIGNALS = ("body", "title", "headings", "url", "links")
+
+# fmt: off
+WEIGHTS = np.array([
+    # The most points that each signal gives. Together they fit in a byte.
+    100, 45, 45, 20, 45,
+    # The count at which each gives half of them.
+    1.4, 0.8, 1.0, 0.5, 2.0,
+    # How far long bodies and titles are marked down: BM25's b.
+    0.6, 0.6,
+    # What a word counts for in a main heading, a heading, a subheading, a defined term, a description.
+    2.0, 1.5, 1.0, 1.0, 1.0,
+    # And in boilerplate, however often it is there.
+    0.05,
+], np.float32)
+# fmt: on
+_MOST, _HALF, _BODY_B, _TITLE_B, _HEADINGS, _DESCRIPTION, _BOILERPLATE = 0, 5, 10, 11, 12, 16, 17
+
+
+def link_strength(sources: Array) -> Array:
+    """What a link's text counts for when this many pages use it."""
+    return np.log2(1 + sources).astype(np.float32)
+
+
+@inlined
+def length_factors(sizes: Array, averages: Array, weights: Array) -> tuple[float, float]:
+    """How much longer than usual a document's body and title are, as BM25 counts it."""
+    size = average = 0.0
+    for kind in (DESCRIPTION, BODY, MAIN_HEADING, HEADING, SUBHEADING, TERM):
+        size += sizes[kind]
+        average += averages[kind]
+    body = 1 + weights[_BODY_B] * (size / max(average, 1.0) - 1)
+    return body, 1 + weights[_TITLE_B] * (sizes[TITLE] / max(averages[TITLE], 1.0) - 1)
+
+
+@inlined
+def _saturate(count: float, factor: float, signal: int, weights: Array) -> int:
+    if count == 0:
+        return 0
+    return int(weights[_MOST + signal] * count / (count + factor * weights[_HALF + signal]) + 0.5)
+
+
+@inlined
+def signal_points(tallies: Array, row: int, factors: tuple[float, float], weights: Array) -> tuple[int, ...]:
+    """The points for each of SIGNALS, from how often a term is in each kind of line."""
+    body = tallies[row, BODY] + weights[_DESCRIPTION] * tallies[row, DESCRIPTION]
+    body += weights[_BOILERPLATE] * min(tallies[row, BOILERPLATE], 1)
+    headings = 0.0
+    for level in range(4):
+        body += tallies[row, MAIN_HEADING + level]
+        headings += weights[_HEADINGS + level] * tallies[row, MAIN_HEADING + level]
+    return (
+        _saturate(body + tallies[row, TITLE], factors[0], 0, weights),
+        _saturate(tallies[row, TITLE], factors[1], 1, weights),
+        _saturate(headings, 1.0, 2, weights),
+        _saturate(tallies[row, URL], 1.0, 3, weights),
+        _saturate(tallies[row, LINKS], 1.0, 4, weights),
+    )
+
+
+@kernel
+def score_tally(tally: Array, sizes: Array, averages: Array, weights: Array) -> tuple[int, ...]:
+    return signal_points(tally, 0, length_factors(sizes, averages, weights), weights)

@@ -1,0 +1,19 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture
+def publish(tmp_path):
+    """Builds and publishes a collection of some pages, given as records or dicts, and returns its folder."""
+    from tests.publishing import publish_pages
+
+    return lambda pages, urls="", words="": publish_pages(tmp_path, pages, urls, words)
+
+
+@pytest.fixture
+def outside_data():
+    if not (folder := os.environ.get("ORBWEB_TEST_DATA")):
+        pytest.skip("ORBWEB_TEST_DATA does not name a folder of outside test data")
+    return Path(folder)
