@@ -32,14 +32,15 @@ WEIGHTS = np.array([
     2.0, 1.5, 1.0, 1.0, 1.0,
     # And in boilerplate, however often it is there.
     0.05,
-], np.float32)
+])
 # fmt: on
 _MOST, _HALF, _BODY_B, _TITLE_B, _HEADINGS, _DESCRIPTION, _BOILERPLATE = 0, 5, 10, 11, 12, 16, 17
 
 
 def link_strength(sources: Array) -> Array:
-    """What a link's text counts for when this many pages use it."""
-    return np.log2(1 + sources).astype(np.float32)
+    """What a link's text counts for, in sixteenths, when this many pages use it."""
+    sixteenths: Array = np.minimum(np.round(16 * np.log2(1 + sources)), 255).astype(np.uint8)
+    return sixteenths
 
 
 @inlined

@@ -154,6 +154,23 @@ class SearchEngine:
     def generation(self) -> Path:
         return self._view().generation.folder
 
+    @property
+    def problems(self) -> list[str]:
+        """What an administrator should know: lines that are not understood, a generation that won't open."""
+        return [*self._view().blacklists.problems, *filter(None, [self._generations.problem])]
+
+    def warm_up(self) -> None:
+        """Load all that searching needs, so that no visitor waits for it."""
+        view = self._view()
+        for scope in (view.pages, view.images):
+            words = scope.corpus.vocabulary.words
+            word = scope.corpus.vocabulary.word(words.size // 2).folded if words.size else ""
+            for query in (f'"{word}" OR inurl:{word}* OR -"{word} {word}"', "-qqqq", "qqqq"):
+                request = Request(*self._parse(view, query, "all"), scope is view.images, 0, 1, True, True)
+                answer(view, scope, request, Effort())
+        correct(view.pages, "qqqq", ["qqqq"])
+        self.highlights("a", "a")
+
     def _view(self, effort: Effort | None = None) -> _Current:
         if monotonic() >= self._next_check:
             if effort:

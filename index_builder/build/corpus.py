@@ -94,14 +94,13 @@ class CorpusBuilder:
         strengths = scoring.link_strength(mentions.sources)
         codes = np.diff(offsets_of(lexicon.codes[text_tokens])[text_offsets])[texts]
         is_name = codes != 0
-        strength_bytes = np.minimum(16 * strengths[is_name], 255).astype(np.int64)
         write_names(
             writer,
             f"{name}.names",
             len(languages),
             mentions.documents[is_name],
             codes[is_name],
-            strength_bytes,
+            strengths[is_name],
         )
         by_document = offsets_of(np.bincount(mentions.documents, minlength=len(languages)))
         links = LinkTexts(by_document, texts, strengths, text_offsets, text_tokens)

@@ -108,7 +108,7 @@ def write_postings(
             for row in range(list_words(table, tokens, found, sizes)):
                 slot = slots[table.word_terms[found[row, WORD]]]
                 if slot >= 0:
-                    tallies[slot, LINKS] += links.strengths[link]
+                    tallies[slot, LINKS] += links.strengths[link] / 16
 
         for slot in range(count):
             slots[np.uintp(terms[slot])] = -1

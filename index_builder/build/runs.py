@@ -13,9 +13,9 @@ import xxhash
 from index_builder.build.encoding import Encoded, encode_documents, encode_strings
 from index_builder.build.interning import hash_ranges
 from index_builder.collection.records import Page, encode_page, parse_line, read_lines
-from index_builder.format.lines import BODY, BOILERPLATE, KIND_OF_LEVEL, OPENING_LINES, URL
+from index_builder.format.lines import BODY, BOILERPLATE, KIND_OF_LEVEL, OPENING_LINES
 from index_builder.format.strings import Strings
-from index_builder.kernels import Array, offsets_of
+from index_builder.kernels import Array
 from index_builder.rules import Blacklists, url_key
 from index_builder.text.analysis import file_name
 from index_builder.text.languages import language_number, page_language
@@ -188,14 +188,10 @@ def _line_hashes(texts: Strings) -> Array:
 
 
 def _digests(documents: Documents, line_hashes: Array, images: list[list[tuple[str, str]]]) -> Array:
-    """A hash of the title, description, main text and images. A page that is all menus is judged on those."""
-    kinds, firsts = documents.kinds, documents.line_offsets
-    is_main = (kinds != URL) & (kinds != BOILERPLATE)
-    is_bare = np.diff(offsets_of(is_main)[firsts]) < OPENING_LINES
-    counted = is_main | np.repeat(is_bare, np.diff(firsts)) & (kinds != URL)
-    data, offsets = line_hashes[counted].tobytes(), (8 * offsets_of(counted)[firsts]).tolist()
+    """A hash of all but the URL. Boilerplate counts: a list of links may be all that sets a page apart."""
+    data, offsets = line_hashes.tobytes(), (8 * documents.line_offsets).tolist()
     digests = [
-        xxhash.xxh3_64_intdigest(data[start:end] + repr(found).encode())
+        xxhash.xxh3_64_intdigest(data[start + 8 : end] + repr(found).encode())
         for start, end, found in zip(offsets, offsets[1:], images, strict=False)
     ]
     return np.array(digests, np.uint64)

@@ -69,7 +69,7 @@ def write_string_blocks(writer: ContainerWriter, name: str, strings: Iterable[st
     writer.values[name] = count
 
 
-class StringBlocks:
+class StringBlocks(Sequence[str]):
     """A long list of strings, such as URLs, that stays on disk."""
 
     _decode = msgspec.msgpack.Decoder(list[str]).decode
@@ -81,7 +81,7 @@ class StringBlocks:
     def __len__(self) -> int:
         return self._count
 
-    def __getitem__(self, number: int) -> str:
+    def __getitem__(self, number: int) -> str:  # type: ignore[override]  # no slices
         return self.take([number])[0]
 
     def take(self, numbers: Sequence[int]) -> list[str]:

@@ -17,7 +17,8 @@ Number = TypeVar("Number", int, Array)
 def term_code(term: Number) -> Number:
     """A name's code is the sum of these, under CODE_MASK."""
     mixed = (term + 1) * 0x5BD1E995 & 0xFFFFFFFF
-    return (mixed ^ mixed >> 15) * 0x2C1B3C6D >> 16 & CODE_MASK
+    code: Number = (mixed ^ mixed >> 15) * 0x2C1B3C6D >> 16 & CODE_MASK
+    return code
 
 
 class Names(NamedTuple):
