@@ -16,7 +16,8 @@ from frontend.search.occurrences import Rooms
 from frontend.search.plan import UNIT
 from frontend.search.query import Filter
 from frontend.search.spelling import Speller
-from index_builder.collection.journal import INDEX, RECORDS
+from index_builder.collection.journal import RECORDS
+from index_builder.collection.manifest import INDEX
 from index_builder.format.catalog import Addresses, Labels
 from index_builder.format.corpus import Corpus
 from index_builder.format.index import Index

@@ -13,7 +13,8 @@ import msgspec
 
 from index_builder.build.merging import Merger
 from index_builder.build.runs import Batch, Run, batches, read_run
-from index_builder.collection.journal import INDEX, RECORDS
+from index_builder.collection.journal import RECORDS
+from index_builder.collection.manifest import INDEX
 from index_builder.collection.records import Image, Link, Page, encode_page
 from index_builder.format.container import FILE_NAME, ContainerWriter
 from index_builder.format.index import Summary
