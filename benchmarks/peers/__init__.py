@@ -1,0 +1,1 @@
+"""The other engines and crawlers, each set up as its own documentation advises."""
