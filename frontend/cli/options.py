@@ -1,6 +1,7 @@
 """The options that every command takes."""
 
 from collections.abc import Callable
+from itertools import takewhile
 from pathlib import Path
 from typing import TypeVar
 
@@ -19,3 +20,16 @@ def collection_options(command: Command) -> Command:
         path = click.Path(readable=False, path_type=Path)
         command = click.option(name, type=path, metavar=metavar, help=text)(command)
     return command
+
+
+class QueryCommand(click.Command):
+    """A command whose arguments may start with one hyphen, as in `cat -dog`."""
+
+    ignore_unknown_options = True
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        known = [name for parameter in self.get_params(ctx) for name in parameter.opts]
+        for word in takewhile("--".__ne__, args):
+            if word.startswith("--") and " " not in word and word.partition("=")[0] not in known:
+                raise click.UsageError(f"No such option: {word}. To search for it, put -- before it.", ctx)
+        return super().parse_args(ctx, args)

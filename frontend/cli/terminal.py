@@ -1,9 +1,12 @@
 """Printing for people. Crawled text cannot move the cursor, or pass for a line of ours."""
 
 import re
+import sys
+import time
 from collections.abc import Iterable
 
 import click
+import msgspec
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -24,3 +27,17 @@ def warn(problems: Iterable[str], most: int = 10) -> None:
     )
     for problem in listed[:most] + more:
         click.echo(f"Warning: {printable(problem)}", err=True)
+
+
+def print_json(values: Iterable[object]) -> None:
+    """One line each. On a terminal, the control characters that JSON allows are escaped as well."""
+    lines: Iterable[bytes] = map(msgspec.json.encode, values)
+    if sys.stdout.isatty():
+        lines = (
+            _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", line.decode()).encode() for line in lines
+        )
+    sys.stdout.buffer.writelines(line + b"\n" for line in lines)
+
+
+def date_of(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))

@@ -1,5 +1,6 @@
 """A collection: its generations, and the blacklists that it remembers."""
 
+import shlex
 from pathlib import Path
 
 import msgspec
@@ -26,6 +27,11 @@ class Collection(Generations):
         self._memory = self.output.absolute() / "blacklists.json"
         self._here = Path.cwd()
 
+    @property
+    def output_option(self) -> str:
+        """What a suggested command needs after its name to mean this collection."""
+        return "" if self._is_configured else f" --output {shlex.quote(str(self.output))}"
+
     def blacklist_paths(
         self, blacklists: Path | str | None = None, ignore: Path | str | None = None
     ) -> Location:
@@ -48,6 +54,11 @@ class Collection(Generations):
         """Call it before publishing, with what `blacklist_paths` gave."""
         names = (str(path.absolute()) if path else None for path in (folder, ignore))
         durable.write(self._memory, msgspec.json.encode(_Remembered(*names)))
+
+    def adopt_blacklists(self, folder: Path) -> None:
+        """A collection that has had only the shipped defaults takes this folder from now on."""
+        if self.exists() and (remembered := self._recall(required=False)).blacklists is None:
+            self.remember_blacklists(folder, Path(remembered.ignore) if remembered.ignore else None)
 
     def _choose(self, given: Path | str | None, setting: str | None, remembered: str | None) -> Path | None:
         # The settings file speaks first only for its own output folder.

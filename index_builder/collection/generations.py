@@ -11,12 +11,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from index_builder.collection import durable
-from index_builder.collection.manifest import MANIFEST, Manifest, encode_manifest, read_manifest, sum_file
-from index_builder.errors import DamagedIndexError, NoIndexError, OrbwebError
+from index_builder.collection.journal import RECORDS
+from index_builder.collection.manifest import (
+    INDEX,
+    MANIFEST,
+    Manifest,
+    encode_manifest,
+    find_damage,
+    read_manifest,
+    sum_file,
+    without_remedy,
+)
+from index_builder.errors import DamagedIndexError, NoIndexError, OrbwebError, UsageError
 from index_builder.wording import counted, file_size
 
-RECORDS = "pages.jsonl"
-INDEX = "index"
 EARLIER_KEPT = 2  # generations of the current collection that a rollback can go back to
 
 _held_locks: set[Path] = (
@@ -143,14 +151,39 @@ class Generations:
             raise OrbwebError(
                 f"Cannot publish in {self.output}: {error.strerror}. The index is unchanged."
             ) from error
-        earlier = [path for path in self.generations() if path != generation and _series_of(path) == series]
+        earlier = [path for path in self.others() if _series_of(path) == series]
         for path in sorted(earlier, key=lambda path: path == before)[:-EARLIER_KEPT]:
             self.delete(path)
         return Published(generation, before if replaces else None)
 
-    def make_current(self, generation: Path) -> None:
-        self._announce(generation)
+    def roll_back(self, number: int | None = None) -> Path:
+        """Make this generation current; by default, the one that was current before."""
+        kept = {int(path.name): path for path in self.generations()}
+        if number is None and (number := self._earlier(kept)) is None:
+            raise OrbwebError(f"There is no earlier generation in {self.output} to go back to.")
+        if number not in kept:
+            raise UsageError(
+                f"There is no generation {number}. `orbweb status` lists the ones that are kept."
+            )
+        if damage := find_damage(kept[number]):
+            fault = without_remedy(damage[0])
+            raise OrbwebError(
+                f"{fault}, so nothing was changed. Name another generation: `orbweb rollback N`."
+            )
+        self._announce(kept[number])
         self._switch()
+        return kept[number]
+
+    def _earlier(self, kept: dict[int, Path]) -> int | None:
+        with suppress(DamagedIndexError):
+            if (previous := read_manifest(self._current).previous) in kept:
+                return previous
+        name = self._current.resolve().name
+        return max((number for number in kept if not name.isdecimal() or number < int(name)), default=None)
+
+    def others(self) -> list[Path]:
+        current = self._current.resolve()
+        return [path for path in self.generations() if path != current]
 
     def delete(self, folder: Path) -> None:
         # The rename comes first, so that a crash leaves nothing that looks whole and is not.

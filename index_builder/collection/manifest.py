@@ -1,13 +1,17 @@
 """A generation's manifest: where it came from, and the size and checksum of each of its files."""
 
+import shlex
+import sys
 from pathlib import Path
 
 import msgspec
 import xxhash
 
+from index_builder.collection.journal import RECORDS
 from index_builder.errors import DamagedIndexError, OrbwebError
 
 MANIFEST = "manifest.json"
+INDEX = "index"
 FORMAT_VERSION = 1  # of the records, the journal and this file; the index has its own
 
 
@@ -34,10 +38,10 @@ class _Version(msgspec.Struct):
     format: int
 
 
-def sum_file(path: Path) -> FileSum:
+def sum_file(path: Path, most: int = sys.maxsize) -> FileSum:
     checksum, size = xxhash.xxh3_64(), 0
     with path.open("rb") as file:
-        while block := file.read(1 << 20):
+        while block := file.read(min(1 << 20, most - size)):
             checksum.update(block)
             size += len(block)
     return FileSum(size, checksum.hexdigest())
@@ -73,21 +77,33 @@ def find_damage(generation: Path) -> list[str]:
         files = read_manifest(generation).files
     except DamagedIndexError as error:
         return [str(error)]
-    sentences = []
-    for name, published in files.items():
-        try:
-            found = sum_file(generation / name)
-            fault = (
-                ""
-                if found == published
-                else "has been cut"
-                if found.size < published.size
-                else "has been altered"
-            )
-        except OSError as error:
-            fault = f"cannot be read ({error.strerror})"
-        if fault:
-            rebuild = "Run `orbweb index` to rebuild it from the records."
-            remedy = rebuild if name.startswith("index/") else "Run `orbweb rollback`, or crawl again."
-            sentences.append(f"{generation / name} {fault}. {remedy}")
-    return sentences
+    return [fault for name, published in files.items() if (fault := _fault(generation, name, published))]
+
+
+def without_remedy(fault: str) -> str:
+    return fault.rpartition(". Run `")[0]
+
+
+def checked(generation: Path, name: str, *, may_grow: bool = False) -> Path:
+    """The path of a file that is known to be whole, or that no manifest speaks for."""
+    try:
+        published = read_manifest(generation).files.get(name)
+    except DamagedIndexError:
+        published = None
+    if published and (fault := _fault(generation, name, published, may_grow=may_grow)):
+        raise DamagedIndexError(fault)
+    return generation / name
+
+
+def _fault(generation: Path, name: str, published: FileSum, *, may_grow: bool = False) -> str:
+    path = generation / name
+    try:
+        if (found := sum_file(path, published.size if may_grow else sys.maxsize)) == published:
+            return ""
+        fault = "has been cut" if found.size < published.size else "has been altered"
+    except OSError as error:
+        fault = f"cannot be read ({error.strerror})"
+    if name.startswith(f"{INDEX}/"):
+        return f"{path} {fault}. Run `orbweb index` to rebuild it from the records."
+    as_it_is = f" To take it as it now is, run `orbweb index {shlex.quote(str(path))}`." * (name == RECORDS)
+    return f"{path} {fault}. Run `orbweb rollback`, or crawl again.{as_it_is}"

@@ -6,8 +6,8 @@ from pathlib import Path
 from time import monotonic
 from typing import Generic, TypeVar
 
-from index_builder.collection.generations import INDEX, Generations
-from index_builder.collection.manifest import MANIFEST, read_manifest
+from index_builder.collection.generations import Generations
+from index_builder.collection.manifest import INDEX, MANIFEST, read_manifest
 from index_builder.errors import OrbwebError
 
 CHECK_SECONDS = 0.25

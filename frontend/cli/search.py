@@ -1,0 +1,97 @@
+"""`orbweb search`: one query."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+import click
+
+from frontend.cli.opening import open_engine
+from frontend.cli.options import QueryCommand, collection_options
+from frontend.cli.terminal import print_json, printable, say
+from frontend.search.results import Hit, ImageHit, PageHit, Results, Span
+from index_builder.collection import Collection
+from index_builder.wording import counted
+
+
+@click.command(cls=QueryCommand)
+@click.argument("words", nargs=-1, required=True, metavar="QUERY")
+@click.option("--images", is_flag=True, help="Search images instead of pages.")
+@click.option("--limit", type=click.IntRange(1), default=10, metavar="N", help="Hits to show.  [default: 10]")
+@click.option("--page", type=click.IntRange(1), default=1, metavar="N", help="Show the Nth page of hits.")
+@click.option("--any", "any_word", is_flag=True, help="Also find pages that have only some of the words.")
+@click.option("--explain", is_flag=True, help="Show what each signal added to each score.")
+@click.option("--json", "as_json", is_flag=True, help="Print what /api/search returns.")
+@collection_options
+def search(
+    words: tuple[str, ...],
+    images: bool,
+    limit: int,
+    page: int,
+    any_word: bool,
+    explain: bool,
+    as_json: bool,
+    output: Path | None,
+    blacklists: Path | None,
+    ignore: Path | None,
+) -> None:
+    """Answer one query, such as: '"black cat" OR kitten -dog site:example.edu'."""
+    engine = open_engine(Collection(output), blacklists, ignore)
+    query = printable(" ".join(words))
+    kind: Literal["images", "web"] = "images" if images else "web"
+    match: Literal["any", "all"] = "any" if any_word else "all"
+    results = engine.search(query, type=kind, page=page, limit=limit, match=match, explain=explain)
+    if as_json:
+        print_json([results])
+        return
+    first = (page - 1) * limit + 1
+    for rank, hit in enumerate(results.results, first):
+        click.echo("\n".join(_hit_lines(rank, hit)) + "\n")
+    noun = "image" if images else "page"
+    say(_tally(results, first, noun), *advice(results))
+    if not results.total and (some := engine.search(query, type=kind, match="any", snippets=False).total):
+        say(f"Add --any for {counted(some, noun)} with some of the words.")
+
+
+def advice(results: Results) -> list[str]:
+    return results.notices + [f"Did you mean: {results.suggestion}"] * bool(results.suggestion)
+
+
+def explained(signals: dict[str, float]) -> str:
+    parts = [f"{signal} {value:.3f}" for signal, value in signals.items() if value]
+    return f"score {sum(signals.values()):.3f} = {' + '.join(parts) or 0}"
+
+
+def _tally(results: Results, first: int, noun: str) -> str:
+    if not results.total:
+        return f"No {noun}s match."
+    if not results.results:
+        return f"That is past the last of {counted(results.total, noun)}."
+    if len(results.results) == results.total:
+        return f"{counted(results.total, noun)}."
+    return f"{first:,} to {first + len(results.results) - 1:,} of {counted(results.total, noun)}."
+
+
+def _hit_lines(rank: int, hit: Hit) -> Iterator[str]:
+    assert isinstance(hit, PageHit | ImageHit)
+    indent = " " * len(f"{rank}. ")
+    if isinstance(hit, PageHit):
+        yield f"{rank}. " + click.style(printable(hit.title or hit.display_url), bold=True)
+        yield indent + click.style(printable(hit.section_url or hit.url), fg="green")
+        if hit.snippet:
+            yield indent + "".join(_highlighted(printable(hit.snippet), hit.highlights))
+    else:
+        yield f"{rank}. " + click.style(printable(hit.alt or hit.title), bold=True)
+        yield indent + click.style(printable(hit.image_url), fg="green")
+        others = f" and {counted(hit.page_count - 1, 'other page')}" * (hit.page_count > 1)
+        yield f"{indent}on {printable(hit.url)}{others}"
+    if hit.explanation is not None:
+        yield indent + click.style(explained(hit.explanation), dim=True)
+
+
+def _highlighted(text: str, spans: list[Span]) -> Iterator[str]:
+    done = 0
+    for start, end in spans:
+        yield text[done:start] + click.style(text[start:end], bold=True)
+        done = end
+    yield text[done:]

@@ -1,0 +1,73 @@
+"""Which of the indexed addresses a new URL rule takes away, for `orbweb block`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from index_builder.collection.journal import aliases
+from index_builder.collection.manifest import INDEX
+from index_builder.errors import UsageError
+from index_builder.rules import UrlRules, url_key
+from index_builder.rules.addresses import LAST
+from index_builder.rules.editing import page_entry, rules_of
+from index_builder.rules.url_entries import Host, parse_url_entry
+
+if TYPE_CHECKING:
+    from index_builder.format.catalog import Addresses
+
+
+class StoredAddresses:
+    def __init__(self, generation: Path, already_blocked: UrlRules) -> None:
+        from index_builder.format.index import Index
+
+        self._generation = generation
+        self._index = Index(generation / INDEX)
+        self._already_blocked = already_blocked
+
+    def pages(self, rules: UrlRules) -> list[str]:
+        return self._served(self._index.addresses, _blocked(self._index.addresses, rules))
+
+    def images(self, rules: UrlRules) -> list[str]:
+        return self._served(self._index.image_addresses, _blocked(self._index.image_addresses, rules))
+
+    def surviving_copies(self, rules: UrlRules) -> list[str]:
+        blocked = _blocked(self._index.addresses, rules)
+        return self._served(self._index.addresses, self._with_copies(blocked) - blocked)
+
+    def copy_entries(self, entry: str) -> list[str]:
+        """If the entry names one page, an entry for each other address of the same content.
+
+        A wider rule gets none: `*?print=*` is meant to leave the originals.
+        """
+        if "*" in entry or any(isinstance(part, Host) for part in parse_url_entry(entry)):
+            return []
+        addresses, key = self._index.addresses, url_key(entry).rstrip("/")
+        redirected = (to for url, to in aliases(self._generation).items() if url_key(url).rstrip("/") == key)
+        named = {addresses.find(url) for url in (entry, entry.rstrip("/"), entry + "/", *redirected)}
+        same = self._with_copies({number for number in named if number is not None})
+        if not same:
+            return []
+        others = self._served(addresses, same - _blocked(addresses, rules_of("urls", [entry]).urls))
+        return [text for text in map(page_entry, others) if self._blocks_only(text, same)]
+
+    def _blocks_only(self, entry: str, numbers: set[int]) -> bool:
+        """A rule for `/story` also blocks `/story?id=2`, which may be another page altogether."""
+        try:
+            rules = rules_of("urls", [entry]).urls
+        except UsageError:
+            return False
+        key = url_key(entry).partition("?")[0].rstrip("/")
+        nearby = self._index.addresses.between(key, key + LAST).tolist()
+        urls = self._index.addresses.urls
+        return "*" not in entry and not any(rules.match(urls[at]) for at in nearby if at not in numbers)
+
+    def _with_copies(self, numbers: set[int]) -> set[int]:
+        pages = self._index.address_pages.tolist()
+        wanted = {pages[number] for number in numbers}
+        return {number for number, page in enumerate(pages) if page in wanted}
+
+    def _served(self, addresses: "Addresses", numbers: set[int]) -> list[str]:
+        return [url for url in addresses.urls.take(sorted(numbers)) if not self._already_blocked.match(url)]
+
+
+def _blocked(addresses: "Addresses", rules: UrlRules) -> set[int]:
+    return set(addresses.order[rules.blocked_keys(addresses.keys.all())].tolist())

@@ -1,0 +1,73 @@
+"""What a generation's journal adds up to: outcomes by host, the busiest rules, and broken links."""
+
+from collections import Counter, defaultdict
+from pathlib import Path
+
+import msgspec
+
+from index_builder.collection.journal import JOURNAL, RECORDS, Outcome, Reason, Visit, read_visits
+from index_builder.collection.manifest import checked
+from index_builder.collection.records import read_pages
+from index_builder.rules import UrlRules
+
+
+class BrokenLink(msgspec.Struct):
+    url: str
+    status: int  # 0 if there was no answer
+    detail: str
+    pages: list[str]  # that link to it
+
+
+class Survey(msgspec.Struct):
+    """Every mapping has its largest count first."""
+
+    outcomes: dict[str, dict[str, int]]  # host: outcome: URLs
+    left_out: dict[str, int]  # reason: links
+    rules: dict[str, int]  # "file:line: entry": the URLs that it kept out
+    broken_links: list[BrokenLink]
+    kept: int  # pages whose last good copy stood in for a failure
+
+
+def survey(generation: Path, blocked: UrlRules) -> Survey:
+    checked(generation, JOURNAL)
+    outcomes: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    left_out, rules, failed, kept = Counter[str](), Counter[str](), [], 0
+    for visit in read_visits(generation):
+        outcome, detail = visit.outcome, visit.detail
+        if rule := blocked.match(visit.url) or (visit.final_url and blocked.match(visit.final_url)):
+            outcome, detail = Outcome.BLOCKED, f"{rule.file}:{rule.line}: {rule.text}"
+        outcomes[visit.url.split("/", 3)[2]][outcome.value] += 1
+        kept += visit.change == "kept"
+        if outcome is Outcome.BLOCKED:
+            rules[detail] += 1
+        elif outcome is Outcome.FAILED:
+            failed.append(visit)
+        for link in visit.left_out:
+            left_out[link.reason.value] += 1
+            if link.reason is Reason.BLOCKED:
+                rules[link.detail] += 1
+    hosts = sorted(outcomes, key=lambda host: -outcomes[host].total())
+    return Survey(
+        {host: dict(outcomes[host].most_common()) for host in hosts},
+        dict(left_out.most_common()),
+        dict(rules.most_common()),
+        _broken_links(generation, failed, blocked) if failed else [],
+        kept,
+    )
+
+
+def _broken_links(generation: Path, failed: list[Visit], blocked: UrlRules) -> list[BrokenLink]:
+    sources = {visit.url: dict.fromkeys(filter(None, [visit.parent])) for visit in failed}
+    for page in read_pages(checked(generation, RECORDS)):
+        for url in sources.keys() & [link.url for link in page.links]:
+            sources[url][page.url] = None
+    links = [
+        BrokenLink(
+            visit.url,
+            visit.status,
+            visit.detail,
+            [url for url in sources[visit.url] if not blocked.match(url)],
+        )
+        for visit in failed
+    ]
+    return sorted(links, key=lambda link: -len(link.pages))
