@@ -1,0 +1,65 @@
+"""`orbweb demo`."""
+
+import shlex
+import subprocess
+from contextlib import chdir
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+from frontend.cli.background_crawl import CRAWL, until_stopped
+from frontend.cli.options import collection_options
+from frontend.cli.terminal import say
+from frontend.demo import BLACKLISTS, hosted_site
+from frontend.web.listening import listen, local_url
+from frontend.web.settings import ServeSettings
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(0, 65535), metavar="N", default=8000, help="[default: 8000]")
+@collection_options
+def demo(port: int, output: Path | None, blacklists: Path | None, ignore: Path | None) -> None:
+    """Crawl a small bundled site, and serve its search.
+
+    It works offline, with the site's own blacklists, in a temporary folder unless --output is given.
+    """
+    with (
+        until_stopped(),
+        listen("127.0.0.1", port) as listener,
+        hosted_site() as site,
+        TemporaryDirectory(prefix="orbweb-demo-") as folder,
+    ):
+        output = (output or Path(folder, "output")).absolute()
+        lists = (blacklists or BLACKLISTS).absolute()
+        ignore = ignore and ignore.absolute()
+        practice = shlex.quote(f"{folder}/practice")
+        has_project = Path("scrapy.cfg").exists()
+        with chdir(folder):  # away from the user's orbweb.toml
+            say(f"Crawling the demo site at {site}", "")
+            arguments = [
+                site,
+                f"--output={output}",
+                f"--blacklists={lists}",
+                *[f"--ignore={ignore}"] * bool(ignore),
+            ]
+            if status := subprocess.run([*CRAWL, *arguments]).returncode:
+                raise click.exceptions.Exit(status)
+
+            from frontend.search.engine import SearchEngine
+            from frontend.web.server import run_server
+
+            invitation = [
+                "",
+                f"Search it at {local_url(listener)} (Ctrl-C stops it)",
+                '  Try: spider web, "full moon", winter -pond, hedgehgo, or bird under Images.',
+                "  Its blacklists keep out the folder answers/ and one word on the page of myths.",
+                "",
+                "The site stays up, so you can crawl it yourself from another terminal"
+                + (":" if has_project else ", after `orbweb init`:"),
+                f"  scrapy crawl engine -a seed={site} -a X=10 -a Y=100 -a output={practice}",
+            ]
+            run_server(
+                listener, ServeSettings(), partial(SearchEngine.open, output), partial(say, *invitation)
+            )

@@ -1,0 +1,73 @@
+"""`orbweb serve`."""
+
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+
+import click
+
+from frontend.cli.background_crawl import refreshing, until_stopped
+from frontend.cli.options import collection_options
+from frontend.cli.terminal import say
+from frontend.web.listening import listen, local_url
+from frontend.web.settings import parse_interval, read_settings
+from index_builder.collection import Collection
+
+
+@click.command()
+@click.option(
+    "--host", metavar="ADDRESS", help="Where to listen; 0.0.0.0 is everywhere.  [default: 127.0.0.1]"
+)
+@click.option(
+    "--port", type=click.IntRange(0, 65535), metavar="N", help="0 is any free one.  [default: 8000]"
+)
+@click.option("--workers", type=click.IntRange(1), metavar="N", help="Processes that answer.  [default: 1]")
+@click.option("--refresh", metavar="AGE", help="Crawl again when the collection is this old, such as 24h.")
+@click.option("--name", help="The name on every page.  [default: Orbweb]")
+@click.option("--logo", metavar="FILE", help="The picture beside the name.")
+@click.option("--public-url", metavar="URL", help="The address that visitors use, behind a proxy.")
+@click.option(
+    "--allow-origin",
+    "allow_origins",
+    metavar="URL",
+    multiple=True,
+    help="A site whose pages may use the widget and the API. May be repeated.",
+)
+@click.option(
+    "--allow-host",
+    "allow_hosts",
+    metavar="NAME",
+    multiple=True,
+    help="Another name that the server answers to. May be repeated.",
+)
+@click.option(
+    "--log",
+    type=click.Choice(["errors", "requests", "addresses"]),
+    help="Log errors, or requests too, or visitors' addresses too.  [default: errors]",
+)
+@collection_options
+def serve(output: Path | None, blacklists: Path | None, ignore: Path | None, **flags: object) -> None:
+    """Serve the web search.
+
+    To keep it private, set ORBWEB_PASSWORD or ORBWEB_TOKEN in the environment. Each option can also be
+    set under [serve] in orbweb.toml.
+    """
+    settings = read_settings(**flags)
+    collection = Collection(output)
+    with until_stopped(), ExitStack() as stack:
+        listener = stack.enter_context(listen(settings.host, settings.port))
+        if settings.refresh:
+            paths = {"output": collection.output, "blacklists": blacklists, "ignore": ignore}
+            arguments = [f"--{name}={path}" for name, path in paths.items() if path]
+            stack.enter_context(refreshing(collection, arguments, parse_interval(settings.refresh)))
+
+        from frontend.search.engine import SearchEngine
+        from frontend.web.server import run_server
+
+        address = local_url(listener) + (f" for {settings.public_url}" if settings.public_url else "")
+        run_server(
+            listener,
+            settings,
+            partial(SearchEngine.open, collection.output, blacklists, ignore),
+            on_ready=partial(say, f"Serving {collection.output} at {address} (Ctrl-C stops it)"),
+        )

@@ -1,0 +1,44 @@
+"""The JSON routes."""
+
+import msgspec
+from starlette.requests import Request
+from starlette.responses import Response
+
+from frontend.web.parameters import ApiSearch, Query, read_parameters
+from frontend.web.service import Service
+
+SUGGESTIONS = "application/x-suggestions+json"
+
+_encode = msgspec.json.Encoder().encode
+
+
+def json_response(content: object, status: int = 200, media_type: str = "application/json") -> Response:
+    return Response(_encode(content), status, media_type=media_type)
+
+
+async def search(service: Service, request: Request) -> Response:
+    asked = read_parameters(request, ApiSearch)
+    results = await service.search(
+        asked.query,
+        type=asked.type,
+        page=asked.page,
+        limit=asked.limit,
+        match=asked.match,
+        explain=asked.explain,
+    )
+    return json_response(results)
+
+
+def suggest(service: Service, request: Request) -> Response:
+    query = read_parameters(request, Query).q
+    return json_response([query, service.engine().suggest(query)], media_type=SUGGESTIONS)
+
+
+def about(service: Service, request: Request) -> Response:
+    return json_response(service.engine().overview())
+
+
+def health(service: Service, request: Request) -> Response:
+    """Runs a real search, so that a missing or damaged index shows. Anyone may ask, so it tells no more."""
+    service.engine().search("health", limit=1, snippets=False)
+    return json_response({"status": "ok"})

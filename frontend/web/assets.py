@@ -1,0 +1,36 @@
+"""The style sheet, scripts and logo, served from memory under addresses that change with their content."""
+
+from hashlib import sha256
+from mimetypes import guess_type
+from pathlib import Path
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+STATIC = Path(__file__).with_name("static")
+
+
+class Assets:
+    def __init__(self, logo: str) -> None:
+        paths = {path.name: path for path in STATIC.iterdir()}
+        default_logo = paths.pop("logo.svg")
+        paths["logo"] = Path(logo) if logo else default_logo
+        self._files = {name: (path.read_bytes(), guess_type(path)[0]) for name, path in paths.items()}
+        self.urls = {
+            name: f"static/{name}?v={sha256(content).hexdigest()[:10]}"
+            for name, (content, _) in self._files.items()
+        }
+
+    async def static(self, request: Request) -> Response:
+        return self._respond(request.path_params["name"], "max-age=31536000, immutable")
+
+    async def widget(self, request: Request) -> Response:
+        """Other sites name this file by an address that never changes."""
+        return self._respond("widget.js", "max-age=3600")
+
+    def _respond(self, name: str, caching: str) -> Response:
+        if name not in self._files:
+            raise HTTPException(404)
+        content, media_type = self._files[name]
+        return Response(content, headers={"cache-control": caching}, media_type=media_type)

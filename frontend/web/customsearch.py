@@ -1,0 +1,129 @@
+"""`/customsearch/v1`: requests and answers in the shape of Google's Custom Search JSON API."""
+
+from mimetypes import guess_type
+from typing import Annotated, Any, Literal
+from urllib.parse import urlencode
+
+import msgspec
+from markupsafe import escape
+from msgspec import Meta
+from starlette.requests import Request
+from starlette.responses import Response
+
+from frontend.search.results import Hit, ImageHit, PageHit
+from frontend.web.api import json_response
+from frontend.web.markup import is_web_url, mark, without_scheme
+from frontend.web.parameters import Query, narrowed, read_parameters
+from frontend.web.service import Service
+
+TEMPLATE = "customsearch/v1?q={searchTerms}&num={count?}&start={startIndex?}&searchType={searchType?}"
+
+
+class CustomSearch(Query, rename="camel", omit_defaults=True, gc=False):
+    """Google's other parameters, such as `safe` and `sort`, are accepted and ignored."""
+
+    cx: Annotated[str, Meta(description="any text (it is only echoed)")] = ""
+    start: Annotated[int, Meta(ge=0, description="the rank of the first result, from 1")] = 1
+    num: Annotated[int, Meta(ge=1, le=100, description="a number of results, from 1 to 100")] = 10
+    search_type: Annotated[
+        Literal["image", "searchTypeUndefined"], Meta(description="image, or left out for pages")
+    ] = "searchTypeUndefined"
+    site_search: Annotated[str, Meta(description="a host or a folder")] = ""
+    site_search_filter: Annotated[
+        Literal["i", "e", "siteSearchFilterUndefined"],
+        Meta(description="i (only that site) or e (all but it)"),
+    ] = "i"
+    file_type: Annotated[str, Meta(description="a file type, such as pdf")] = ""
+    exact_terms: Annotated[str, Meta(description="a phrase that every result has")] = ""
+    exclude_terms: Annotated[str, Meta(description="words that no result has")] = ""
+    or_terms: Annotated[str, Meta(description="words of which every result has one")] = ""
+    hq: Annotated[str, Meta(description="more words for the query")] = ""
+    lr: Annotated[str, Meta(description="a language, such as lang_fr")] = ""
+
+    def conditions(self) -> list[str]:
+        """The parameters that narrow `q`, in Orbweb's query language."""
+        negation = "-" if self.site_search_filter == "e" else ""
+        return [
+            self.site_search and f"{negation}site:{self.site_search}",
+            self.file_type and f"filetype:{self.file_type}",
+            self.lr and f"lang:{self.lr.removeprefix('lang_')}",
+            self.exact_terms and '"{}"'.format(self.exact_terms.replace('"', " ")),
+            *(f"-{word}" for word in self.exclude_terms.split()),
+            " OR ".join(self.or_terms.split()),
+            self.hq,
+        ]
+
+
+async def search(service: Service, request: Request) -> Response:
+    asked = read_parameters(request, CustomSearch)
+    offset = max(asked.start - 1, 0)
+    query = narrowed(asked.q, *asked.conditions())
+    found = await service.search(
+        query, type="images" if asked.search_type == "image" else "web", offset=offset, limit=asked.num
+    )
+    echoed = {name: value for name, value in msgspec.to_builtins(asked).items() if isinstance(value, str)}
+    echoed["searchTerms"] = echoed.pop("q", "")
+
+    def page_at(offset: int, count: int) -> list[dict[str, Any]]:
+        title = f"{service.settings.name} - {asked.q}"
+        position = {"totalResults": str(found.total), "count": count, "startIndex": offset + 1}
+        return [{"title": title, **echoed, **position, "inputEncoding": "utf8", "outputEncoding": "utf8"}]
+
+    queries = {"request": page_at(offset, len(found.results))}
+    if offset:
+        queries["previousPage"] = page_at(max(offset - asked.num, 0), asked.num)
+    following = offset + asked.num
+    if following < found.total and following + asked.num <= service.engine().settings.result_depth:
+        queries["nextPage"] = page_at(following, min(asked.num, found.total - following))
+    address, seconds = service.address(request), found.took_ms / 1000
+    answer: dict[str, Any] = {
+        "kind": "customsearch#search",
+        "url": {"type": "application/json", "template": f"{address}{TEMPLATE}"},
+        "queries": queries,
+        "context": {"title": service.settings.name},
+        "searchInformation": {
+            "searchTime": seconds,
+            "formattedSearchTime": f"{seconds:.2f}",
+            "totalResults": str(found.total),
+            "formattedTotalResults": f"{found.total:,}",
+        },
+    }
+    # Google leaves both of these out rather than empty, and its clients test for the key.
+    if found.suggestion:
+        corrected = found.suggestion.removeprefix(narrowed("", *asked.conditions())).strip()
+        answer["spelling"] = {"correctedQuery": corrected, "htmlCorrectedQuery": str(escape(corrected))}
+    if found.results:
+        answer["items"] = [_item(hit, address) for hit in found.results]
+    return json_response(answer)
+
+
+def _item(hit: Hit, address: str) -> dict[str, Any]:
+    assert isinstance(hit, PageHit | ImageHit)
+    # Clients put links straight into their pages, so a URL that is not http(s) gives way to the stored copy.
+    page = hit.url if is_web_url(hit.url) else f"{address}browse?{urlencode({'url': hit.url})}"
+    if isinstance(hit, ImageHit):
+        link = hit.image_url if is_web_url(hit.image_url) else page
+        title, snippet = hit.alt or hit.title, hit.title
+        details: dict[str, Any] = {
+            "htmlSnippet": str(escape(snippet)),
+            "image": {"contextLink": page, "thumbnailLink": link},
+        }
+        mime = guess_type(link.partition("?")[0])[0] or "image/"
+    else:
+        link, title, snippet = page, hit.title or hit.display_url, hit.snippet
+        details = {
+            "htmlSnippet": str(mark(snippet, hit.highlights, tag="b")),
+            "formattedUrl": hit.display_url,
+            "htmlFormattedUrl": str(escape(hit.display_url)),
+        }
+        mime = guess_type(f"file.{hit.filetype}")[0] or "text/html"
+    return {
+        "kind": "customsearch#result",
+        "title": title,
+        "htmlTitle": str(escape(title)),
+        "link": link,
+        "displayLink": without_scheme(hit.display_url).partition("/")[0],
+        "snippet": snippet,
+        **details,
+        **({} if mime == "text/html" else {"mime": mime, "fileFormat": mime}),
+    }

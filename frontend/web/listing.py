@@ -1,0 +1,53 @@
+"""Everything that one page of results shows: the hits, the way to other pages, the filters."""
+
+from dataclasses import dataclass
+from itertools import islice
+from math import ceil
+
+import msgspec
+
+from frontend.search.engine import SearchEngine
+from frontend.search.results import Facets, Results
+from frontend.web.parameters import Search
+from index_builder.rules.words import MASK
+
+PAGE_SIZE = {"web": 10, "images": 40}
+FILTER_CHOICES = 8
+PAGES_EACH_SIDE = 3
+
+
+@dataclass
+class Listing:
+    found: Results
+    partial: Results | None  # with no hits, the pages that have some of the words
+    first_rank: int
+    last_page: int
+    nearby_pages: range
+
+
+def list_results(engine: SearchEngine, asked: Search) -> Listing:
+    size = PAGE_SIZE[asked.type]
+    found = engine.search(
+        asked.query, type=asked.type, page=asked.page, limit=size, match=asked.match, explain=asked.explain
+    )
+    partial = None
+    if not found.total and asked.match == "all":
+        partial = engine.search(asked.query, type=asked.type, limit=size // 2, match="any")
+    last_page = min(ceil(found.total / size), engine.settings.result_depth // size)
+    start = max(1, min(asked.page - PAGES_EACH_SIDE, last_page - 2 * PAGES_EACH_SIDE))
+    nearby_pages = range(start, min(start + 2 * PAGES_EACH_SIDE, last_page) + 1)
+    return Listing(found, partial, (asked.page - 1) * size + 1, last_page, nearby_pages)
+
+
+def list_filters(engine: SearchEngine, asked: Search) -> Facets:
+    """Each filter is counted without its own choice, so that the others stay on offer."""
+    without_site = msgspec.structs.replace(asked, site="").query
+    without_filetype = msgspec.structs.replace(asked, filetype="").query
+    facets = {
+        query: engine.facets(query, type=asked.type, match=asked.match)
+        for query in {without_site, without_filetype}
+    }
+    # A host with a masked word in it could not be searched for.
+    sites = ((site, count) for site, count in facets[without_site].sites.items() if site and MASK not in site)
+    filetypes = facets[without_filetype].filetypes.items()
+    return Facets(dict(islice(sites, FILTER_CHOICES)), dict(islice(filetypes, FILTER_CHOICES)))

@@ -1,0 +1,46 @@
+"""What the routes share: the settings, the static files, and the engine once there is an index."""
+
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import anyio.to_thread
+from starlette.requests import Request
+
+from frontend.search.engine import SearchEngine, SlowQuery
+from frontend.search.results import Results
+from frontend.web.assets import Assets
+from frontend.web.settings import ServeSettings
+
+SLOW_QUERIES_AT_ONCE = 8  # more would only take the GIL away from the event loop
+
+
+class Service:
+    def __init__(self, settings: ServeSettings, open_engine: Callable[[], SearchEngine]) -> None:
+        self.settings = settings
+        self.assets = Assets(settings.logo)
+        self._open_engine = open_engine
+        self._engine: SearchEngine | None = None
+        self._opening = threading.Lock()
+        self._slow_lane = anyio.CapacityLimiter(SLOW_QUERIES_AT_ONCE)
+
+    def address(self, request: Request) -> str:
+        """The home page's full URL, for documents that are used away from the site."""
+        return self.settings.public_url or str(request.base_url)
+
+    def engine(self) -> SearchEngine:
+        """May block, so call it from a thread. Raises `NoIndexError` until an index is published."""
+        with self._opening:
+            if self._engine is None:
+                self._engine = self._open_engine()
+            return self._engine
+
+    async def search(self, query: str, **options: Any) -> Results:
+        """Most queries cost less than a hop to a thread and back, so only the slow ones make it."""
+        engine = self._engine or await anyio.to_thread.run_sync(self.engine)
+        try:
+            return engine.search(query, quick=True, **options)
+        except SlowQuery:
+            search = partial(engine.search, query, **options)
+            return await anyio.to_thread.run_sync(search, limiter=self._slow_lane)
