@@ -84,14 +84,13 @@ def _report(summary: "BuildSummary", sources: Sources, seconds: float) -> Iterat
         f"{counted(summary.images, 'image')} in {seconds:.1f} s. The index takes {file_size(summary.index_bytes)}."
     )
     if summary.copies:
-        yield f"Merged {counted(summary.copies, 'exact copy', 'exact copies')} with their pages."
+        yield f"Merged {counted(summary.copies, 'exact copy', 'exact copies')} of other pages."
     if summary.repeated:
         yield f"Left out {counted(summary.repeated, 'record')} whose URL came again later."
-    if summary.blocked or summary.masked:
-        yield (
-            f"The blacklists removed {counted(summary.blocked, 'page')}, "
-            f"and words or images from {counted(summary.masked, 'other')}."
-        )
+    if summary.blocked:
+        yield f"The blacklists removed {counted(summary.blocked, 'page')}."
+    if summary.masked:
+        yield f"The blacklists removed words or images from {counted(summary.masked, 'page')}."
     if sources.gathered:
         yield f"An unfinished crawl gave {counted(sources.gathered, 'page')}. Run it again, and it goes on."
 

@@ -91,4 +91,4 @@ def _age(seconds: float) -> str:
     for unit, length in [("day", 86400), ("hour", 3600)]:
         if seconds >= 2 * length:
             return counted(int(seconds // length), unit)
-    return counted(max(int(seconds // 60), 0), "minute")
+    return counted(int(seconds // 60), "minute") if seconds >= 60 else "under a minute"

@@ -135,9 +135,12 @@ def _left_out(engine: "SearchEngine", found: Trace | None) -> Iterator[str]:
             remedy = _LIFTED
     else:
         assert found.left_out
-        cause, detail = REASON_PHRASES[found.left_out.reason], found.left_out.detail
+        cause, detail = (
+            f"the link was not followed ({REASON_PHRASES[found.left_out.reason]})",
+            found.left_out.detail,
+        )
         remedy = _REMEDIES.get(found.left_out.reason, "")
-    yield f"Not indexed: {'' if visit else 'the link to it was left out: '}{cause}{f': {detail}' * bool(detail)}"
+    yield f"Not indexed: {cause}" + f": {detail}" * bool(detail)
     yield f"It is linked from {found.parent}" if found.parent else "It is a seed."
     if remedy:
         yield remedy
@@ -154,7 +157,7 @@ def _standing(engine: "SearchEngine", url: str, query: str) -> Iterator[str]:
             yield f"The first is {first.url}"
             yield f"  Its {explained(first.explanation or {})}"
         return
-    yield f"For {shlex.quote(query)} it is no hit; {counted(standing.total, 'other page is', 'other pages are')}."
+    yield f"For {shlex.quote(query)} it is not a hit. The query finds {counted(standing.total, 'page')}."
     for part in standing.unmet:
         if rule := engine.blacklists.words.match(part):
             yield f"  {part} is blocked by {rule}."

@@ -23,7 +23,7 @@ class Sources(NamedTuple):
 
 
 class _Options(msgspec.Struct):
-    adds: bool = False
+    refreshes: bool = False  # or extends the published crawl, whose other pages then stay
 
 
 def gather(collection: Generations, files: list[Path], workspace: Path, scratch: Path) -> Sources:
@@ -68,7 +68,7 @@ def _gather_draft(collection: Generations, workspace: Path, scratch: Path) -> So
             (workspace / JOURNAL).unlink()
             return None
     options = (draft / OPTIONS).read_bytes()
-    if not _continues(collection, options):
+    if not (collection.exists() and msgspec.json.decode(options, type=_Options).refreshes):
         (workspace / OPTIONS).write_bytes(options)
         return Sources([scratch], replaces=True, gathered=len(urls))
     published = published_records(collection, workspace)
@@ -77,13 +77,3 @@ def _gather_draft(collection: Generations, workspace: Path, scratch: Path) -> So
             if parse_line(published, number, line).url not in urls:
                 records.write(line.rstrip("\n") + "\n")
     return Sources([scratch], gathered=len(urls))
-
-
-def _continues(collection: Generations, options: bytes) -> bool:
-    """Whether the unfinished crawl refreshes or extends the published one, whose other pages then stay."""
-    if not collection.exists():
-        return False
-    saved = collection.current() / OPTIONS
-    return (saved.exists() and saved.read_bytes() == options) or msgspec.json.decode(
-        options, type=_Options
-    ).adds
