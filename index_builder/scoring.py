@@ -16,7 +16,8 @@ from index_builder.format.lines import (
 )
 from index_builder.kernels import Array, inlined, kernel
 
-LINKS = LINE_KINDS  # a tally has a column for each kind of line, and this one for the text of links
+# A tally has a column for each kind of line, one for words that open a line of the body, and one for links.
+LEADS, LINKS = LINE_KINDS, LINE_KINDS + 1
 TALLY_COLUMNS = LINKS + 1
 SIGNALS = ("body", "title", "headings", "url", "links")
 
@@ -32,9 +33,16 @@ WEIGHTS = np.array([
     2.0, 1.5, 1.0, 1.0, 1.0,
     # And in boilerplate, however often it is there.
     0.05,
+    # lead
+    1.5, 0.3
 ])
 # fmt: on
 _MOST, _HALF, _BODY_B, _TITLE_B, _HEADINGS, _DESCRIPTION, _BOILERPLATE = 0, 5, 10, 11, 12, 16, 17
+
+
+def word_shares(is_part: Array) -> Array:
+    """`map` in `HashMap` counts for half."""
+    return np.where(is_part, np.float32(0.5), np.float32(1))
 
 
 def link_strength(sources: Array) -> Array:
@@ -66,7 +74,8 @@ def signal_points(tallies: Array, row: int, factors: tuple[float, float], weight
     """The points for each of SIGNALS, from how often a term is in each kind of line."""
     body = tallies[row, BODY] + weights[_DESCRIPTION] * tallies[row, DESCRIPTION]
     body += weights[_BOILERPLATE] * min(tallies[row, BOILERPLATE], 1)
-    headings = 0.0
+    body += weights[18] * tallies[row, LEADS]
+    headings = weights[19] * tallies[row, LEADS]
     for level in range(4):
         body += tallies[row, MAIN_HEADING + level]
         headings += weights[_HEADINGS + level] * tallies[row, MAIN_HEADING + level]

@@ -28,6 +28,13 @@ def contains(bitmap: Array, document: int) -> bool:
     return bool(bitmap.item(document >> 6) >> (document & 63) & 1)
 
 
+def first_few(bitmap: Array, count: int) -> Array:
+    """The first `count` documents, and the rest of the last one's 64."""
+    few = bitmap.copy()
+    few[np.cumsum(np.bitwise_count(bitmap.view(np.uint64)), dtype=np.int64).searchsorted(count) + 1 :] = 0
+    return few
+
+
 @kernel
 def size_of(bitmap: Array) -> int:
     size = 0

@@ -5,7 +5,7 @@ from itertools import groupby, islice
 import numpy as np
 
 from frontend.search.meanings import Meanings
-from frontend.search.occurrences import FILLED, POSITION, keep_whole_phrases
+from frontend.search.occurrences import COLUMNS, FILLED, POSITION, keep_whole_phrases
 from frontend.search.plan import Plan
 from frontend.search.query import Node, Prefix, sought
 from frontend.search.results import Span
@@ -30,7 +30,7 @@ class Highlighter:
         self._followers = plan.slots.followers
         self._prefixes = tuple(part.text for part in sought(node) if isinstance(part, Prefix))
         self._slots: dict[str, int] = {}
-        for word, bit in plan.slots.words.tolist():
+        for word, bit, _ in plan.slots.words.tolist():
             folded = meanings.corpus.vocabulary.word(word).folded
             self._slots[folded] = self._slots.get(folded, 0) | bit & ~plan.slots.noise
 
@@ -52,7 +52,7 @@ class Highlighter:
             for atom, word in extras:
                 filled[len(places) + atom] |= self._filled(word)
             places += [(start, end, len(atoms), atom) for atom in range(len(atoms))]
-        found = np.empty((len(filled), 5), np.int64)
+        found = np.empty((len(filled), COLUMNS), np.int64)
         found[:, POSITION], found[:, FILLED] = range(len(filled)), filled
         marked = found[: keep_whole_phrases(found, len(found), self._followers), POSITION].tolist()
         spans: list[Span] = []

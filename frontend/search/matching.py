@@ -5,7 +5,7 @@ from functools import reduce
 
 import numpy as np
 
-from frontend.search.bitmaps import documents_with
+from frontend.search.bitmaps import documents_with, first_few
 from frontend.search.meanings import Meanings
 from frontend.search.phrases import documents_with_phrase
 from frontend.search.query import And, Filter, Node, Not, Or, Prefix, Words
@@ -41,8 +41,7 @@ class Matcher:
     def occurs(self, node: Words, within: Array) -> bool:
         """Whether any document matches. The first few that have the terms usually settle it."""
         candidates = self._having_terms(node, within)
-        few = candidates.copy()
-        few[np.flatnonzero(candidates)[4:]] = 0
+        few = first_few(candidates, 64)
         return bool(self._words(node, few).any() or self._words(node, candidates ^ few).any())
 
     def _having_terms(self, node: Words, within: Array) -> Array:

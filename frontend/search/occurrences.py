@@ -11,7 +11,9 @@ from index_builder.format.lines import DESCRIPTION, GAP, OPENING_LINES, TITLE
 from index_builder.format.outline import Outline
 from index_builder.kernels import Array, inlined, kernel, lowest_one
 
-POSITION, FILLED, KIND, SPAN_START, SPAN_END = range(5)
+COLUMNS = 6
+POSITION, FILLED, AS_TYPED, KIND, SPAN_START, SPAN_END = range(COLUMNS)
+_INFLECTED_SHARE = 0.6
 
 
 class Room(NamedTuple):
@@ -26,7 +28,7 @@ class Rooms(threading.local):
     """Each thread's room for the longest document. Only the part that is used takes up memory."""
 
     def __init__(self, positions: int) -> None:
-        found, decoded = np.empty((positions, 5), np.int64), np.empty(positions, np.int64)
+        found, decoded = np.empty((positions, COLUMNS), np.int64), np.empty(positions, np.int64)
         filled, is_filled = np.zeros(positions, np.int64), np.zeros(positions // 64 + 1, np.int64)
         self.room = Room(found, decoded, filled, is_filled, np.zeros(SLOTS))
 
@@ -38,15 +40,17 @@ def find_occurrences(lists: Lists, outline: Outline, slots: Slots, document: int
     openings = outline.openings[OPENING_LINES * document :]
     start, end = openings[TITLE], openings[OPENING_LINES]
     for row in range(len(slots.words)):
+        bits = slots.words[row, 1] | slots.words[row, 2] << SLOTS
         for position in decoded[: read_range(lists, slots.words[row, 0], start, end, decoded)[1]]:
-            filled[np.uintp(position - start)] |= slots.words[row, 1]
+            filled[np.uintp(position - start)] |= bits
             is_filled[np.uintp(position - start >> 6)] |= 1 << (position - start & 63)
     count = 0
     for block in range((end - start >> 6) + 1):
         bits, is_filled[block] = is_filled[block], 0
         while bits:
             place = 64 * block + lowest_one(bits)
-            found[count, POSITION], found[count, FILLED], filled[place] = start + place, filled[place], 0
+            found[count, POSITION], found[count, FILLED] = start + place, filled[place] & (1 << SLOTS) - 1
+            found[count, AS_TYPED], filled[place] = filled[place] >> SLOTS, 0
             count += 1
             bits &= bits - 1
     if slots.followers:
@@ -82,7 +86,8 @@ def keep_whole_phrases(found: Array, count: int, followers: int) -> int:
         found[row, FILLED] &= ~(followers >> 1) | (found[row + 1, FILLED] >> 1 if is_next else 0)
     kept = 0
     for row in range(count):
-        found[kept, POSITION], found[kept, FILLED] = found[row, POSITION], found[row, FILLED]
+        for column in range(KIND):
+            found[kept, column] = found[row, column]
         kept += found[row, FILLED] != 0
     return kept
 
@@ -100,10 +105,10 @@ def weight_of(slots: Slots, filled: int) -> float:
 def span_fit(slots: Slots, found: Array, first: int, count: int) -> tuple[float, float, int]:
     """For the span that row `first` is in: the share of the query that it has from there on, the share of it
     that is the query, and the first row after it."""
-    filled = useful = 0
+    filled, useful = 0, 0.0
     row = first
     while row < count and found[row, SPAN_START] == found[first, SPAN_START]:
-        useful += found[row, FILLED] & ~filled != 0
+        useful += (found[row, FILLED] & ~filled != 0) * (1.0 if found[row, AS_TYPED] else _INFLECTED_SHARE)
         filled |= found[row, FILLED]
         row += 1
     whole = max(weight_of(slots, (1 << len(slots.weights)) - 1), 1e-9)

@@ -1,7 +1,10 @@
 """Reads whatever is typed into a query tree. A stray quote, bracket or operator is never an error."""
 
 import re
+from collections import Counter
 from itertools import groupby
+
+from msgspec.structs import replace
 
 from frontend.search.query import NOTHING, And, Filter, Node, Not, Or, Prefix, Words, combine, negate
 from index_builder.errors import UsageError
@@ -61,7 +64,13 @@ class _Parser:
                 elif node:
                     choices.append([node])
                 field, is_negated, is_choice = outer_field, False, is_choice and not node
-        return [nodes[0] if len(nodes) == 1 else combine(Or, nodes) for nodes in choices]
+        parts = [nodes[0] if len(nodes) == 1 else combine(Or, nodes) for nodes in choices]
+        if len(set(parts)) == len(parts):
+            return parts
+        return [
+            replace(part, repeats=count) if isinstance(part, Words) else part
+            for part, count in Counter(parts).items()
+        ]
 
     def _operand(self, kind: str, token: str, field: str, depth: int) -> Node | None:
         if kind == "filter":

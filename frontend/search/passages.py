@@ -61,6 +61,8 @@ def _best_window(slots: Slots, found: Array, count: int) -> int:
     """The row that starts the window with most of the query, close together. Any main text beats the title,
     which is shown anyway, and the title beats boilerplate."""
     best, best_score = -1, 0.0
+    # If the title says it all, the page as a whole is the answer, and only a heading that is just the query leads on.
+    is_titled = count > 0 and found[0, KIND] == TITLE and span_fit(slots, found, 0, count)[0] > 0.999
     for first in range(count):
         kind = found[first, KIND]
         if not found[first, FILLED] & ~slots.noise:
@@ -74,9 +76,13 @@ def _best_window(slots: Slots, found: Array, count: int) -> int:
                 spread = found[row, POSITION] - found[first, POSITION]
             row += 1
         score = (1 + weight_of(slots, filled)) * (1 - 0.2 * spread / _WINDOW)
-        if kind >= MAIN_HEADING and (first == 0 or found[first - 1, SPAN_START] != found[first, SPAN_START]):
+        if kind == MAIN_HEADING and is_titled:
+            score *= 0.7
+        elif kind >= MAIN_HEADING and (
+            first == 0 or found[first - 1, SPAN_START] != found[first, SPAN_START]
+        ):
             recall, precision, _ = span_fit(slots, found, first, count)
-            score *= 1 + 0.3 * recall * precision
+            score *= 1 + 0.3 * recall * precision * (precision > 0.999 or not is_titled)
         score *= 1e-8 if kind == BOILERPLATE else 1e-4 if kind == TITLE else 1.0
         if score > best_score:
             best, best_score = first, score

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +25,7 @@ _PREFIX_SHARE = 0.5
 class Slots(NamedTuple):
     """A slot is one place in the query, with the words that may fill it."""
 
-    words: Array  # rows: a word, and its slot's bit
+    words: Array  # rows: a word, its slot's bit, and whether it is the very word that was typed
     weights: Array
     followers: int  # the slots that must come right after the slot before
     noise: int
@@ -40,7 +41,7 @@ class Plan(NamedTuple):
 def make_plan(node: Node, noise: frozenset[Words], meanings: Meanings) -> Plan:
     corpus = meanings.corpus
     groups: dict[tuple[int, ...], float] = {}  # the terms that one word stands for, and their weight
-    slot_words: list[tuple[int, int]] = []
+    slot_words: list[tuple[int, int, bool]] = []
     slot_weights: list[float] = []
     followers = noise_slots = 0
     is_complete = True
@@ -50,7 +51,7 @@ def make_plan(node: Node, noise: frozenset[Words], meanings: Meanings) -> Plan:
         count = min(sum(map(corpus.postings.count, terms)), corpus.size)
         weight = share * math.log(1 + (corpus.size - count + 0.5) / (count + 0.5)) if count else 0.0
         key = tuple(terms)
-        groups[key] = max(weight, groups.get(key, 0))
+        groups[key] = weight + groups.get(key, 0)
         return weight
 
     # Sorted, so that the outcome is the same to the last bit however the query was typed.
@@ -59,23 +60,24 @@ def make_plan(node: Node, noise: frozenset[Words], meanings: Meanings) -> Plan:
             expansion = meanings.of_prefix(part)
             commonest = np.argsort(corpus.positions.lengths[expansion.words], kind="stable")[-PREFIX_WORDS:]
             is_complete &= len(expansion.words) <= PREFIX_WORDS
-            places = [(expansion.words[commonest].tolist(), weigh(expansion.ranked_terms, _PREFIX_SHARE))]
+            words = expansion.words[commonest].tolist()
+            places = [(words, words, weigh(expansion.ranked_terms, _PREFIX_SHARE))]
         else:
-            share = _NOISE_SHARE if part in noise else 1.0
+            share = _NOISE_SHARE if part in noise else part.repeats
             for whole in part.wholes:
                 weigh(meanings.of(whole).terms, share * _WHOLE_SHARE)
             share *= _PART_SHARE if part.wholes else 1.0
             places = []
             for meaning in meanings.of_words(part):
-                places.append((meaning.words, weigh(meaning.terms, share)))
+                places.append((meaning.words, meaning.as_typed, weigh(meaning.terms, share)))
                 for term in meaning.terms:
                     codes[corpus.vocabulary.language_of(term)] += term_code(term)
         is_complete &= len(slot_weights) + len(places) <= SLOTS
-        for place, (words, weight) in enumerate(places[: SLOTS - len(slot_weights)]):
+        for place, (words, as_typed, weight) in enumerate(places[: SLOTS - len(slot_weights)]):
             bit = 1 << len(slot_weights)
             followers |= bit if place else 0
             noise_slots |= bit if part in noise else 0
-            slot_words += [(word, bit) for word in words]
+            slot_words += [(word, bit, word in as_typed) for word in words]
             slot_weights.append(weight)
 
     scale = UNIT / (math.hypot(*groups.values()) or 1)
@@ -83,12 +85,12 @@ def make_plan(node: Node, noise: frozenset[Words], meanings: Meanings) -> Plan:
         (term, math.ceil(weight * scale)) for group, weight in groups.items() if weight for term in group
     ]
     slots = Slots(
-        _rows(slot_words), np.array([weight * scale for weight in slot_weights]), followers, noise_slots
+        _rows(slot_words, 3), np.array([weight * scale for weight in slot_weights]), followers, noise_slots
     )
     return Plan(
-        _rows(terms), slots, np.array([code & CODE_MASK for code in codes.values()], np.int64), is_complete
+        _rows(terms, 2), slots, np.array([code & CODE_MASK for code in codes.values()], np.int64), is_complete
     )
 
 
-def _rows(pairs: list[tuple[int, int]]) -> Array:
-    return np.array(pairs, np.int64).reshape(-1, 2)
+def _rows(rows: Sequence[tuple[int, ...]], width: int) -> Array:
+    return np.array(rows, np.int64).reshape(-1, width)

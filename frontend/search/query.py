@@ -15,6 +15,7 @@ class Words(msgspec.Struct, frozen=True, cache_hash=True):
     wholes: tuple[str, ...] = ()  # the compounds among them, with their punctuation; they only lift the rank
     exact: bool = False  # no inflections
     field: str = ""  # "intitle", "inurl", or anywhere
+    repeats: int = 1  # a long question that keeps coming back to a word is about that word
 
 
 class Prefix(msgspec.Struct, frozen=True):
@@ -95,6 +96,8 @@ def loosened(node: Node) -> Node:
     for part in required_parts(node):
         if isinstance(part, Words) and not part.exact and len(part.words) > 2 and _is_unspaced(part):
             wanted += [Words(pair, field=part.field) for pair in pairwise(part.words)]
+        elif isinstance(part, Words) and not part.exact and part.wholes and len(part.words) > 1:
+            wanted += [part, *(Words((word,), field=part.field) for word in part.words)]
         elif any(sought(part)) and not isinstance(part, Not):
             wanted.append(part)
         else:

@@ -136,7 +136,7 @@ def word_entries(view: View, with_noise: bool) -> Iterator[WordEntry]:
         if (folded in blacklists.noise and not with_noise) or blacklists.words.spans(folded):
             continue
         for written, alike in groupby(
-            sorted((word.written, number) for number, word in group), lambda pair: pair[0]
+            sorted((word.written, number) for number, word in group if not word.is_part), lambda pair: pair[0]
         ):
             positions = joined([read_list(corpus.positions, number) for _, number in alike])
             pages, lines = np.divmod(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from frontend.search.occurrences import FILLED, KIND, POSITION, Room, find_occurrences, span_fit
+from frontend.search.occurrences import AS_TYPED, FILLED, KIND, POSITION, Room, find_occurrences, span_fit
 from frontend.search.plan import UNIT, Plan, Slots
 from index_builder.format.corpus import Corpus
 from index_builder.format.elias_fano import Lists
@@ -12,7 +12,7 @@ from index_builder.format.outline import Outline
 from index_builder.kernels import Array, inlined, kernel, lowest_one
 
 RESCORED = 30
-GAINS = ("closeness", "whole heading", "whole name")
+GAINS = ("closeness", "whole heading", "whole name", "exact words")
 
 # fmt: off
 WEIGHTS = np.array([
@@ -24,6 +24,8 @@ WEIGHTS = np.array([
     3.0, 0.7,
     # The points for a fragment that is just the query; for a link's text; and more for each doubling of such links.
     30, 25, 5,
+    # The points for having the words just as they were typed, and the count that gives half of them.
+    15, 1.0,
 ])
 # fmt: on
 _CLOSENESS, _HALF, _TITLE, _HEADINGS, _RECALL, _PRECISION, _FRAGMENT, _LINK, _MORE_LINKS = (
@@ -37,6 +39,7 @@ _CLOSENESS, _HALF, _TITLE, _HEADINGS, _RECALL, _PRECISION, _FRAGMENT, _LINK, _MO
     10,
     11,
 )
+_EXACT = 12
 
 
 def gains_of(corpus: Corpus, plan: Plan, documents: Array, room: Room) -> Array:
@@ -73,6 +76,26 @@ def _rescore(
         gains[place, 0] = _closeness(slots, room.found, count, room.by_slot, weights)
         gains[place, 1] = UNIT * _heading_fit(slots, room.found, count, weights)
         gains[place, 2] = UNIT * _name_fit(names, documents[place], codes, weights)
+        gains[place, 3] = _exactness(slots, room.found, count, room.by_slot, weights)
+
+
+@inlined
+def _exactness(slots: Slots, found: Array, count: int, counts: Array, weights: Array) -> float:
+    for row in range(count):
+        counts[np.uintp(lowest_one(found[row, FILLED]))] += found[row, AS_TYPED] * (
+            found[row, KIND] != BOILERPLATE
+        )
+    return float(weights[_EXACT] * _saturated_sum(slots, counts, weights[_EXACT + 1]))
+
+
+@inlined
+def _saturated_sum(slots: Slots, amounts: Array, half: float) -> float:
+    """Weigh each slot's amount, with diminishing returns, and leave it zero."""
+    total = 0.0
+    for slot in range(len(slots.weights)):
+        total += slots.weights[slot] * amounts[slot] / (amounts[slot] + half)
+        amounts[slot] = 0
+    return total
 
 
 @inlined
@@ -89,11 +112,7 @@ def _closeness(slots: Slots, found: Array, count: int, nearness: Array, weights:
                 nearness[slot] += gain
                 nearness[previous] += gain
             previous, previous_position = slot, found[row, POSITION]
-    closeness = 0.0
-    for slot in range(len(slots.weights)):
-        closeness += slots.weights[slot] * nearness[slot] / (nearness[slot] + weights[_HALF])
-        nearness[slot] = 0
-    return float(weights[_CLOSENESS] * closeness)
+    return float(weights[_CLOSENESS] * _saturated_sum(slots, nearness, weights[_HALF]))
 
 
 @inlined

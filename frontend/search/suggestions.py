@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
+from msgspec.structs import replace
 
 from frontend.search.best_hits import documents_of
-from frontend.search.bitmaps import documents_with, size_of
+from frontend.search.bitmaps import documents_with, first_few, size_of
 from frontend.search.effort import Effort
 from frontend.search.matching import Matcher
 from frontend.search.page_hits import titles_of
@@ -33,6 +34,7 @@ from index_builder.text.folding import fold
 
 _MOST_CORRECTED = 6  # words in one query
 _CANDIDATES = 40
+_SAMPLE = 300  # pages in which to count what follows a word
 _TITLES = 3
 
 
@@ -68,7 +70,8 @@ def complete(scope: Scope, typed: str, limit: int, deepest: int) -> list[str]:
     head = typed.removesuffix(last)
     node = parse(head, deepest)
     required = [] if node is NOTHING else [*required_parts(node)]
-    words = _last_words(scope, required, fold(last), limit) if last else []
+    before = "".join(ATOM.findall(fold("".join(head.split()[-1:])))[-1:])
+    words = _last_words(scope, required, before, fold(last), limit) if last else []
     titles = _titles(scope, required, words) if words or (required and not last) else []
     completions = {
         fold(text): text for text in [*(head + word for word in words[: limit - len(titles)]), *titles]
@@ -76,29 +79,29 @@ def complete(scope: Scope, typed: str, limit: int, deepest: int) -> list[str]:
     return [text for text in completions.values() if not scope.blacklists.words.spans(text)][:limit]
 
 
-def _last_words(scope: Scope, required: list[Node], prefix: str, limit: int) -> list[str]:
-    matcher, corpus = scope.matcher(Effort()), scope.corpus
-    node = without_noise(combine(And, [*required, Prefix(prefix)]), scope.blacklists.noise, set())
+def _last_words(scope: Scope, required: list[Node], before: str, prefix: str, limit: int) -> list[str]:
+    """Those that most often follow the word before come first, and then those with most hits."""
+    matcher, corpus, noise = scope.matcher(Effort()), scope.corpus, scope.blacklists.noise
+    node = without_noise(combine(And, [*required, Prefix(prefix)]), noise, set())
     hits = matcher.matches(And(required_parts(node) - {Prefix(prefix)}), scope.allowed)
+    sample = first_few(hits, _SAMPLE)
     span = corpus.vocabulary.words.starting_with(prefix)
     counts = corpus.positions.lengths[span.start : span.stop].astype(np.int64)
-    commonest = (
-        np.argpartition(-counts, _CANDIDATES)[:_CANDIDATES] if len(span) > _CANDIDATES else range(len(span))
-    )
-    by_term: dict[int, int] = {}  # each term's commonest spelling
-    for place in sorted(commonest, key=lambda place: (-counts[place], place)):
-        if corpus.vocabulary.word(span[place]).folded not in scope.blacklists.noise:
-            by_term.setdefault(int(corpus.vocabulary.word_terms[span[place]]), span[place])
-    terms = sorted(by_term, key=lambda term: -size_of(hits & documents_with(corpus.postings, [term])))
-    found = _occurring(matcher, np.array([by_term[term] for term in terms], np.int64), hits)
-    return list(islice(found, limit))
+    few = min(_CANDIDATES, len(span))
+    commonest = np.argpartition(-counts, few - 1)[:few] if few else counts
+    ranks: dict[int, tuple[int, int, int]] = {}  # for each term, with its commonest spelling
+    commonest = commonest[np.lexsort((commonest, -counts[commonest]))]
+    for number in matcher.meanings.unblocked(span.start + commonest).tolist():
+        word, term = corpus.vocabulary.word(number), int(corpus.vocabulary.word_terms[number])
+        if term not in ranks and word.folded not in noise and not word.is_part:
+            following = size_of(matcher.matches(Words((before, word.folded)), sample)) if before else 0
+            ranks[term] = -following, -size_of(hits & documents_with(corpus.postings, [term])), number
+    words = np.array([word for *_, word in sorted(ranks.values())], np.int64)
+    return list(islice(_occurring(matcher, words, hits), limit))
 
 
 def _titles(scope: Scope, required: list[Node], last_words: list[str]) -> list[str]:
-    parts = [
-        Words(part.words, part.wholes, part.exact, "intitle") if isinstance(part, Words) else part
-        for part in required
-    ]
+    parts = [replace(part, field="intitle") if isinstance(part, Words) else part for part in required]
     if last_words:
         parts.append(
             combine(Or, (Words((fold(word),), exact=True, field="intitle") for word in last_words[:_TITLES]))

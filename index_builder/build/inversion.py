@@ -99,7 +99,9 @@ def write_postings(
             slot += count + 1 & is_new
             slots[np.uintp(term)], terms[np.uintp(slot)] = slot, term
             count -= is_new
-            tallies[np.uintp(slot), np.uintp(found[row, KIND])] += 1
+            tallies[np.uintp(slot), np.uintp(found[row, KIND])] += table.word_shares[
+                np.uintp(found[row, WORD])
+            ]
         factors = length_factors(sizes, averages, weights)
 
         for link in range(links.document_offsets[document], links.document_offsets[document + 1]):
@@ -113,7 +115,7 @@ def write_postings(
         for slot in range(count):
             slots[np.uintp(terms[slot])] = -1
             visible = 0.0
-            for kind in range(URL + 1, LINE_KINDS):
+            for kind in range(URL + 1, LINKS):
                 visible += tallies[slot, kind]
             if visible and 0 <= terms[slot] - first < len(pens):
                 body, title, headings, url, linked = signal_points(tallies, slot, factors, weights)

@@ -5,17 +5,19 @@ from typing import NamedTuple
 import numpy as np
 
 from index_builder.build.interning import Interner
-from index_builder.format.lines import LINE_KINDS, OPENING_LINES
+from index_builder.format.lines import BODY, LINE_KINDS, OPENING_LINES
 from index_builder.format.names import term_code
 from index_builder.format.strings import Strings
-from index_builder.format.vocabulary import key_ending
+from index_builder.format.vocabulary import PART, are_parts, key_ending
 from index_builder.kernels import Array, inlined, joined, offsets_of, wide
 from index_builder.rules.words import MASK
+from index_builder.scoring import LEADS, word_shares
 from index_builder.text.analysis import analyze
 from index_builder.text.folding import fold
 from index_builder.text.languages import stems_of
 
 _BATCH = 1 << 16
+_PART_TAG = 0x80  # added to the language of a word that is part of an atom
 WIDTH, _COUNT, _FIRST_WORD, _FIRST_ENTRY = range(4)
 WORD, PLACE, KIND = range(3)
 
@@ -26,6 +28,7 @@ class ChunkTable(NamedTuple):
     )
     entries: Array  # a row for each word of each chunk: the word, and its place in the chunk
     word_terms: Array
+    word_shares: Array  # what one use of each word adds to a tally
 
 
 class Lexicon(NamedTuple):
@@ -51,7 +54,9 @@ def analyze_chunks(chunks: Strings, languages: Array) -> Lexicon:
         owners = first + np.append(owners, np.array([owner for owner, _, _ in extras], np.int64))
         places = np.append(places, np.array([place for _, place, _ in extras], np.int64))
         written = [atom for atoms, _ in analyses for atom in atoms] + [word for _, _, word in extras]
-        found = spellings.add(Strings.of(written), languages[owners])
+        tags = languages[owners]
+        tags[~is_atom] |= np.array([_PART_TAG * word.isalnum() for _, _, word in extras], np.uint8)
+        found = spellings.add(Strings.of(written), tags)
         order = np.argsort(owners << 32 | places, kind="stable")  # a word's positions must rise
         for column, values in zip(columns, (owners, places, found, is_atom), strict=True):
             column.append(values[order].astype(np.int32))
@@ -69,24 +74,25 @@ def analyze_chunks(chunks: Strings, languages: Array) -> Lexicon:
     offsets = offsets_of(counts)
     rows = np.column_stack([widths, counts, entries[offsets[:-1], WORD], offsets[:-1]]).astype(np.int32)
     codes = term_code(word_terms[entries[:-1, WORD]].astype(np.int64)) * is_atom
-    return Lexicon(ChunkTable(rows, entries, word_terms), words, terms, np.diff(offsets_of(codes)[offsets]))
+    table = ChunkTable(rows, entries, word_terms, word_shares(are_parts(words)))
+    return Lexicon(table, words, terms, np.diff(offsets_of(codes)[offsets]))
 
 
 def _number_words(spellings: Interner) -> tuple[Strings, Array, Strings, Array]:
     """The sorted words, each spelling's number among them, the sorted terms, and each word's term."""
     stems = Interner()
     key_parts, stem_parts, members = [], [], []
-    for language in np.unique(spellings.languages).tolist():
+    for tag in np.unique(spellings.languages).tolist():
+        language, mark = tag & ~_PART_TAG, PART if tag & _PART_TAG else ""
         ending = key_ending(language)
-        numbers = np.flatnonzero(spellings.languages == language)
+        numbers = np.flatnonzero(spellings.languages == tag)
         members.append(numbers)
         for first in range(0, len(numbers), _BATCH):
             written = spellings.strings.take(numbers[first : first + _BATCH]).as_text()
             folded = [word if word.isascii() else fold(word) for word in written]
             pairs = zip(folded, written, strict=True)
-            key_parts.append(
-                Strings.of([plain + ending + ("" if plain == word else word) for plain, word in pairs])
-            )
+            word_keys = [f"{plain}{ending}{'' if plain == word else word}{mark}" for plain, word in pairs]
+            key_parts.append(Strings.of(word_keys))
             stem_parts.append(stems.add(Strings.of([stem + ending for stem in stems_of(folded, language)])))
     keys = Strings.joined(key_parts)
     word_order, term_order = keys.sorted_order(), stems.strings.sorted_order()
@@ -115,14 +121,12 @@ def list_words(table: ChunkTable, tokens: Array, found: Array, sizes: Array) -> 
             kind, line_start = token, position + table.chunks[chunk, WIDTH]
         # The first word is written even if there is none: that is cheaper than asking.
         row = np.uintp(count)
-        found[row, WORD], found[row, PLACE], found[row, KIND] = (
-            table.chunks[chunk, _FIRST_WORD],
-            position,
-            kind,
-        )
+        column = LEADS if (kind == BODY) & (position == line_start) else kind
+        found[row, WORD], found[row, PLACE] = table.chunks[chunk, _FIRST_WORD], position
+        found[row, KIND] = column
         for extra in range(1, table.chunks[chunk, _COUNT]):
             entry, row = np.uintp(table.chunks[chunk, _FIRST_ENTRY] + extra), np.uintp(count + extra)
-            found[row, WORD], found[row, KIND] = table.entries[entry, WORD], kind
+            found[row, WORD], found[row, KIND] = table.entries[entry, WORD], column
             found[row, PLACE] = position + table.entries[entry, PLACE]
         count += table.chunks[chunk, _COUNT]
         position += table.chunks[chunk, WIDTH]

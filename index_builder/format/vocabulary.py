@@ -1,7 +1,8 @@
 """The two sorted dictionaries. A *word* is one spelling in one language; a *term* is a stem in one language.
 
 A key is the folded text, a zero byte and the language's letter; a word's key then has its spelling, if folding
-changed that. So all the keys for one folded text, or for one prefix, are neighbours.
+changed that. So all the keys for one folded text, or for one prefix, are neighbours. A word that is only part
+of what was written, as `map` is of `HashMap`, counts as a spelling of its own, and its key ends in PART.
 """
 
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from index_builder.format.strings import Strings
 from index_builder.kernels import Array, offsets_of
 from index_builder.text.languages import stems_of
 
+PART = "\1"
 _FIRST_LETTER = ord("0")
 
 
@@ -23,11 +25,17 @@ def key_ending(language: int) -> str:
 class Word(NamedTuple):
     folded: str
     written: str
+    is_part: bool
 
 
 def word_of_key(key: str) -> Word:
     folded, _, rest = key.partition("\0")
-    return Word(folded, rest[1:] or folded)
+    return Word(folded, rest[1:].removesuffix(PART) or folded, rest.endswith(PART))
+
+
+def are_parts(words: Strings) -> Array:
+    flags: Array = words.data[words.offsets[1:] - 1] == ord(PART)
+    return flags
 
 
 def write_vocabulary(
@@ -57,8 +65,13 @@ class Vocabulary:
     def word(self, number: int) -> Word:
         return word_of_key(self.words.at(number))
 
-    def words_spelled(self, folded: str) -> range:
-        return self.words.starting_with(f"{folded}\0")
+    def words_spelled(self, folded: str) -> list[int]:
+        data, offsets, part = self.words.data, self.words.offsets, ord(PART)
+        return [
+            word
+            for word in self.words.starting_with(f"{folded}\0")
+            if data.item(offsets.item(word + 1) - 1) != part
+        ]
 
     def terms_for(self, folded: str) -> dict[int, int]:
         """The term that a word stands for in each language that has it."""

@@ -1,0 +1,126 @@
+"""The cache, suggestions, reports, and rules that change while an engine is open."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from frontend import SearchEngine
+from frontend.search.results import WordEntry, WordUse
+
+
+def pages(*texts):
+    return [{"url": f"http://a.test/{number}", "text": text} for number, text in enumerate(texts)]
+
+
+def until(condition):
+    deadline = time.monotonic() + 10
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def test_the_cache_is_blind_to_order_but_not_to_meaning(publish):
+    engine = SearchEngine.open(publish(pages("x y", "x z", "y z")))
+    answers = [engine.search(query) for query in ("x y OR z", "z OR y X", "y x OR z", '"x y"', '"y x"')]
+    assert [answer.cached for answer in answers] == [False, True, False, False, False]
+    assert answers[1].query == "z OR y X"
+    assert answers[0].results == answers[1].results != answers[2].results
+
+
+def test_the_cache_is_bounded_and_can_be_off(publish):
+    output = publish(pages("x y z"))
+    engine = SearchEngine.open(output, cache_size=2)
+    assert [engine.search(query).cached for query in "xyxzxy"] == [False, False, True, False, True, False]
+    engine = SearchEngine.open(output, cache_size=0)
+    assert [engine.search("x").cached for _ in range(2)] == [False, False]
+
+
+def test_the_cache_ends_with_its_generation(publish):
+    engine = SearchEngine.open(publish(pages("cat")))
+    assert engine.search("cat").total == 1
+    publish(pages("cat", "cats"))
+    until(lambda: engine.search("cat").total == 2)
+
+
+def test_a_new_word_rule_holds_for_inflections_prefixes_and_snippets(publish, tmp_path):
+    engine = SearchEngine.open(publish(pages("heroin trade", "heroine story", "shooting star", "we shoot")))
+    assert engine.search("heroine").total == 2
+    (tmp_path / "blacklists" / "words.txt").write_text('heroin\n"shooting"\n')
+    until(lambda: engine.search("heroin").total == 0)
+    for query, url in [("heroine", "1"), ("hero*", "1"), ("shoots", "3")]:
+        assert [hit.url for hit in engine.search(query).results] == [f"http://a.test/{url}"]
+    (hit,) = engine.search("trade").results
+    assert (hit.snippet, hit.highlights) == ("*** trade", [(4, 9)])
+    assert engine.suggest("her") == ["heroine"]
+    assert engine.search("herion").suggestion == "heroine"
+
+
+def test_a_masked_word_does_not_join_its_neighbours(publish):
+    engine = SearchEngine.open(publish(pages("black turnip cat"), words="turnip\n"))
+    assert [engine.search(query).total for query in ('"black cat"', "black cat")] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("typed", "suggestion"),
+    [
+        ("recieve pakage", "receive package"),
+        (
+            'intitle:Librery OR "pakage manager" -wrods site:a.tset',
+            'intitle:library OR "package manager" -wrods site:a.tset',
+        ),
+        ("max_retires", "max_retries"),
+        ("modéle parfiat", "modéle parfait"),
+        ("receive", None),
+        ("qqqqqq", None),
+    ],
+)
+def test_did_you_mean(publish, typed, suggestion):
+    engine = SearchEngine.open(
+        publish(pages("receive the package manager", "library words max_retries modèle parfait"))
+    )
+    assert engine.search(typed).suggestion == suggestion
+
+
+def test_completions_follow_the_words_before_and_offer_titles(publish):
+    collection = pages(
+        "regular expressions", "regular expressions, an example", "example, regular", "example exit"
+    )
+    collection[0]["title"] = "Regular expressions in brief"
+    engine = SearchEngine.open(publish(collection))
+    assert engine.suggest("Regular ex") == [
+        "Regular expressions",
+        "Regular example",
+        "Regular expressions in brief",
+    ]
+    assert engine.suggest("exi") == ["exit"]
+    assert engine.suggest("zebra ex") == engine.suggest("") == []
+
+
+def test_words_are_listed_as_written(publish):
+    engine = SearchEngine.open(publish(pages("The Résumé, résumé and resume", "resumes HashMap")))
+    first, second = (lambda count, url=url: [WordUse(f"http://a.test/{url}", "", count)] for url in "01")
+    assert list(engine.words()) == [
+        WordEntry("hashmap", second(1)),
+        WordEntry("resume", first(1)),
+        WordEntry("résumé", first(2)),
+        WordEntry("resumes", second(1)),
+    ]
+    assert {"the", "and"} < {entry.word for entry in engine.words(noise=True)}
+
+
+def test_standing_gives_the_rank_or_what_is_missing(publish):
+    engine = SearchEngine.open(publish(pages("cat cat dog", "cat and a bird and a fish")))
+    assert engine.standing("http://a.test/1", "cat").rank == 2
+    assert engine.standing("http://a.test/1", 'cat dog -fish "a cat"').unmet == ['"a cat"', "-fish", "dog"]
+
+
+def test_threads_can_share_an_engine(publish):
+    engine = SearchEngine.open(
+        publish(pages(*(f"w{n % 7} x{n % 11} " * n for n in range(300)))), cache_size=0
+    )
+    queries = [f'"w{n % 7} x{n % 11}" OR w{n % 5}' for n in range(300)]
+    with ThreadPoolExecutor(4) as pool:
+        assert [found.results for found in pool.map(engine.search, queries)] == [
+            engine.search(query).results for query in queries
+        ]

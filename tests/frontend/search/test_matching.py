@@ -1,0 +1,49 @@
+import random
+
+import pytest
+
+from frontend import SearchEngine
+from index_builder.collection.records import Page
+from tests.frontend.search.generating import random_pages, random_query
+from tests.frontend.search.plain_matching import Document
+
+
+@pytest.mark.parametrize(("seed", "size", "queries"), [(1, 5, 200), (2, 64, 300), (3, 700, 150)])
+def test_hits_are_those_of_plain_set_logic(publish, seed, size, queries):
+    chance = random.Random(seed)
+    pages = random_pages(chance, size)
+    engine = SearchEngine.open(publish(pages))
+    documents = [Document(page) for page in pages]
+    uses = [Document(page, image) for page in pages for image in page.images]
+    totals = set()
+    for _ in range(queries):
+        query, meaning = random_query(chance)
+        found = engine.search(query, limit=size, snippets=False)
+        expected = sorted(document.page.url for document in documents if document.matches(meaning))
+        assert (found.total, sorted(hit.url for hit in found.results)) == (len(expected), expected), query
+        totals.add(found.total)
+
+        images = {}
+        for use in uses:
+            if use.matches(meaning):
+                images.setdefault(use.image.url, set()).add(use.page.url)
+        found = engine.search(query, type="images", limit=100)
+        assert found.total == len(images), query
+        assert {hit.image_url: set(hit.pages) for hit in found.results} == images, query
+    assert len(totals) > min(size // 2, 40)
+
+
+def test_phrases_are_found_in_long_lists_of_every_density(publish):
+    chance = random.Random(4)
+    letters, weights = list("bcdfgh"), [600, 300, 60, 20, 3, 1]
+    texts = [" ".join(chance.choices(letters, weights, k=chance.choice([3, 40, 900]))) for _ in range(400)]
+    pages = [
+        Page(url=f"http://a.test/{number}", text=f"{text} {number}") for number, text in enumerate(texts)
+    ]
+    engine = SearchEngine.open(publish(pages))
+    for _ in range(300):
+        phrase = " ".join(chance.choices(letters, k=chance.randint(2, 4)))
+        found = engine.search(f'"{phrase}"', limit=400, snippets=False)
+        assert {hit.url for hit in found.results} == {page.url for page in pages if phrase in page.text}, (
+            phrase
+        )
