@@ -17,6 +17,7 @@ Regions = dict[Purpose, list[Span]]
 
 _PARAGRAPH = 80  # characters
 _MENU_ITEM = 25
+_MUCH = 0.4  # a part with this share of the text is content, whatever else it looks like
 _STRUCK = re.compile(b"\0+")
 
 
@@ -52,6 +53,9 @@ def find_boilerplate(layout: Layout) -> list[Span]:
         spans.append(span)
         get = attributes.get
         regions[purpose_of(node.tag, get("role"), get("class"), get("id"))].append(span)
+    regions["suspect"] += [
+        (n, n + 1) for n, line in enumerate(layout.lines) if "©" in line and len(line) < 200
+    ]
     content = _Content(layout)
     titles = [(heading.line, heading.line + 1) for heading in layout.headings if heading.level == 1]
     _strike_declared(content, regions, titles)
@@ -83,8 +87,11 @@ def _strike_suspects(content: _Content, regions: Regions, titles: list[Span]) ->
     plain = content.before(content.plain)
     suspects = regions["suspect"] + [(a, b) for a, b in regions["aside"] if any(content.linked[a:b])]
     titles = [title for title in titles if content.kept[title[0]]]
-    content.set(((a, b) for a, b in suspects if plain[b] - plain[a] < 0.4 * plain[-1]), kept=False)
+    before = content.kept.copy()
+    content.set(((a, b) for a, b in suspects if plain[b] - plain[a] < _MUCH * plain[-1]), kept=False)
     content.set(titles, kept=True)
+    if content.kept.count(1) <= len(titles):  # they were all there is, like a gallery's captions
+        content.kept = before
 
 
 def _strike_link_lists(content: _Content, spans: list[Span]) -> None:
@@ -97,8 +104,7 @@ def _strike_link_lists(content: _Content, spans: list[Span]) -> None:
     start, stop = next(((a, b) for a, b in spans if prose[b] - prose[a] > 0.6 * prose[-1]), (0, len(prose)))
     struck = [(line, line + 1) for line, size in enumerate(content.linked) if size > _MENU_ITEM]
     for a, b in spans:
-        if links := linked[b] - linked[a]:
-            text = plain[b] - plain[a]
+        if (links := linked[b] - linked[a]) and (text := plain[b] - plain[a]) < _MUCH * plain[-1]:
             is_aside = (b <= start or a >= stop) and prose[b] - prose[a] < 0.15 * prose[-1]
             if links > (0.15 * text if is_aside else max(text, _MENU_ITEM)):
                 struck.append((a, b))

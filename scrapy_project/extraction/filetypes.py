@@ -1,10 +1,13 @@
 """What kind of file an address or a Content-Type header stands for."""
 
+from email.message import Message
+
 _OFFICE = "application/vnd.openxmlformats-officedocument."
 _BY_MEDIA_TYPE = {
     "text/html": "html",
     "application/xhtml+xml": "html",
     "text/plain": "txt",
+    "text/csv": "txt",
     "text/markdown": "txt",
     "application/pdf": "pdf",
     "application/x-pdf": "pdf",
@@ -43,10 +46,21 @@ _UNREADABLE_ENDINGS = frozenset(
 
 def filetype_of(url: str, content_type: str) -> str | None:
     """The kind of file that a response holds, or None if it cannot be read."""
-    media_type = content_type.partition(";")[0].partition(",")[0].strip().lower()
-    if media_type in _VAGUE_MEDIA_TYPES:
-        return _BY_ENDING.get(_ending(url))
-    return _BY_MEDIA_TYPE.get(media_type)
+    media_type = _media_type(content_type)
+    if media_type not in _VAGUE_MEDIA_TYPES:
+        return _BY_MEDIA_TYPE.get(media_type)
+    ending = _ending(url)
+    return _BY_ENDING.get(ending) if media_type or ending else "html"
+
+
+def declared_type(content_type: str, disposition: str) -> str:
+    """The Content-Type header; where that is vague, the type of the file that Content-Disposition names."""
+    if disposition and _media_type(content_type) in _VAGUE_MEDIA_TYPES:
+        headers = Message()
+        headers["Content-Disposition"] = disposition
+        filetype = _BY_ENDING.get(headers.get_filename("").rpartition(".")[2].lower())
+        return next((name for name, kind in _BY_MEDIA_TYPE.items() if kind == filetype), content_type)
+    return content_type
 
 
 def names_unreadable_file(url: str) -> bool:
@@ -56,6 +70,10 @@ def names_unreadable_file(url: str) -> bool:
 def is_document(url: str) -> bool:
     """Whether the address names a PDF or an Office file."""
     return _ending(url) in _DOCUMENTS
+
+
+def _media_type(content_type: str) -> str:
+    return content_type.partition(";")[0].partition(",")[0].strip().lower()
 
 
 def _ending(url: str) -> str:

@@ -19,7 +19,7 @@ _META_NAMES = {
     *_ROBOT_NAMES,
     *("canonical", "content-language", "description", "og:description", "og:title", "refresh"),
 }
-_REFRESH = re.compile(r"""[\d.]+ ?[;, ] ?(?:url ?= ?)?(?:"([^"]*)|'([^']*)|(.+))""", re.I)
+_REFRESH = re.compile(r"""[\d.]+ ?[;, ] ?(?:url ?= ?)?(?:"([^"]*)|'([^']*)|(.*))""", re.I)
 _NO_DISPLAY = re.compile(r"display\s*:\s*none")
 _EMPTY_PAGE_CHARACTERS = 50
 _SIGN_IN_PAGE_CHARACTERS = 1000

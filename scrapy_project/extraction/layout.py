@@ -1,6 +1,6 @@
 """One walk over a parsed page, which lays its text out in lines and notes what stands on each.
 
-This is the crawl's hot loop. It only takes notes: links, images and boilerplate are worked out from them later.
+This is the crawl's hot loop. It only takes notes: links, images and boilerplate come from those later.
 """
 
 from collections import defaultdict
@@ -16,6 +16,7 @@ Elements = list[tuple[Attributes, int]]
 
 _LEVELS = {"h1": 1, "h2": 2, "h3": 3, "h4": 4, "h5": 5, "h6": 6, "dt": DEFINED_TERM}
 _PERMALINK_SIGNS = "¶§#🔗⚓∞\u200b\ufe0e\ufe0f\uf0c1 "
+_HEADING_CHARACTERS = 1000  # a longer one has lost its end tag
 _kind_of = KINDS.get
 
 
@@ -78,6 +79,8 @@ class Layout:
                 self._heading(node, depth)
             elif kind == TEXTLESS:
                 self._textless(node)
+            elif kind == APART and node.tag == "sup" and node.text().isalpha():  # as in "1st"
+                self._walk(node.first_child, depth)
             elif kind <= APART:
                 parts.append(" ")
                 self._walk(node.first_child, depth)
@@ -113,12 +116,15 @@ class Layout:
             text = "".join(parts[start:]) if line == len(self.lines) else node.text(separator=" ")
         if text.strip(_PERMALINK_SIGNS):
             self._last_link = parts[-1] if parts else None
-        elif text and not text.isspace() and "#" in (attributes["href"] or ""):
+        elif text.strip() and self._is_permalink(attributes["href"] or ""):
             del parts[start:]
             return
         elif image := child and node.css_first("img[alt]"):
             text = image.attrs.sget("alt")
         self.links.append((attributes, text, line))
+
+    def _is_permalink(self, href: str) -> bool:
+        return href.startswith("#") or (self._in_heading and "#" in href)
 
     def _heading(self, node: LexborNode, depth: int) -> None:
         if self._parts:
@@ -128,7 +134,7 @@ class Layout:
         self._walk(node.first_child, depth)
         self._in_heading = False
         self._end_line()
-        if line == len(self.lines):
+        if line == len(self.lines) or len(self.lines[line]) > _HEADING_CHARACTERS:
             return
         level = _LEVELS[node.tag or ""]
         fragment = node.id or _id_inside(node)

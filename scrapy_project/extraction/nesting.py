@@ -13,10 +13,11 @@ MAX_DEPTH = 10_000  # parsing takes time in proportion to the square of the dept
 
 _STRETCH = 1 << 15
 _TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)")
-_NEVER_NESTED = frozenset(
-    "a area br col dd dt hr img input li link meta option p param source tbody td th tr wbr "
-    "circle line path polygon rect use".split()
-)
+_NEVER_NESTED = {
+    *("area", "br", "col", "hr", "img", "input", "link", "meta", "param", "source", "wbr"),  # have no content
+    *("a", "dd", "dt", "li", "option", "p", "tbody", "td", "th", "tr"),  # are ended by the next
+    *("circle", "line", "path", "polygon", "rect", "use"),  # end themselves, in drawings
+}
 
 
 def refuse_deep_nesting(html: str) -> None:

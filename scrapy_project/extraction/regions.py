@@ -46,8 +46,8 @@ _SUSPECT_NAME = re.compile(
     |(?<![a-z])(?:
         ads?|advert[a-z]*|auth?or|banner|bio|byline|caption|categories|comments?|commentlist|copyright|credits?
         |cta|disclaimer|legend|login|masthead|[a-z]*menu|meta|modal|noprint|pager|pagination|popular|popup|print
-        |promo|recommended|related[a-z]*|respond|share[a-z]*|sharing|skip|social[a-z]*|sponsored|subscribe|tags
-        |teasers?|toc|toolbar|topbar|widget
+        |promo|recommended|related[a-z]*|respond|share[a-z]*|sharing|skip|social[a-z]*|sources|sponsored
+        |subscribe|tags|teasers?|toc|toolbar|topbar|widget
     )(?![a-z])""",
     re.VERBOSE,
 )

@@ -15,10 +15,10 @@ _NAMES = {
     INLINE: "abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd mark nobr q ruby rb s samp "
     "small span strike strong sub time tt u var wbr",
     LINK: "a",
-    BLOCK: "address blockquote body br caption center dd details dir dl fieldset figure head hgroup "
-    "hr html legend li listing optgroup option p plaintext pre summary tbody td textarea tfoot th thead tr xmp",
-    CONTAINER: "article aside dialog div figcaption footer form header main menu nav noscript ol search section select "
-    "table ul",
+    BLOCK: "address blockquote body br caption center dd details dir dl fieldset figure head hgroup hr "
+    "html legend li listing optgroup option p plaintext pre summary tbody td textarea tfoot th thead tr xmp",
+    CONTAINER: "article aside dialog div figcaption footer form header main menu nav noscript ol search "
+    "section select table ul",
     HEADING: "h1 h2 h3 h4 h5 h6 dt",
     TEXTLESS: "area base frame iframe img input link meta script title",
     UNSEEN: "annotation-xml audio datalist desc noembed noframes rp rt style template video",

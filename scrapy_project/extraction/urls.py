@@ -17,11 +17,11 @@ def resolve(base: str, href: str) -> str | None:
 
 
 class Base:
-    """The address that a page's links start from. The pages of one folder share the work of resolving them."""
+    """The address that a page's links start from. The pages of one folder share what is resolved."""
 
     def __init__(self, url: str) -> None:
-        self.url = url
-        self._folder = url.partition("?")[0].rpartition("/")[0] + "/" if url.count("/") > 2 else url
+        self.url = resolve(url, url) or url
+        self._folder = self.url.partition("?")[0].rpartition("/")[0] + "/"
 
     def resolve(self, href: str) -> str | None:
         if "#" in href:
