@@ -5,10 +5,12 @@ import socket
 import subprocess
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from http.client import HTTPConnection
 from pathlib import Path
 from tempfile import TemporaryFile
+from urllib.parse import urlsplit
 
 from benchmarks.harness.measure import ENVIRONMENT, Command
 from benchmarks.harness.work import program, scratch
@@ -66,6 +68,22 @@ def nginx(root: Path) -> Iterator[str]:
 
         with serving(command) as server:
             yield server.url
+
+
+@contextmanager
+def connect(server: Server) -> Iterator[Callable[[str], bytes]]:
+    """A function that gets a path over one kept connection, and insists on status 200."""
+    with closing(HTTPConnection(urlsplit(server.url).netloc)) as connection:
+
+        def get(path: str) -> bytes:
+            connection.request("GET", path)
+            response = connection.getresponse()
+            body = response.read()
+            if response.status != 200:
+                raise RuntimeError(f"{path} answered {response.status}: {body[:300]!r}")
+            return body
+
+        yield get
 
 
 def _listens(port: int) -> bool:

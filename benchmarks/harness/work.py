@@ -69,3 +69,8 @@ def source_version(*packages: str) -> str:
 
 def bytes_in(folder: Path) -> int:
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+
+
+def lines_in(path: Path) -> int:
+    with path.open("rb") as file:
+        return sum(1 for _ in file)

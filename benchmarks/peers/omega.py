@@ -14,7 +14,7 @@ def build(site: Path, folder: Path) -> Usage:
     (folder / "templates").mkdir(parents=True)
     (folder / "templates" / "urls").write_text("$hitlist{$field{url}\n}")
     (folder / "omega.conf").write_text("database_dir .\ntemplate_dir templates\nlog_dir .\n")
-    ignored = [f"--mime-type={ending}:ignore" for ending in ("svg", "gz", "xml", "py", "json", "zip")]
+    ignored = [f"--mime-type={ending}:ignore" for ending in ("svg", "gz", "xml", "py", "txt", "json", "zip")]
     return run_command(
         [program("omindex", _PACKAGE), "--db", folder / "default", "--url", "/", *ignored, site]
     )

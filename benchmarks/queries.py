@@ -1,0 +1,57 @@
+"""Queries from Python, with full ranking and the cache off, beside Tantivy."""
+
+from collections.abc import Iterator
+from functools import partial
+from statistics import median
+
+from benchmarks.harness.chart import Ratio, save_ratios
+from benchmarks.harness.indexes import Pages, orbweb_index, records_of, sizes_up_to, tantivy_index, title_of
+from benchmarks.harness.measure import Latency, race
+from benchmarks.harness.queries import Queries
+from benchmarks.harness.report import duration, print_table, times
+from benchmarks.peers.tantivy_index import Tantivy
+from frontend import SearchEngine
+
+_COLUMNS = ["Orbweb mean", "Tantivy mean", "Faster", "Orbweb p99", "Tantivy p99", "Faster"]
+
+
+def run(size: int = 400_000) -> None:
+    ratios: list[Ratio] = []
+    header = ["Query", *_COLUMNS, "Median hits", "Tantivy's"]
+    print_table(f"Top 10 and the exact total, {title_of(size)}", header, _by_operator(size, ratios))
+    print_table(
+        "Top 10 with snippets, one to three words", ["Records", *_COLUMNS], _with_snippets(size, ratios)
+    )
+    save_ratios("queries", ratios)
+
+
+def _by_operator(size: int, ratios: list[Ratio]) -> Iterator[list[object]]:
+    engine, peer, queries = _open(size)
+    search = partial(engine.search, snippets=False)
+    kinds = {"AND": queries.all_of, "OR": queries.any_of, "NOT": queries.but_not, "Phrase": queries.phrase}
+    for kind, draw in kinds.items():
+        drawn = [draw() for _ in range(500)]
+        ours, theirs = race(search, peer.count_and_rank, arguments=drawn, rounds=2)
+        ratios.append(Ratio(f"{kind} queries, {title_of(size)}", "Tantivy", theirs.mean / ours.mean))
+        our_hits = median(search(query).total for query in drawn[:99])
+        yield [kind, *_cells(ours, theirs), our_hits, median(map(peer.count_and_rank, drawn[:99]))]
+
+
+def _with_snippets(size: int, ratios: list[Ratio]) -> Iterator[list[str]]:
+    for pages in sizes_up_to(size):
+        engine, peer, queries = _open(pages)
+        ours, theirs = race(
+            engine.search, peer.search, arguments=[queries.typical() for _ in range(300)], rounds=2
+        )
+        ratios.append(Ratio(f"With snippets, {title_of(pages)}", "Tantivy", theirs.mean / ours.mean))
+        yield [title_of(pages), *_cells(ours, theirs)]
+
+
+def _open(pages: Pages) -> tuple[SearchEngine, Tantivy, Queries]:
+    engine = SearchEngine.open(orbweb_index(pages).folder, cache_size=0)
+    return engine, Tantivy(tantivy_index(pages).folder), Queries(records_of(pages))
+
+
+def _cells(ours: Latency, theirs: Latency) -> list[str]:
+    pairs = (ours.mean, theirs.mean), (ours.p99, theirs.p99)
+    return [cell for our, their in pairs for cell in (duration(our), duration(their), times(their / our))]

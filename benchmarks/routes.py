@@ -1,0 +1,94 @@
+"""Every route and every kind of query, over HTTP on a warm server with the cache off."""
+
+from collections.abc import Callable
+from urllib.parse import quote_plus, urlsplit
+
+from benchmarks.harness.indexes import Pages, orbweb_index, orbweb_server, records_of, title_of
+from benchmarks.harness.measure import Latency, latency, time_calls
+from benchmarks.harness.queries import Queries
+from benchmarks.harness.report import duration, print_table
+from benchmarks.harness.servers import connect
+
+_REQUESTS = 200
+_LONG_REQUESTS = 10
+_PLAIN_ROUTES = ("/", "/about", "/api/about", "/opensearch.xml", "/openapi.json", "/widget.js", "/healthz")
+
+
+def run(size: int = 400_000) -> None:
+    small, large = _measure("postgresql"), _measure(size)
+    header = [
+        "Request",
+        f"Mean, {title_of('postgresql')}",
+        "p99",
+        f"Mean, {title_of(size)}",
+        "p99",
+        "Slowest",
+    ]
+    rows = (
+        [what, *map(duration, (small[what].mean, small[what].p99, it.mean, it.p99, it.worst))]
+        for what, it in large.items()
+    )
+    print_table("Routes and kinds of query", header, rows)
+
+
+def _measure(pages: Pages) -> dict[str, Latency]:
+    latencies = {}
+    with orbweb_server(orbweb_index(pages).folder) as server, connect(server) as get:
+        for what, draw in _requests(Queries(records_of(pages))).items():
+            get(draw())
+            paths = [draw() for _ in range(_LONG_REQUESTS if "300" in what else _REQUESTS)]
+            latencies[what] = latency(time_calls(get, paths))
+    return latencies
+
+
+def _requests(queries: Queries) -> dict[str, Callable[[], str]]:
+    """For each kind of request, a function that draws one."""
+
+    def asking(draw: Callable[[], str], route: str = "/api/search?") -> Callable[[], str]:
+        return lambda: f"{route}q={quote_plus(draw())}"
+
+    def word() -> str:
+        return queries.words(1)[0]
+
+    def short_words(joint: str) -> str:
+        return joint.join(sorted(queries.words(900), key=len)[:300])[:2048]
+
+    def misspelt() -> str:
+        right = max(queries.words(4), key=len)
+        return right[:2] + "q" + right[3:]
+
+    def folder() -> str:
+        address = urlsplit(queries.url())
+        return address.netloc + address.path.rpartition("/")[0]
+
+    typical = queries.typical
+    return {
+        "1 to 3 words": asking(typical),
+        "10 words": asking(lambda: " ".join(queries.words(10))),
+        "10 words, `match=any`": asking(lambda: " ".join(queries.words(10)), "/api/search?match=any&"),
+        "Phrase": asking(queries.phrase),
+        "Phrase of noise words": asking(lambda: '"of the" "in a" "to the"'),
+        "Groups": asking(lambda: "({} {}) OR ({} -{})".format(*queries.words(4))),
+        "`-word` alone": asking(lambda: f"-{word()}"),
+        "Prefix of 3 letters": asking(lambda: f"{word()[:3]}*"),
+        "Prefix of 1 letter": asking(lambda: f"{word()[0]}*"),
+        "`site:`": asking(lambda: f"{typical()} site:{folder()}"),
+        "`intitle:`": asking(lambda: f"intitle:{word()}"),
+        "`inurl:`": asking(lambda: f"inurl:{word()}"),
+        "`filetype:` and `lang:`": asking(lambda: f"{typical()} filetype:html -lang:de"),
+        "Misspelt word": asking(misspelt),
+        "Images": asking(word, "/api/search?type=images&"),
+        "`explain=1`": asking(typical, "/api/search?explain=1&"),
+        "`limit=100`": asking(typical, "/api/search?limit=100&"),
+        "Page 1,000": asking(word, "/api/search?page=1000&"),
+        "300 words": asking(lambda: short_words(" ")),
+        "300 words, `match=any`": asking(lambda: short_words(" "), "/api/search?match=any&"),
+        "`/api/suggest`, 2 letters": asking(lambda: word()[:2], "/api/suggest?"),
+        "`/api/suggest`, second word": asking(lambda: queries.all_of()[:-1], "/api/suggest?"),
+        "`/search`": asking(typical, "/search?"),
+        "`/search`, no hits": asking(lambda: f"{misspelt()} {typical()}", "/search?"),
+        "`/search`, images": asking(word, "/search?type=images&"),
+        "`/browse`": lambda: asking(typical, f"/browse?url={quote_plus(queries.url())}&")(),
+        "`/customsearch/v1`": asking(typical, "/customsearch/v1?"),
+        **{f"`{route}`": route.__str__ for route in _PLAIN_ROUTES},
+    }
