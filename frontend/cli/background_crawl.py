@@ -1,33 +1,46 @@
 """Crawls for the commands that serve. Each is a subprocess, so that a search server never loads Scrapy."""
 
+import os
 import signal
 import subprocess
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from time import time
 
 from frontend.cli.terminal import say, warn
 from index_builder.collection import Collection
 from index_builder.errors import OrbwebError
 
-CRAWL = [sys.executable, "-P", "-m", "frontend.cli", "crawl"]  # -P: a folder here named frontend is not ours
+
+def start_crawl(*urls: str, **places: Path | None) -> "subprocess.Popen[bytes]":
+    """`orbweb crawl`, with `places` as its --output, --blacklists and --ignore."""
+    options = [f"--{name}={path}" for name, path in places.items() if path]
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "frontend.cli", "crawl", *urls, *options],  # -P: ./frontend is not ours
+        stdin=subprocess.DEVNULL,
+        env=os.environ | {"ORBWEB_SERVING": "1"},  # so that it does not advise starting a server
+    )
 
 
 @contextmanager
 def until_stopped() -> Iterator[None]:
     """Ctrl-C and SIGTERM both end the block quietly, with everything in it cleaned up."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt):
-        yield
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with suppress(KeyboardInterrupt):
+            yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)
 
 
 @contextmanager
-def refreshing(collection: Collection, arguments: list[str], seconds: float) -> Iterator[None]:
+def refreshing(collection: Collection, seconds: float, **lists: Path | None) -> Iterator[None]:
     """Refreshes the collection whenever it is `seconds` old, so restarting the server puts nothing off."""
     stop = threading.Event()
-    thread = threading.Thread(target=_refresh, args=[collection, arguments, seconds, stop])
+    thread = threading.Thread(target=_refresh, args=[collection, seconds, stop], kwargs=lists)
     thread.start()
     try:
         yield
@@ -36,13 +49,13 @@ def refreshing(collection: Collection, arguments: list[str], seconds: float) -> 
         thread.join()
 
 
-def _refresh(collection: Collection, arguments: list[str], seconds: float, stop: threading.Event) -> None:
+def _refresh(collection: Collection, seconds: float, stop: threading.Event, **lists: Path | None) -> None:
     last_try = 0.0
     while not stop.wait(0.25):
         if time() < max(last_try, _published_at(collection)) + seconds:
             continue
         say("Refreshing the collection.")
-        with subprocess.Popen([*CRAWL, *arguments], stdin=subprocess.DEVNULL) as crawl:
+        with start_crawl(output=collection.output, **lists) as crawl:
             while crawl.poll() is None:
                 if stop.wait(0.25):
                     crawl.terminate()  # the next refresh resumes it

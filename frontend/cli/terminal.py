@@ -36,7 +36,9 @@ def print_json(values: Iterable[object]) -> None:
         lines = (
             _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", line.decode()).encode() for line in lines
         )
-    sys.stdout.buffer.writelines(line + b"\n" for line in lines)
+    write = sys.stdout.buffer.write
+    for line in lines:
+        write(line + b"\n")
 
 
 def date_of(seconds: float) -> str:

@@ -18,6 +18,7 @@ from index_builder.collection.journal import (
     JOURNAL,
     OUTCOME_PHRASES,
     REASON_PHRASES,
+    RECORDS,
     Outcome,
     Reason,
     Trace,
@@ -54,7 +55,8 @@ def why(
     """Say why this page is or is not in the index, or in the results of QUERY."""
     url = printable(url).strip()
     engine = open_engine(Collection(output), blacklists, ignore)
-    checked(engine.generation, JOURNAL)
+    for name in (JOURNAL, RECORDS):
+        checked(engine.generation, name)
     facts = _answer(engine, url)
     if facts and words:
         say(*_standing(engine, facts.url, printable(" ".join(words))))
@@ -79,7 +81,7 @@ def _answer(engine: "SearchEngine", url: str) -> PageFacts | None:
             say(f"It leads to {facts.url}, which results show in its place.")
             return _answer(engine, facts.url)
         if rule := engine.blacklists.urls.match(visit.page_url):
-            say(f"Not indexed: it leads to {visit.page_url}, which is blocked by {rule}.")
+            say(f"Not indexed: it leads to {visit.page_url}, which is blocked by {rule}")
         else:
             say("Not indexed: it was stored, but a rule has since blocked it or a copy of it.")
             say("If that rule is gone, `orbweb crawl` takes the page in again.")
@@ -160,7 +162,7 @@ def _standing(engine: "SearchEngine", url: str, query: str) -> Iterator[str]:
     yield f"For {shlex.quote(query)} it is not a hit. The query finds {counted(standing.total, 'page')}."
     for part in standing.unmet:
         if rule := engine.blacklists.words.match(part):
-            yield f"  {part} is blocked by {rule}."
+            yield f"  {part} is blocked by {rule}"
         elif part.startswith("-"):
             yield f"  It has {part[1:]}, which the query excludes."
         else:

@@ -1,5 +1,6 @@
 """A collection: its generations, and the blacklists that it remembers."""
 
+import os
 import shlex
 from pathlib import Path
 
@@ -7,14 +8,20 @@ import msgspec
 
 from index_builder.collection import durable
 from index_builder.collection.generations import Generations
+from index_builder.collection.manifest import seal, unseal
 from index_builder.config import read_folders
 from index_builder.errors import OrbwebError
 from index_builder.rules.watcher import BlacklistWatcher, Location
 
 
-class _Remembered(msgspec.Struct, forbid_unknown_fields=True):
-    blacklists: str | None
-    ignore: str | None
+class _Place(msgspec.Struct):
+    path: str
+    from_output: str  # finds it again when the whole project has been moved or copied to another machine
+
+
+class _Remembered(msgspec.Struct):
+    blacklists: _Place | None = None
+    ignore: _Place | None = None
 
 
 class Collection(Generations):
@@ -52,25 +59,31 @@ class Collection(Generations):
 
     def remember_blacklists(self, folder: Path | None, ignore: Path | None = None) -> None:
         """Call it before publishing, with what `blacklist_paths` gave."""
-        names = (str(path.absolute()) if path else None for path in (folder, ignore))
-        durable.write(self._memory, msgspec.json.encode(_Remembered(*names)))
+        durable.write(self._memory, seal(_Remembered(self._place_of(folder), self._place_of(ignore))))
 
     def adopt_blacklists(self, folder: Path) -> None:
         """A collection that has had only the shipped defaults takes this folder from now on."""
-        if self.exists() and (remembered := self._recall(required=False)).blacklists is None:
-            self.remember_blacklists(folder, Path(remembered.ignore) if remembered.ignore else None)
+        if self.exists() and not (remembered := self._recall(required=False)).blacklists:
+            durable.write(self._memory, seal(_Remembered(self._place_of(folder), remembered.ignore)))
 
-    def _choose(self, given: Path | str | None, setting: str | None, remembered: str | None) -> Path | None:
+    def _place_of(self, path: Path | None) -> _Place | None:
+        return _Place(str(path.absolute()), os.path.relpath(path, self.output)) if path else None
+
+    def _choose(self, given: Path | str | None, setting: str | None, place: _Place | None) -> Path | None:
         # The settings file speaks first only for its own output folder.
-        name = given or ((setting or remembered) if self._is_configured else (remembered or setting))
-        return self._here / Path(name).expanduser() if name else None
+        if name := given or (setting if self._is_configured or not place else None):
+            return self._here / Path(name).expanduser()
+        if not place:
+            return None
+        moved = Path(os.path.normpath(self._memory.parent / place.from_output))
+        return moved if moved.exists() and not os.path.lexists(place.path) else Path(place.path)
 
     def _recall(self, *, required: bool) -> _Remembered:
         try:
-            return msgspec.json.decode(self._memory.read_bytes(), type=_Remembered)
-        except (OSError, ValueError, msgspec.DecodeError) as error:
+            return msgspec.json.decode(unseal(self._memory), type=_Remembered)
+        except (OSError, ValueError) as error:
             if not required or (isinstance(error, OSError) and not self.exists()):
-                return _Remembered(None, None)
+                return _Remembered()
             raise OrbwebError(
                 f"{self._memory}, which names this collection's blacklists, is missing or damaged. "
                 "Run `orbweb index --blacklists DIR` to write it again."

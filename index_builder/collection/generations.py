@@ -16,9 +16,9 @@ from index_builder.collection.manifest import (
     INDEX,
     MANIFEST,
     Manifest,
-    encode_manifest,
     find_damage,
     read_manifest,
+    seal,
     sum_file,
     without_remedy,
 )
@@ -143,7 +143,7 @@ class Generations:
             manifest = Manifest(
                 published=time.time(), series=series, previous=previous, pages=pages, files=files
             )
-            durable.write(draft / MANIFEST, encode_manifest(manifest))
+            durable.write(draft / MANIFEST, seal(manifest))
             self._announce(generation)
             durable.rename(draft, generation)
             self._switch()

@@ -30,7 +30,7 @@ class Manifest(msgspec.Struct, kw_only=True):
 
 
 class _Sealed(msgspec.Struct):
-    manifest: msgspec.Raw
+    content: msgspec.Raw
     xxh3: str
 
 
@@ -47,28 +47,35 @@ def sum_file(path: Path, most: int = sys.maxsize) -> FileSum:
     return FileSum(size, checksum.hexdigest())
 
 
-def encode_manifest(manifest: Manifest) -> bytes:
-    body = msgspec.json.encode(manifest)
-    return msgspec.json.encode(_Sealed(msgspec.Raw(body), xxhash.xxh3_64_hexdigest(body)))
+def seal(value: msgspec.Struct) -> bytes:
+    """JSON that carries its own checksum."""
+    content = msgspec.json.encode(value)
+    return msgspec.json.encode(_Sealed(msgspec.Raw(content), xxhash.xxh3_64_hexdigest(content)))
+
+
+def unseal(path: Path) -> bytes:
+    """Raises ValueError if the file is not as it was written."""
+    sealed = msgspec.json.decode(path.read_bytes(), type=_Sealed)
+    if xxhash.xxh3_64_hexdigest(content := bytes(sealed.content)) != sealed.xxh3:
+        raise ValueError("wrong checksum")
+    return content
 
 
 def read_manifest(generation: Path) -> Manifest:
     path = generation / MANIFEST
     try:
-        sealed = msgspec.json.decode(path.read_bytes(), type=_Sealed)
-        if xxhash.xxh3_64_hexdigest(bytes(sealed.manifest)) != sealed.xxh3:
-            raise ValueError("wrong checksum")
-    except (FileNotFoundError, ValueError, msgspec.DecodeError) as error:
+        content = unseal(path)
+    except (FileNotFoundError, ValueError) as error:
         raise DamagedIndexError(
             f"{path} is missing or damaged. Run `orbweb index` to write it again."
         ) from error
     except OSError as error:
         raise OrbwebError(f"Cannot read {path}: {error.strerror}.") from error
-    if (version := msgspec.json.decode(sealed.manifest, type=_Version).format) > FORMAT_VERSION:
+    if (version := msgspec.json.decode(content, type=_Version).format) > FORMAT_VERSION:
         raise OrbwebError(
             f"{generation} was written by a newer Orbweb (records format {version}). Upgrade Orbweb."
         )
-    return msgspec.json.decode(sealed.manifest, type=Manifest)
+    return msgspec.json.decode(content, type=Manifest)
 
 
 def find_damage(generation: Path) -> list[str]:

@@ -13,7 +13,7 @@ from index_builder.collection.manifest import checked
 from index_builder.collection.records import parse_line, read_lines
 from index_builder.errors import DamagedIndexError
 
-OPTIONS = "options.json"
+OPTIONS = "options.json"  # the crawler writes it
 
 
 class Sources(NamedTuple):

@@ -35,7 +35,7 @@ def survey(generation: Path, blocked: UrlRules) -> Survey:
     for visit in read_visits(generation):
         outcome, detail = visit.outcome, visit.detail
         if rule := blocked.match(visit.url) or (visit.final_url and blocked.match(visit.final_url)):
-            outcome, detail = Outcome.BLOCKED, f"{rule.file}:{rule.line}: {rule.text}"
+            outcome, detail = Outcome.BLOCKED, str(rule)
         outcomes[visit.url.split("/", 3)[2]][outcome.value] += 1
         kept += visit.change == "kept"
         if outcome is Outcome.BLOCKED:
@@ -45,7 +45,7 @@ def survey(generation: Path, blocked: UrlRules) -> Survey:
         for link in visit.left_out:
             left_out[link.reason.value] += 1
             if link.reason is Reason.BLOCKED:
-                rules[link.detail] += 1
+                rules[str(blocked.match(link.url) or link.detail)] += 1  # lines may have moved since
     hosts = sorted(outcomes, key=lambda host: -outcomes[host].total())
     return Survey(
         {host: dict(outcomes[host].most_common()) for host in hosts},

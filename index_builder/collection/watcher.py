@@ -4,16 +4,30 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 from time import monotonic
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, Self, TypeVar
 
 from index_builder.collection.generations import Generations
 from index_builder.collection.journal import RECORDS
-from index_builder.collection.manifest import INDEX, MANIFEST, read_manifest
+from index_builder.collection.manifest import INDEX, read_manifest
 from index_builder.errors import DamagedIndexError, OrbwebError
 
 CHECK_SECONDS = 0.25
 
 Opened = TypeVar("Opened")
+
+
+class _Stamp(NamedTuple):
+    generation: Path
+    files: dict[tuple[str, int], tuple[int, int]]  # each index file's name and inode: its size and time
+
+    @classmethod
+    def of(cls, generation: Path) -> Self:
+        statuses = {path.name: path.stat() for path in generation.glob(f"{INDEX}/[!.]*")}
+        return cls(generation, {(name, s.st_ino): (s.st_size, s.st_mtime_ns) for name, s in statuses.items()})
+
+    def is_overwritten(self) -> bool:
+        now = self.of(self.generation).files
+        return any(now.get(file, state) != state for file, state in self.files.items())
 
 
 class GenerationWatcher(Generic[Opened]):
@@ -26,8 +40,8 @@ class GenerationWatcher(Generic[Opened]):
         self._generations = generations
         self._open_generation = open_generation
         self._lock = threading.Lock()
-        self._stamp: object = None
-        self._damaged: object = None
+        self._in_use: _Stamp | None = None
+        self._damaged: tuple[_Stamp, str] | None = None
         self._needs_records = False  # a copy may leave them out, since only the reading pane uses them
         self._next_check = monotonic() + CHECK_SECONDS
         self.problem: str | None = None  # why the published generation is not the one in use
@@ -37,32 +51,34 @@ class GenerationWatcher(Generic[Opened]):
         if monotonic() >= self._next_check:
             with self._lock:
                 if monotonic() >= self._next_check:
-                    try:
-                        self._follow()
-                    except (OrbwebError, OSError) as error:
-                        self.problem = str(error)
+                    self._check()
                     self._next_check = monotonic() + CHECK_SECONDS
         return self._opened
 
-    def _follow(self) -> None:
-        generation = self._generations.current()
-        # Only what is searched is stamped, so that a change to the records alone reopens nothing.
-        statuses = [path.stat() for path in (*generation.glob(MANIFEST), *generation.glob(f"{INDEX}/[!.]*"))]
-        stamp = generation, [(status.st_ino, status.st_size, status.st_mtime_ns) for status in statuses]
-        if stamp == self._stamp:
+    def _check(self) -> None:
+        try:
+            self._follow()
             self.problem = None
-        elif stamp != self._damaged:
-            has_records = _has_arrived(generation, RECORDS)
-            if self._needs_records and not has_records:
-                raise DamagedIndexError(
-                    f"{generation / RECORDS} is missing or cut. It may still be on its way."
-                )
-            try:
-                self._opened = self._open_generation(generation)
-            except DamagedIndexError:
-                self._damaged = stamp
-                raise
-            self._stamp, self._needs_records, self.problem = stamp, has_records, None
+        except (OrbwebError, OSError) as error:
+            self.problem = str(error)
+            if self._in_use and self._in_use.is_overwritten():  # what is mapped can no longer be trusted
+                raise DamagedIndexError(self.problem) from error
+
+    def _follow(self) -> None:
+        stamp = _Stamp.of(self._generations.current())
+        if stamp == self._in_use:
+            return
+        if self._damaged and stamp == self._damaged[0]:
+            raise DamagedIndexError(self._damaged[1])
+        has_records = _has_arrived(stamp.generation, RECORDS)
+        if self._needs_records and not has_records:
+            raise DamagedIndexError(f"{stamp.generation / RECORDS} is missing or cut. It may be on its way.")
+        try:
+            self._opened = self._open_generation(stamp.generation)
+        except DamagedIndexError as error:
+            self._damaged = stamp, str(error)
+            raise
+        self._in_use, self._needs_records = stamp, has_records
 
 
 def _has_arrived(generation: Path, name: str) -> bool:

@@ -27,7 +27,7 @@ class Rule(NamedTuple):
     line: int
 
     def __str__(self) -> str:
-        return f"{self.text} ({self.file}, line {self.line})"
+        return f"{self.file}:{self.line}: {self.text}"
 
     def problem(self, reason: object) -> str:
         return f"{self.file}, line {self.line}: skipped {self.text[:80]!r}: {reason}."

@@ -1,0 +1,110 @@
+import shutil
+from contextlib import chdir
+from pathlib import Path
+
+import pytest
+
+from frontend import SearchEngine
+from tests.commands import damaged, found, orbweb, write_records
+from tests.web.serving import wait_for
+
+
+def listed(text):
+    return [line.strip() for line in text.splitlines() if line.startswith("  ")]
+
+
+@pytest.mark.parametrize("path", ["cats", "print/cats"])
+def test_a_page_is_blocked_with_its_copies_and_stays_gone_after_a_purge(school, path):
+    assert listed(orbweb(f"block {school}{path}")) == [f"{school}cats", f"{school}print/cats"]
+    assert found("purrs") == []
+    report = orbweb("index")
+    assert "The blacklists removed 2 pages." in report
+    assert "Generation 1 still holds 2 pages with blocked content" in report
+    assert found("purrs") == []
+    orbweb("prune")
+    assert [
+        path for path in Path("output").rglob("*") if path.is_file() and b"purrs" in path.read_bytes()
+    ] == []
+    assert "still holds" not in orbweb("index")
+
+
+def test_a_url_that_redirects_takes_its_target_along(school):
+    assert listed(orbweb(f"block {school}old")) == [f"{school}dogs/"]
+    assert found("barks") == []
+
+
+def test_a_dry_run_says_the_same_and_changes_nothing(school):
+    before = Path("blacklists/urls.txt").read_text()
+    preview = orbweb("block '*/deep*' --dry-run")
+    assert "This would remove 2 pages:" in preview
+    assert Path("blacklists/urls.txt").read_text() == before
+    assert listed(orbweb("block '*/deep*'")) == listed(preview) == [f"{school}deep1", f"{school}deep2"]
+    assert "Already in" in orbweb("block '*/deep*'")
+    assert Path("blacklists/urls.txt").read_text() == before + "*/deep*\n"
+
+
+def test_a_pattern_names_the_copies_that_it_leaves(school):
+    assert orbweb("block '*/print/*'").count(f"not blocked:\n  {school}cats\n") == 1
+    assert found("purrs") == [f"{school}cats"]
+
+
+def test_images_and_words(school):
+    assert f"This removes 1 image:\n  {school}img/tabby_cat.jpg\n" in orbweb("block '*.jpg'")
+    assert found("kitten", "--images") == []
+    assert listed(orbweb("block --word 'Turnip Patch'")) == [f"{school}cats", f"{school}print/cats"]
+    assert "in the ***." in orbweb("search naps")
+    assert "matches nothing" in orbweb("block --word zebra")
+
+
+def test_a_copy_is_never_blocked_by_a_rule_that_takes_other_pages(publish):
+    urls = {"/story?id=1": "rude", "/story": "rude", "/": "rude", "/story?id=2": "kind", "/other": "kinder"}
+    publish([{"url": f"http://a.test{path}", "text": text} for path, text in urls.items()])
+    report = orbweb("block http://a.test/story?id=1")
+    assert Path("blacklists/urls.txt").read_text() == "http://a.test/story?id=1\nhttp://a.test/index.html\n"
+    assert "not blocked:\n  http://a.test/story\n" in report
+    assert len(found("kind OR kinder")) == 2
+
+
+def test_a_server_on_the_shipped_defaults_follows_the_first_rule(tmp_path):
+    orbweb(f"index {write_records(tmp_path / 'in.jsonl', {'url': 'http://a.test/', 'text': 'cat'})}")
+    Path("elsewhere").mkdir()
+    with chdir("elsewhere"):
+        engine = SearchEngine.open(tmp_path / "output")
+    assert engine.search("cat").total == 1
+    orbweb("block a.test")
+    wait_for(lambda: engine.search("cat").total == 0, seconds=2)
+    assert Path("blacklists/urls.txt").read_text().startswith("# URLs that")
+
+
+def test_the_rule_is_added_even_if_the_index_is_damaged(school):
+    with damaged(next(Path("output/index").iterdir()), lambda data: data[:-1]):
+        assert "is damaged" in orbweb("block '*/dogs/*'", status=1)
+    assert found("barks") == []
+
+
+def test_a_bad_entry_is_refused(school):
+    assert "every URL" in orbweb("block '*'", status=2)
+    assert Path("blacklists/urls.txt").read_text() == "*/banned/*\n"
+
+
+@pytest.mark.parametrize("line", ["search cat", "export pages", "index", "status", "block a.test", "verify"])
+def test_nothing_runs_unfiltered_when_the_folder_is_gone(school, tmp_path, line):
+    shutil.rmtree("blacklists")
+    Path("elsewhere/blacklists").mkdir(parents=True)
+    with chdir("elsewhere"):
+        assert "Cannot read the blacklists folder" in orbweb(f"{line} --output {tmp_path}/output", status=1)
+
+
+def test_lines_that_are_not_understood_are_reported_by_commands(school):
+    Path("blacklists/urls.txt").write_text("".join(f"not an entry {number}\n" for number in range(12)))
+    assert "urls.txt, line 1: skipped 'not an entry 0'" in orbweb("search cat", both=True)
+    assert "2 more lines were skipped" in orbweb("search cat", both=True)
+    assert orbweb("verify").count("skipped") == 12
+
+
+def test_a_project_that_is_moved_keeps_its_blacklists(school):
+    orbweb("block '*/dogs/*'")
+    Path("moved").mkdir()
+    for name in ("output", "blacklists"):
+        Path(name).rename(f"moved/{name}")
+    assert found("purrs OR barks", "--output moved/output") == [f"{school}cats"]
