@@ -101,6 +101,11 @@ def bit_length(typing: Any, word: Any) -> Any:
     return types.int64(types.int64), emit
 
 
+@_instruction
+def reverse_bytes(typing: Any, word: Any) -> Any:
+    return types.int64(types.int64), lambda context, code, signature, values: code.bswap(values[0])
+
+
 def _word_address(context: Any, code: Any, signature: Any, values: Any) -> Any:
     data = context.make_array(signature.args[0])(context, code, values[0]).data
     return code.bitcast(code.gep(data, [values[1]]), _INT64.as_pointer())

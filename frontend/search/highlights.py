@@ -1,6 +1,6 @@
 """Which stretches of a text to mark."""
 
-from itertools import groupby, islice
+from itertools import groupby
 
 import numpy as np
 
@@ -9,15 +9,16 @@ from frontend.search.occurrences import COLUMNS, FILLED, POSITION, keep_whole_ph
 from frontend.search.plan import Plan
 from frontend.search.query import Node, Prefix, sought
 from frontend.search.results import Span
-from index_builder.text.analysis import ATOM, analyze
+from index_builder.text.analysis import analyze, atom_spans
 from index_builder.text.chunks import chunks_of
 from index_builder.text.folding import fold
 
 
 def add_highlight(spans: list[Span], text: str, start: int, end: int, atom: int) -> None:
     """Mark the chunk at `text[start:end]`, or one of its atoms. Marks that touch are joined."""
-    if atom >= 0 and (match := next(islice(ATOM.finditer(text, start, end), atom, None), None)):
-        start, end = match.span()
+    if atom >= 0:
+        atoms = atom_spans(text[start:end])
+        start, end = start + atoms[atom][0], start + atoms[atom][1]
     if spans and spans[-1][1] >= start:
         start = spans.pop()[0]
     spans.append((start, end))

@@ -28,7 +28,7 @@ from frontend.search.ranking import Ranking
 from frontend.search.scope import Scope
 from index_builder.kernels import Array
 from index_builder.rules.words import MASK
-from index_builder.text.analysis import ATOM
+from index_builder.text.analysis import analyze, atom_spans
 from index_builder.text.chunks import LETTER, chunks_of, class_of
 from index_builder.text.folding import fold
 
@@ -51,12 +51,14 @@ def correct(scope: Scope, query: str, unknown: list[str]) -> str | None:
     def fix_token(token: re.Match[str]) -> str:
         if token.lastgroup not in ("text", "phrase") or token[0] in OPERATORS:
             return token[0]
-        pieces, done = [], 0
+        pieces, done, at = [], 0, 0
         for chunk in chunks_of(token[0]):
-            start = token[0].find(chunk, done)
-            pieces += [token[0][done:start], ATOM.sub(lambda atom: fixes.get(fold(atom[0]), atom[0]), chunk)]
-            done = start + len(chunk)
-        return "".join(pieces)
+            at = token[0].find(chunk, at)
+            for start, end in atom_spans(chunk):
+                pieces += [token[0][done : at + start], fixes.get(fold(chunk[start:end]), chunk[start:end])]
+                done = at + end
+            at += len(chunk)
+        return "".join(pieces) + token[0][done:]
 
     corrected = TOKEN.sub(fix_token, query)
     return None if corrected == query or scope.blacklists.words.spans(corrected) else corrected
@@ -70,7 +72,7 @@ def complete(scope: Scope, typed: str, limit: int, deepest: int) -> list[str]:
     head = typed.removesuffix(last)
     node = parse(head, deepest)
     required = [] if node is NOTHING else [*required_parts(node)]
-    before = "".join(ATOM.findall(fold("".join(head.split()[-1:])))[-1:])
+    before = fold("".join([atom for chunk in chunks_of(head) for atom in analyze(chunk)[0]][-1:]))
     words = _last_words(scope, required, before, fold(last), limit) if last else []
     titles = _titles(scope, required, words) if words or (required and not last) else []
     completions = {

@@ -135,7 +135,7 @@ class CorpusBuilder:
         step = _MENTION_BYTES // 64
         for first in range(0, len(pairs), step):
             batch = pairs[first : first + step]
-            texts = Strings.of_bytes([b"\n" + text for text in mentions.texts.take(batch >> 8).as_bytes()])
+            texts = Strings.of(["\n" + text for text in mentions.texts.take(batch >> 8).as_text()])
             encoded, offsets = encode_documents(texts, batch.astype(np.uint8))
             tokens.append(encoded.renumbering(self._chunks)[encoded.numbers])
             sizes.append(np.diff(offsets))

@@ -55,13 +55,13 @@ def build_index(
         if gc.isenabled():  # a build makes millions of small containers, and no cycles
             gc.disable()
             stack.callback(gc.enable)
-        records = None if is_filtered else stack.enter_context(records_path.open("wb"))
+        records = None if is_filtered else stack.enter_context(records_path.open("wb", buffering=1 << 20))
         merger = Merger(stack.enter_context(tempfile.TemporaryFile(dir=generation)))
         for run in map_tasks(
             partial(read_run, blacklists=blacklists, is_filtered=is_filtered), batches(sources)
         ):
             if records:
-                records.write(run.records)
+                records.writelines(run.records)
             summary.blocked += run.blocked
             summary.masked += run.masked
             merger.add(run)

@@ -13,6 +13,7 @@ _MULTIPLIER = 0x2545F4914F6CDD1D
 
 class Interner:
     def __init__(self, capacity: int = 1 << 15) -> None:
+        capacity = 1 << (capacity - 1).bit_length()
         self.size = 0
         self._slots = np.zeros((2 * capacity, 3), np.int64)
         self._data = np.zeros(16 * capacity, np.uint8)

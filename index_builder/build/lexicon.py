@@ -12,7 +12,8 @@ from index_builder.format.vocabulary import PART, are_parts, key_ending
 from index_builder.kernels import Array, inlined, joined, offsets_of, wide
 from index_builder.rules.words import MASK
 from index_builder.scoring import LEADS, word_shares
-from index_builder.text.analysis import analyze
+from index_builder.text import analysis
+from index_builder.text.analysis import as_written, find_words
 from index_builder.text.folding import fold
 from index_builder.text.languages import stems_of
 
@@ -41,34 +42,26 @@ class Lexicon(NamedTuple):
 def analyze_chunks(chunks: Strings, languages: Array) -> Lexicon:
     """The first chunks must be the line breaks, one for each kind of line."""
     spellings = Interner()
-    widths = np.zeros(chunks.size, np.int64)
+    lower = np.frombuffer(bytearray(chunks.data).lower(), np.uint8)  # so that most spellings are seen once
     columns: list[list[Array]] = [[], [], [], []]
     for first in range(0, chunks.size, _BATCH):
-        batch = chunks.as_text(first, first + _BATCH)
-        analyses = list(map(analyze, batch))
-        atom_counts = np.array([len(atoms) for atoms, _ in analyses], np.int64)
-        extras = [(owner, *extra) for owner, (_, found) in enumerate(analyses) if found for extra in found]
-        owners = np.repeat(np.arange(len(batch)), atom_counts)
-        places = np.arange(len(owners)) - offsets_of(atom_counts)[owners]
-        is_atom = np.arange(len(owners) + len(extras)) < len(owners)
-        owners = first + np.append(owners, np.array([owner for owner, _, _ in extras], np.int64))
-        places = np.append(places, np.array([place for _, place, _ in extras], np.int64))
-        written = [atom for atoms, _ in analyses for atom in atoms] + [word for _, _, word in extras]
-        tags = languages[owners]
-        tags[~is_atom] |= np.array([_PART_TAG * word.isalnum() for _, _, word in extras], np.uint8)
-        found = spellings.add(Strings.of(written), tags)
-        order = np.argsort(owners << 32 | places, kind="stable")  # a word's positions must rise
-        for column, values in zip(columns, (owners, places, found, is_atom), strict=True):
-            column.append(values[order].astype(np.int32))
-        widths[first : first + len(batch)] = atom_counts
-        # A masked word keeps its place, so that its neighbours don't become a phrase.
-        widths[
-            [first + place for place in np.flatnonzero(atom_counts == 0).tolist() if MASK in batch[place]]
-        ] = 1
-    widths[:LINE_KINDS] = np.arange(LINE_KINDS) < OPENING_LINES
+        owners, starts, ends, places, roles = find_words(
+            chunks.data, chunks.offsets[first:][: _BATCH + 1]
+        ).T.copy()
+        tags = languages[first + owners] | (roles == analysis.PART) * np.uint8(_PART_TAG)
+        found = spellings.add_ranges(lower, starts, ends, tags)
+        for column, values in zip(
+            columns, (first + owners, places, found, roles == analysis.ATOM), strict=True
+        ):
+            column.append(values.astype(np.int32))
     owners, places, found, is_atom = (joined(column, np.int32) for column in columns)
     words, word_numbers, terms, word_terms = _number_words(spellings)
 
+    widths = np.bincount(owners, is_atom, chunks.size)
+    others = np.flatnonzero(widths == 0)
+    # A masked word keeps its place, so that its neighbours don't become a phrase.
+    widths[others] = [MASK in chunk for chunk in chunks.take(others).each()]
+    widths[:OPENING_LINES] = 1
     entries = np.column_stack([np.append(word_numbers[found], 0), np.append(places, 0)]).astype(np.int32)
     counts = np.bincount(owners, minlength=chunks.size)
     offsets = offsets_of(counts)
@@ -80,25 +73,26 @@ def analyze_chunks(chunks: Strings, languages: Array) -> Lexicon:
 
 def _number_words(spellings: Interner) -> tuple[Strings, Array, Strings, Array]:
     """The sorted words, each spelling's number among them, the sorted terms, and each word's term."""
-    stems = Interner()
-    key_parts, stem_parts, members = [], [], []
-    for tag in np.unique(spellings.languages).tolist():
+    keys, stems = Interner(spellings.size), Interner(spellings.size)
+    key_numbers, stem_numbers = np.empty((2, spellings.size), np.int32)
+    for tag in np.flatnonzero(np.bincount(spellings.languages)).tolist():
         language, mark = tag & ~_PART_TAG, PART if tag & _PART_TAG else ""
-        ending = key_ending(language)
-        numbers = np.flatnonzero(spellings.languages == tag)
-        members.append(numbers)
-        for first in range(0, len(numbers), _BATCH):
-            written = spellings.strings.take(numbers[first : first + _BATCH]).as_text()
-            folded = [word if word.isascii() else fold(word) for word in written]
-            pairs = zip(folded, written, strict=True)
-            word_keys = [f"{plain}{ending}{'' if plain == word else word}{mark}" for plain, word in pairs]
-            key_parts.append(Strings.of(word_keys))
-            stem_parts.append(stems.add(Strings.of([stem + ending for stem in stems_of(folded, language)])))
-    keys = Strings.joined(key_parts)
-    word_order, term_order = keys.sorted_order(), stems.strings.sorted_order()
-    word_numbers = inverse(joined(members)[word_order])
-    word_terms = inverse(term_order)[joined(stem_parts)[word_order]]
-    return keys.take(word_order), word_numbers, stems.strings.take(term_order), word_terms
+        ending, members = key_ending(language), np.flatnonzero(spellings.languages == tag)
+        for batch in np.split(members, range(_BATCH, len(members), _BATCH)):
+            folded = spellings.strings.take(batch).as_text()
+            word_keys = [word + ending + mark for word in folded]
+            for place in [place for place, word in enumerate(folded) if not word.isascii()]:
+                written = as_written(folded[place])
+                folded[place] = plain = fold(written)
+                word_keys[place] = plain + ending + ("" if plain == written else written) + mark
+            key_numbers[batch] = keys.add(Strings.of(word_keys))
+            stem_numbers[batch] = stems.add(
+                Strings.of([stem + ending for stem in stems_of(folded, language)])
+            )
+    word_order, term_order = keys.strings.sorted_order(), stems.strings.sorted_order()
+    word_numbers, word_terms = inverse(word_order)[key_numbers], np.empty(keys.size, np.int32)
+    word_terms[word_numbers] = inverse(term_order)[stem_numbers]
+    return keys.strings.take(word_order), word_numbers, stems.strings.take(term_order), word_terms
 
 
 def inverse(order: Array) -> Array:

@@ -20,7 +20,7 @@ from index_builder.rules import Blacklists, url_key
 from index_builder.text.analysis import file_name
 from index_builder.text.languages import language_number, page_language
 
-BATCH_CHARACTERS = 6 << 20
+BATCH_BYTES = 6 << 20
 _OPENING_KINDS = bytes(range(OPENING_LINES))
 _BODY, _BOILERPLATE = bytes([BODY]), bytes([BOILERPLATE])
 _DOCUMENT_TYPES = {"pdf", "docx", "pptx", "xlsx", "txt"}
@@ -28,7 +28,7 @@ _DOCUMENT_TYPES = {"pdf", "docx", "pptx", "xlsx", "txt"}
 
 class Batch(NamedTuple):
     path: Path  # only to be named in errors
-    lines: list[tuple[int, str]]
+    lines: list[tuple[int, bytes]]
 
 
 class Documents(NamedTuple):
@@ -47,7 +47,7 @@ class Listed(NamedTuple):
 
 @dataclass
 class Run:
-    records: bytes  # filtered, if that was asked for
+    records: list[bytes]  # filtered, if that was asked for
     record_sizes: Array
     blocked: int
     masked: int
@@ -75,7 +75,7 @@ def batches(sources: list[Path]) -> Iterator[Batch]:
         for numbered in read_lines(path):
             lines.append(numbered)
             size += len(numbered[1])
-            if size >= BATCH_CHARACTERS:
+            if size >= BATCH_BYTES:
                 yield Batch(path, lines)
                 lines, size = [], 0
         if lines:
@@ -83,23 +83,24 @@ def batches(sources: list[Path]) -> Iterator[Batch]:
 
 
 def read_run(batch: Batch, blacklists: Blacklists, is_filtered: bool) -> Run:
-    read = [parse_line(batch.path, number, line) for number, line in batch.lines]
-    if is_filtered:
-        pages, records, masked = read, [], 0
-        record_sizes = [len(line) if line.isascii() else len(line.encode()) for _, line in batch.lines]
-    else:
-        filtered = [blacklists.filter_page(page) for page in read]
-        masked = sum(new is not None and new is not old for new, old in zip(filtered, read, strict=True))
-        pages = [page for page in filtered if page]
-        records = [encode_page(page) + b"\n" for page in pages]
-        record_sizes = list(map(len, records))
+    pages, records, masked = [], [], 0
+    for number, line in batch.lines:
+        read = parse_line(batch.path, number, line)
+        if page := read if is_filtered else blacklists.filter_page(read):
+            masked += page is not read
+            # Fields that Orbweb doesn't know are kept, unless they might hold a blocked word.
+            is_safe = is_filtered or (page is read and not blacklists.words and line.endswith(b"}\n"))
+            pages.append(page)
+            records.append(line if is_safe else encode_page(page) + b"\n")
 
     tags = [page_language(page.lang, page.text) for page in pages]
     languages = np.array([language_number(tag) for tag in tags], np.uint8)
     addresses = [unquote(page.url.partition("://")[2] or page.url) for page in pages]
-    texts = Strings.of(
-        _document(blacklists.words.mask(address), page.title, page.description, page.text)
-        for page, address in zip(pages, addresses, strict=True)
+    texts = Strings.of_bytes(
+        [
+            _document(blacklists.words.mask(address), page.title, page.description, page.text)
+            for page, address in zip(pages, addresses, strict=True)
+        ]
     )
     documents = _documents(texts, languages, list(map(_line_kinds, pages)))
     line_hashes = _line_hashes(texts)
@@ -107,9 +108,9 @@ def read_run(batch: Batch, blacklists: Blacklists, is_filtered: bool) -> Run:
     images = [list(dict.fromkeys((image.url, image.alt) for image in page.images)) for page in pages]
     anchors = [sorted((anchor.line, anchor.fragment) for anchor in page.anchors) for page in pages]
     return Run(
-        records=b"".join(records),
-        record_sizes=np.array(record_sizes, np.int64),
-        blocked=len(read) - len(pages),
+        records=[] if is_filtered else records,
+        record_sizes=np.array(list(map(len, records)), np.int64),
+        blocked=len(batch.lines) - len(pages),
         masked=masked,
         urls=Strings.of(page.url for page in pages),
         keys=Strings.of(url_key(page.url) for page in pages),
@@ -140,13 +141,13 @@ def _filetype_of(url: str) -> str:
     return extension if extension in _DOCUMENT_TYPES else "html"
 
 
-def _document(address: str, title: str, description: str, text: str) -> str:
+def _document(address: str, title: str, description: str, text: str) -> bytes:
     address, title, description = (
         address.replace("\n", " "),
         title.replace("\n", " "),
         description.replace("\n", " "),
     )
-    return f"\n{address}\n{title}\n{description}\n\n{text}"
+    return f"\n{address}\n{title}\n{description}\n\n{text}".encode()
 
 
 def _line_kinds(page: Page) -> bytes:
@@ -173,7 +174,7 @@ def _image_documents(
     @lru_cache(maxsize=1024)
     def document(url: str, alt: str) -> bytes:
         path = unquote(url.partition("://")[2].partition("/")[2])
-        return _document(mask(path), alt, "", mask(file_name(url)[0]).replace("\n", " ")).encode()
+        return _document(mask(path), alt, "", mask(file_name(url)[0]).replace("\n", " "))
 
     texts = Strings.of_bytes([document(*image) for found in images for image in found])
     counts = np.array(list(map(len, images)), np.int64)

@@ -1,5 +1,6 @@
 """Page records: one JSON object a line in `pages.jsonl`, the source of truth."""
 
+import io
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -66,23 +67,26 @@ encode_page = msgspec.json.Encoder().encode
 decode_page = msgspec.json.Decoder(Page).decode
 
 
-def read_lines(path: Path) -> Iterator[tuple[int, str]]:
-    """Each line of a JSON lines file that is not blank, with its number."""
+def read_lines(path: Path) -> Iterator[tuple[int, bytes]]:
+    """Each line of a JSON lines file that is not blank, in UTF-8, with its number."""
     try:
-        with path.open("rb") as file:
-            encoding = json.detect_encoding(file.read(4))
-        with path.open(encoding=encoding, buffering=1 << 20) as lines:
-            yield from ((number, line) for number, line in enumerate(lines, 1) if not line.isspace())
+        with path.open("rb", buffering=1 << 20) as file:
+            encoding = json.detect_encoding(file.peek()[:4])
+            with io.TextIOWrapper(file, encoding) as text:
+                lines = file if encoding == "utf-8" else map(str.encode, text)
+                yield from ((number, line) for number, line in enumerate(lines, 1) if not line.isspace())
     except OSError as error:
         raise OrbwebError(f"Cannot read {path}: {error.strerror}.") from error
     except UnicodeError as error:
         raise OrbwebError(f"{path} is not UTF-8 or UTF-16 text. Save it as UTF-8.") from error
 
 
-def parse_line(path: Path, number: int, line: str) -> Page:
+def parse_line(path: Path, number: int, line: bytes) -> Page:
     try:
         return decode_page(line)
-    except msgspec.DecodeError as error:
+    except UnicodeError as error:
+        raise OrbwebError(f"Line {number} of {path} is not UTF-8 text. Save the file as UTF-8.") from error
+    except (msgspec.DecodeError, RecursionError) as error:
         raise OrbwebError(
             f"Line {number} of {path} is not a page record: {error}. "
             'Each line must be one JSON object with at least "url" and "text".'

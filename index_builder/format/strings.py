@@ -7,9 +7,20 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from index_builder.format.container import Container, ContainerWriter
-from index_builder.kernels import PADDING, Array, joined, kernel, offsets_of
+from index_builder.kernels import (
+    PADDING,
+    Array,
+    inlined,
+    joined,
+    kernel,
+    load_word,
+    offsets_of,
+    reverse_bytes,
+    store_word,
+)
 
 _BATCH = 1 << 16
+_HEAD, _NUMBER = range(2)
 
 
 class Strings(NamedTuple):
@@ -18,7 +29,12 @@ class Strings(NamedTuple):
 
     @classmethod
     def of(cls, strings: Iterable[str]) -> Self:
-        return cls.of_bytes(list(map(str.encode, strings)))
+        items = list(strings)
+        data = np.frombuffer(bytearray("".join(items).encode() + PADDING), np.uint8)
+        offsets = offsets_of(np.fromiter(map(len, items), int, len(items)))
+        return cls(
+            data, offsets if offsets[-1] + len(PADDING) == len(data) else _character_starts(data)[offsets]
+        )
 
     @classmethod
     def of_bytes(cls, items: list[bytes]) -> Self:
@@ -47,21 +63,21 @@ class Strings(NamedTuple):
     def at(self, number: int) -> str:
         return str(self.data.data[self.offsets.item(number) : self.offsets.item(number + 1)], "utf-8")
 
-    def as_bytes(self, first: int = 0, end: int | None = None) -> list[bytes]:
-        offsets = self.offsets[first : None if end is None else end + 1]
-        data = self.data[offsets[0] : offsets[-1]].tobytes()
-        return [data[start:stop] for start, stop in pairwise((offsets - offsets[0]).tolist())]
-
     def as_text(self, first: int = 0, end: int | None = None) -> list[str]:
-        return list(map(bytes.decode, self.as_bytes(first, end)))
+        offsets = self.offsets[first : None if end is None else end + 1]
+        data = self.data[offsets[0] : offsets[-1]]
+        text, offsets = str(data.data, "utf-8"), offsets - offsets[0]
+        if len(text) < len(data):
+            offsets = _character_starts(data).searchsorted(offsets)
+        return [text[start:stop] for start, stop in pairwise(offsets.tolist())]
 
     def each(self) -> Iterator[str]:
         for first in range(0, self.size, _BATCH):
             yield from self.as_text(first, first + _BATCH)
 
     def sorted_order(self) -> Array:
-        items = self.as_bytes()
-        return np.array(sorted(range(self.size), key=items.__getitem__), np.int64)
+        sides = np.empty((2, self.size, 2), np.int64)
+        return sides[_merge_sort(self.data, self.offsets, sides), :, _NUMBER].copy()
 
     def take(self, numbers: Array) -> "Strings":
         offsets = offsets_of(self.offsets[numbers + 1] - self.offsets[numbers])
@@ -74,11 +90,51 @@ class Strings(NamedTuple):
         return range(*_prefix_range(self.data, self.offsets, key))
 
 
+def _character_starts(data: Array) -> Array:
+    return np.flatnonzero(data & 0xC0 != 0x80)
+
+
 @kernel
 def _gather(source: Array, starts: Array, data: Array, offsets: Array) -> None:
     for number in range(len(starts)):
-        for place in range(offsets[number + 1] - offsets[number]):
-            data[offsets[number] + place] = source[starts[number] + place]
+        for place in range(0, offsets[number + 1] - offsets[number], 8):
+            store_word(data, offsets[number] + place, load_word(source, starts[number] + place))
+    store_word(data, offsets[-1], 0)
+
+
+@inlined
+def _sort_key(data: Array, offsets: Array, number: int, skipped: int) -> int:
+    """Seven bytes of a string and then how many of them it has, as a number that sorts as they do."""
+    size = min(offsets[number + 1] - offsets[number] - skipped, 7)
+    bytes_first = reverse_bytes(load_word(data, offsets[number] + skipped) & (1 << 8 * size) - 1)
+    return bytes_first >> 4 & (1 << 60) - 1 | size
+
+
+@kernel
+def _merge_sort(data: Array, offsets: Array, sides: Array) -> int:
+    """Merges ever longer runs from one side to the other. Returns the side that ends up sorted."""
+    count, side, run = len(offsets) - 1, 0, 1
+    for number in range(count):
+        sides[0, number, _HEAD], sides[0, number, _NUMBER] = _sort_key(data, offsets, number, 0), number
+    while run < count:
+        old, new = sides[side], sides[1 - side]
+        for first in range(0, count, 2 * run):
+            left, right = first, min(first + run, count)
+            middle, end = right, min(first + 2 * run, count)
+            for place in range(first, end):
+                takes_right = left == middle
+                if left < middle and right < end:
+                    one, other, skipped = old[left, _HEAD], old[right, _HEAD], 0
+                    while one == other and one & 7 == 7:
+                        skipped += 7
+                        one = _sort_key(data, offsets, old[left, _NUMBER], skipped)
+                        other = _sort_key(data, offsets, old[right, _NUMBER], skipped)
+                    takes_right = other < one
+                taken = right if takes_right else left
+                new[place, _HEAD], new[place, _NUMBER] = old[taken, _HEAD], old[taken, _NUMBER]
+                left, right = left + 1 - takes_right, right + takes_right
+        side, run = 1 - side, 2 * run
+    return side
 
 
 @kernel

@@ -9,12 +9,13 @@ import unicodedata
 
 import numpy as np
 
-from index_builder.kernels import PADDING, Array, inlined, kernel, wide
+from index_builder.kernels import PADDING, Array, inlined, kernel, load_word, lowest_one, wide
 from index_builder.text.folding import APOSTROPHES, INVISIBLE
 
 OTHER, JOINER, BREAK, UNSPACED, MARK, LETTER = range(6)
 JOINERS = ".-\u2010" + APOSTROPHES
 SPACE, PLUS, HASH = b" +#"
+_EACH_BYTE = 0x01010101010101
 
 # Thai and Lao, Myanmar, Hangul, Khmer, kana and Han. Korean has spaces, but glues particles to its words.
 _UNSPACED_RANGES = [
@@ -62,8 +63,17 @@ def character_at(text: Array, classes: Array, at: int) -> tuple[int, int]:
 
 
 @inlined
+def _plain_letters(word: int) -> int:
+    """How many of seven bytes are ASCII letters before the first that is not, found without a branch."""
+    lower = word & 0x7F * _EACH_BYTE | 0x20 * _EACH_BYTE
+    are_letters = (lower + (0x80 - 0x61) * _EACH_BYTE) & ~(lower + (0x80 - 0x7B) * _EACH_BYTE) & ~word
+    return lowest_one(~are_letters & 0x80 * _EACH_BYTE | 1 << 56) >> 3
+
+
+@inlined
 def _word_end(text: Array, classes: Array, start: int, at: int) -> int:
     while True:
+        at += _plain_letters(load_word(text, at))
         kind, after = character_at(text, classes, at)
         if kind >= MARK or (kind == JOINER and character_at(text, classes, after)[0] == LETTER):
             at = after

@@ -101,7 +101,7 @@ def test_a_broken_line_is_named(tmp_path):
 def test_small_runs_and_passes_give_the_same_answers(tmp_path, monkeypatch):
     pages = random_pages(random.Random(1), 200)
     whole = SearchEngine.open(publish_pages(tmp_path / "whole", pages))
-    monkeypatch.setattr(runs, "BATCH_CHARACTERS", 5_000)
+    monkeypatch.setattr(runs, "BATCH_BYTES", 5_000)
     monkeypatch.setattr(elias_fano, "PASS_BYTES", 700)
     pieced = SearchEngine.open(publish_pages(tmp_path / "pieced", pages))
     assert list(pieced.words(noise=True)) == list(whole.words(noise=True))

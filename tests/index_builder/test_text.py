@@ -38,7 +38,7 @@ def test_every_extra_stands_at_an_atom(text):
     ("text", "words"),
     [
         ("os.path.join()", "os path join os.path.join"),
-        ("client.max_retries", "client max retries client.max_retries max_retries"),
+        ("client.max_retries", "client max retries max_retries client.max_retries"),
         ("HashMap HTTPServer", "hashmap hash map httpserver http server"),
         ("URLs", "urls"),
         ("C++, C# and a+b", "c++ c c# and a b"),

@@ -27,7 +27,7 @@ def places_of(text):
     for atoms, extras in map(analyze, chunks_of(text)):
         found = [[Use(fold(atom), False)] for atom in atoms]
         for place, word in extras:
-            found[place].append(Use(fold(word), word.isalnum()))
+            found[place].append(Use(fold(word), word.replace("'s", "").isalnum()))
         places += found
     return places
 
