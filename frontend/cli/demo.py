@@ -1,7 +1,6 @@
 """`orbweb demo`."""
 
 import shlex
-import subprocess
 from contextlib import chdir
 from functools import partial
 from pathlib import Path
@@ -9,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from frontend.cli.background_crawl import CRAWL, until_stopped
+from frontend.cli.background_crawl import start_crawl, until_stopped
 from frontend.cli.options import collection_options
 from frontend.cli.terminal import say
 from frontend.demo import BLACKLISTS, hosted_site
@@ -38,14 +37,9 @@ def demo(port: int, output: Path | None, blacklists: Path | None, ignore: Path |
         has_project = Path("scrapy.cfg").exists()
         with chdir(folder):  # away from the user's orbweb.toml
             say(f"Crawling the demo site at {site}", "")
-            arguments = [
-                site,
-                f"--output={output}",
-                f"--blacklists={lists}",
-                *[f"--ignore={ignore}"] * bool(ignore),
-            ]
-            if status := subprocess.run([*CRAWL, *arguments]).returncode:
-                raise click.exceptions.Exit(status)
+            with start_crawl(site, output=output, blacklists=lists, ignore=ignore) as crawl:
+                if crawl.wait():
+                    raise click.exceptions.Exit(crawl.returncode)
 
             from frontend.search.engine import SearchEngine
             from frontend.web.server import run_server
@@ -53,7 +47,7 @@ def demo(port: int, output: Path | None, blacklists: Path | None, ignore: Path |
             invitation = [
                 "",
                 f"Search it at {local_url(listener)} (Ctrl-C stops it)",
-                '  Try: spider web, "full moon", winter -pond, hedgehgo, or bird under Images.',
+                '  Try: spider web, "full moon", winter -bird, hedgehgo, or bird under Images.',
                 "  Its blacklists keep out the folder answers/ and one word on the page of myths.",
                 "",
                 "The site stays up, so you can crawl it yourself from another terminal"

@@ -12,6 +12,7 @@ from frontend.cli.terminal import say
 from frontend.web.listening import listen, local_url
 from frontend.web.settings import parse_interval, read_settings
 from index_builder.collection import Collection
+from index_builder.errors import OutdatedIndexError
 
 
 @click.command()
@@ -57,17 +58,24 @@ def serve(output: Path | None, blacklists: Path | None, ignore: Path | None, **f
     with until_stopped(), ExitStack() as stack:
         listener = stack.enter_context(listen(settings.host, settings.port))
         if settings.refresh:
-            paths = {"output": collection.output, "blacklists": blacklists, "ignore": ignore}
-            arguments = [f"--{name}={path}" for name, path in paths.items() if path]
-            stack.enter_context(refreshing(collection, arguments, parse_interval(settings.refresh)))
+            seconds = parse_interval(settings.refresh)
+            stack.enter_context(refreshing(collection, seconds, blacklists=blacklists, ignore=ignore))
 
         from frontend.search.engine import SearchEngine
         from frontend.web.server import run_server
 
         address = local_url(listener) + (f" for {settings.public_url}" if settings.public_url else "")
-        run_server(
+        run = partial(
+            run_server,
             listener,
             settings,
             partial(SearchEngine.open, collection.output, blacklists, ignore),
             on_ready=partial(say, f"Serving {collection.output} at {address} (Ctrl-C stops it)"),
         )
+        try:
+            run()
+        except OutdatedIndexError:
+            from frontend.cli.index import upgrade
+
+            upgrade(collection, blacklists, ignore)
+            run()

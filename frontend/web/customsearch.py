@@ -13,7 +13,7 @@ from starlette.responses import Response
 from frontend.search.results import Hit, ImageHit, PageHit
 from frontend.web.api import json_response
 from frontend.web.markup import is_web_url, mark, without_scheme
-from frontend.web.parameters import Query, narrowed, read_parameters
+from frontend.web.parameters import Query, read_parameters
 from frontend.web.service import Service
 
 TEMPLATE = "customsearch/v1?q={searchTerms}&num={count?}&start={startIndex?}&searchType={searchType?}"
@@ -41,9 +41,8 @@ class CustomSearch(Query, rename="camel", omit_defaults=True, gc=False):
     lr: Annotated[str, Meta(description="a language, such as lang_fr")] = ""
 
     def conditions(self) -> list[str]:
-        """The parameters that narrow `q`, in Orbweb's query language."""
         negation = "-" if self.site_search_filter == "e" else ""
-        return [
+        conditions = [
             self.site_search and f"{negation}site:{self.site_search}",
             self.file_type and f"filetype:{self.file_type}",
             self.lr and f"lang:{self.lr.removeprefix('lang_')}",
@@ -52,14 +51,14 @@ class CustomSearch(Query, rename="camel", omit_defaults=True, gc=False):
             " OR ".join(self.or_terms.split()),
             self.hq,
         ]
+        return [condition for condition in conditions if condition]
 
 
 async def search(service: Service, request: Request) -> Response:
     asked = read_parameters(request, CustomSearch)
     offset = max(asked.start - 1, 0)
-    query = narrowed(asked.q, *asked.conditions())
     found = await service.search(
-        query, type="images" if asked.search_type == "image" else "web", offset=offset, limit=asked.num
+        asked.query, type="images" if asked.search_type == "image" else "web", offset=offset, limit=asked.num
     )
     echoed = {name: value for name, value in msgspec.to_builtins(asked).items() if isinstance(value, str)}
     echoed["searchTerms"] = echoed.pop("q", "")
@@ -73,7 +72,7 @@ async def search(service: Service, request: Request) -> Response:
     if offset:
         queries["previousPage"] = page_at(max(offset - asked.num, 0), asked.num)
     following = offset + asked.num
-    if following < found.total and following + asked.num <= service.engine().settings.result_depth:
+    if following < min(found.total, service.engine().settings.result_depth):
         queries["nextPage"] = page_at(following, min(asked.num, found.total - following))
     address, seconds = service.address(request), found.took_ms / 1000
     answer: dict[str, Any] = {
@@ -90,7 +89,7 @@ async def search(service: Service, request: Request) -> Response:
     }
     # Google leaves both of these out rather than empty, and its clients test for the key.
     if found.suggestion:
-        corrected = found.suggestion.removeprefix(narrowed("", *asked.conditions())).strip()
+        corrected = asked.without_conditions(found.suggestion)
         answer["spelling"] = {"correctedQuery": corrected, "htmlCorrectedQuery": str(escape(corrected))}
     if found.results:
         answer["items"] = [_item(hit, address) for hit in found.results]

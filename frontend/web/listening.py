@@ -1,5 +1,6 @@
 """The listening socket. It is opened before any slow work, so that a port in use is reported at once."""
 
+import errno
 import socket
 from ipaddress import ip_address
 
@@ -12,8 +13,9 @@ def listen(host: str, port: int) -> socket.socket:
         return socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
         cause = str(error.strerror).partition(" (while")[0]
+        option = "--port" if error.errno in (errno.EADDRINUSE, errno.EACCES) else "--host"
         raise OrbwebError(
-            f"Cannot listen on {host}, port {port}: {cause}. Choose another with --port or --host."
+            f"Cannot listen on {host}, port {port}: {cause}. Choose another with {option}."
         ) from error
 
 

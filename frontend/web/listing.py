@@ -7,7 +7,7 @@ from math import ceil
 import msgspec
 
 from frontend.search.engine import SearchEngine
-from frontend.search.results import Facets, Results
+from frontend.search.results import Facets, Hit, Results
 from frontend.web.parameters import Search
 from index_builder.rules.words import MASK
 
@@ -20,9 +20,14 @@ PAGES_EACH_SIDE = 3
 class Listing:
     found: Results
     partial: Results | None  # with no hits, the pages that have some of the words
+    corrected: Results | None  # with none of those either, the corrected spelling's hits
     first_rank: int
     last_page: int
     nearby_pages: range
+
+    @property
+    def hits(self) -> list[Hit]:
+        return (self.corrected or self.partial or self.found).results
 
 
 def list_results(engine: SearchEngine, asked: Search) -> Listing:
@@ -30,13 +35,15 @@ def list_results(engine: SearchEngine, asked: Search) -> Listing:
     found = engine.search(
         asked.query, type=asked.type, page=asked.page, limit=size, match=asked.match, explain=asked.explain
     )
-    partial = None
+    partial = corrected = None
     if not found.total and asked.match == "all":
         partial = engine.search(asked.query, type=asked.type, limit=size // 2, match="any")
-    last_page = min(ceil(found.total / size), engine.settings.result_depth // size)
+    if not found.total and not (partial and partial.total) and found.suggestion:
+        corrected = engine.search(found.suggestion, type=asked.type, limit=size // 2)
+    last_page = ceil(min(found.total, engine.settings.result_depth) / size)
     start = max(1, min(asked.page - PAGES_EACH_SIDE, last_page - 2 * PAGES_EACH_SIDE))
     nearby_pages = range(start, min(start + 2 * PAGES_EACH_SIDE, last_page) + 1)
-    return Listing(found, partial, (asked.page - 1) * size + 1, last_page, nearby_pages)
+    return Listing(found, partial, corrected, (asked.page - 1) * size + 1, last_page, nearby_pages)
 
 
 def list_filters(engine: SearchEngine, asked: Search) -> Facets:

@@ -16,6 +16,19 @@ ResultType = Literal["web", "images"]
 class Query(msgspec.Struct, gc=False):
     q: Annotated[str, Meta(description="the query")] = ""
 
+    def conditions(self) -> list[str]:
+        """The other parameters that narrow the search, in the query language."""
+        return []
+
+    @property
+    def query(self) -> str:
+        """The conditions go first, where no stray quote or bracket in `q` can swallow them."""
+        conditions = self.conditions()
+        return " ".join([*conditions, self.q.strip().removeprefix("OR ")]) if conditions else self.q
+
+    def without_conditions(self, corrected_query: str) -> str:
+        return corrected_query.removeprefix(" ".join(self.conditions())).strip()
+
 
 class Search(Query, gc=False):
     type: Annotated[ResultType, Meta(description="web or images")] = "web"
@@ -25,23 +38,14 @@ class Search(Query, gc=False):
     site: Annotated[str, Meta(description="a host or a folder to search within")] = ""
     filetype: Annotated[str, Meta(description="a file type to search within, such as pdf")] = ""
 
-    @property
-    def query(self) -> str:
-        """`q` with the two filters written into it."""
-        if not (self.site or self.filetype):
-            return self.q
-        return narrowed(
-            self.q, self.site and f"site:{self.site}", self.filetype and f"filetype:{self.filetype}"
-        )
+    def conditions(self) -> list[str]:
+        return [
+            f"{name}:{value}" for name, value in (("site", self.site), ("filetype", self.filetype)) if value
+        ]
 
 
 class ApiSearch(Search, gc=False):
     limit: Annotated[int, Meta(ge=1, le=100, description="a number of results, from 1 to 100")] = 10
-
-
-def narrowed(query: str, *conditions: str) -> str:
-    """The conditions go first, where no stray quote or bracket in the query can swallow them."""
-    return " ".join(filter(None, [*conditions, query.strip().removeprefix("OR ")]))
 
 
 def read_parameters(request: Request, struct: type[Parameters]) -> Parameters:

@@ -14,7 +14,7 @@ from frontend.search.results import Span
 from frontend.web.markup import is_web_url, mark
 from index_builder.collection.records import Image, Link, Page
 
-PART_CHARACTERS = 60_000  # a book is shown in parts, so that neither the server nor the browser stalls
+PART_CHARACTERS = 40_000  # a book is shown in parts, so that neither the server nor the browser stalls
 LONGEST_PARAGRAPH = 5_000  # a part ends at a line's end, unless that is further off than this
 
 Placed = TypeVar("Placed", Link, Image)
@@ -38,6 +38,7 @@ class Reading:
     parts: int
     groups: list[tuple[bool, list[Block]]]  # main text and boilerplate in turn; true for boilerplate
     has_target: bool
+    menus_matter: bool  # they hold all the text, or all the marks
     has_title: bool  # a top heading stands in for the title
 
 
@@ -56,10 +57,18 @@ def lay_out(page: Page, fragment: str, part: int | None, find_marks: Callable[[s
     first_line = page.text.count("\n", 0, starts[part - 1])
     if part < len(starts):
         text = text.removesuffix("\n")
-    blocks = list(_blocks(page, text, first_line, part == len(starts), find_marks(text), target))
+    marks = find_marks(text)
+    blocks = list(_blocks(page, text, first_line, part == len(starts), marks, target))
     groups = [(folded, list(group)) for folded, group in groupby(blocks, lambda block: block.boilerplate)]
-    has_title = any(block.level == 1 for block in blocks)
-    return Reading(part, len(starts), groups, any(block.is_target for block in blocks), has_title)
+    main_html = [html for block in blocks if not block.boilerplate for html, _ in block.runs]
+    return Reading(
+        part,
+        len(starts),
+        groups,
+        has_target=any(block.is_target for block in blocks),
+        menus_matter=not any("<mark>" in html for html in main_html) if marks else not main_html,
+        has_title=any(block.level == 1 for block in blocks),
+    )
 
 
 def _line_start(text: str, offset: int) -> int:

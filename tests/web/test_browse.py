@@ -75,10 +75,10 @@ def test_the_parts_of_a_long_page_hold_all_of_it_once(separator):
 
 def test_a_fragment_opens_the_part_that_holds_it():
     lines = [f"line{number}" for number in range(PART_CHARACTERS // 4)]
-    page = Page(url="https://a.test/", text="\n".join(lines), anchors=[Anchor("caf%C3%A9", 9000)])
+    page = Page(url="https://a.test/", text="\n".join(lines), anchors=[Anchor("caf%C3%A9", 6000)])
     reading = lay_out(page, "café", None, lambda _: [])
     [target] = [block for block in reading.groups[0][1] if block.is_target]
-    assert (reading.part, target.runs) == (2, [("line9000", "")])
+    assert (reading.part, target.runs) == (2, [("line6000", "")])
 
 
 def test_links_and_marks_may_overlap():

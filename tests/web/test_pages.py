@@ -81,6 +81,14 @@ def test_no_hits_offers_the_correction_and_partial_matches(client):
     assert texts(follow(client, tree, "comet tail"), "h1") == ["1 result"]
 
 
+def test_a_misspelt_word_shows_the_corrected_hits_within_the_filter(client):
+    tree = parse(client.get("/search?q=lantren&site=library.test&filetype=pdf"))
+    assert texts(tree, ".correction") == ["Did you mean lantern?"]
+    assert (
+        texts(tree, "[data-result]") == texts(follow(client, tree, "lantern"), "[data-result]") == ["Note 45"]
+    )
+
+
 def test_past_the_last_page(client):
     tree = parse(client.get("/search?q=lantern&page=9"))
     assert texts(tree, "h1") == ["That is past the last page"]

@@ -100,7 +100,7 @@
       "a",
       { id: `result-${index}`, role: "option", href, onpointermove: () => choose(index), onclick: () => dialog.close() },
       make("b", {}, hit.title || hit.display_url),
-      make("small", {}, hit.section ? `› ${hit.section}` : hit.display_url.replace(/^https?:\/\//, "")),
+      make("small", {}, hit.section && hit.section !== hit.title ? `› ${hit.section}` : hit.display_url.replace(/^https?:\/\//, "")),
       make("span", {}, ...marked(hit)),
     );
   }
@@ -153,7 +153,9 @@
     await searching; // Enter may come before the answer does
     (list.children[chosen] ?? everything).click();
   };
-  dialog.onclick = (event) => event.target === dialog && dialog.close(); // only the backdrop is the dialog itself
+  dialog.onclick = (event) => {
+    if (event.target === dialog) dialog.close(); // only the backdrop is the dialog itself
+  };
   dialog.onkeydown = (event) => {
     event.stopPropagation(); // the site's own shortcuts cannot see that this is a text box
     const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
