@@ -73,8 +73,8 @@ def shown(value):
     if isinstance(value, dict):
         return " | ".join(shown(part) for key, part in value.items() if key not in ADDRESS_FIELDS)
     if isinstance(value, list):
-        return " | ".join(map(shown, value))
-    return "" if str(value).startswith("http://") and "%" in str(value) else str(value)
+        return " | ".join(shown(part) for part in value if not str(part).startswith("http://"))
+    return str(value)
 
 
 def everything_served(client, page_urls):
@@ -104,7 +104,9 @@ def everything_served(client, page_urls):
 def assert_nothing_leaks(client, site, paths):
     served = list(everything_served(client, [site.origin + path for path in paths]))
     assert [
-        (route, params, leak[0]) for route, params, text in served if (leak := LEAK.search(fold(text)))
+        (route, params, leak.string[leak.start() - 30 : leak.end() + 9])
+        for route, params, text in served
+        if (leak := LEAK.search(fold(text)))
     ] == []
     assert all(
         any("***" in text for found, _, text in served if found == route) for route in ("/search", "/browse")

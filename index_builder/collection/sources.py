@@ -72,8 +72,8 @@ def _gather_draft(collection: Generations, workspace: Path, scratch: Path) -> So
         (workspace / OPTIONS).write_bytes(options)
         return Sources([scratch], replaces=True, gathered=len(urls))
     published = published_records(collection, workspace)
-    with scratch.open("a", encoding="utf-8") as records:
+    with scratch.open("ab") as records:
         for number, line in read_lines(published):
             if parse_line(published, number, line).url not in urls:
-                records.write(line.rstrip("\n") + "\n")
+                records.write(line.rstrip() + b"\n")
     return Sources([scratch], gathered=len(urls))

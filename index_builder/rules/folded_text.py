@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from itertools import accumulate
 
 from index_builder.text.folding import APOSTROPHES, INVISIBLE, fold
@@ -16,30 +16,35 @@ _NOT_ASCII = re.compile(
 )
 
 
-class FoldedText:
+def fold_to_bytes(text: str) -> bytes:
+    """ASCII letters keep their case."""
+    return text.encode() if text.isascii() else b"".join(_fold_parts(_NOT_ASCII.split(text)))
+
+
+def _fold_parts(parts: list[str]) -> list[bytes]:
+    folded = [b""] * len(parts)
+    folded[::2] = map(str.encode, parts[::2])
+    folded[1::2] = map(_fold_run, parts[1::2])
+    return folded
+
+
+class Offsets:
     def __init__(self, text: str) -> None:
         self._parts = [text] if text.isascii() else _NOT_ASCII.split(text)  # ASCII and other runs, in turn
-        self._folded = [b""] * len(self._parts)
-        self._folded[::2] = map(str.encode, self._parts[::2])
-        self._folded[1::2] = map(_fold_run, self._parts[1::2])
-        self.data = b"".join(self._folded)  # ASCII letters keep their case
+        self._starts = [0, *accumulate(map(len, self._parts[:-1]))]
+        self._folded_starts = [0, *accumulate(map(len, _fold_parts(self._parts[:-1])))]
 
     def original_span(self, start: int, end: int) -> tuple[int, int]:
         return self._original(start, round_up=False), self._original(end, round_up=True)
 
-    @cached_property
-    def _starts(self) -> tuple[list[int], list[int]]:
-        return [0, *accumulate(map(len, self._parts[:-1]))], [0, *accumulate(map(len, self._folded[:-1]))]
-
     def _original(self, offset: int, *, round_up: bool) -> int:
-        starts, folded_starts = self._starts
-        part = bisect_right(folded_starts, offset) - 1
-        offset -= folded_starts[part]
+        part = bisect_right(self._folded_starts, offset) - 1
+        offset -= self._folded_starts[part]
         if part % 2:
             run = self._parts[part]
             sizes = [len(_fold_run(run[:length])) for length in range(len(run) + 1)]
             offset = bisect_right(sizes, sizes[bisect_left(sizes, offset)] if round_up else offset) - 1
-        return starts[part] + offset
+        return self._starts[part] + offset
 
 
 @lru_cache(1 << 16)

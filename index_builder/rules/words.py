@@ -1,12 +1,11 @@
 """The word matcher. One pass finds where an entry may start, and that entry's own pattern decides."""
 
 import re
-from collections.abc import Iterator
 from functools import cached_property
 
 from ahocorasick_rs import BytesAhoCorasick
 
-from index_builder.rules.folded_text import EDGE, FoldedText
+from index_builder.rules.folded_text import EDGE, Offsets, fold_to_bytes
 from index_builder.rules.list_files import Rule
 from index_builder.rules.rule_list import RuleList, version_of
 
@@ -15,6 +14,9 @@ MASK = "***"
 _LETTER = rb"[a-z0-9\x80-\xff]"
 _GAP = rb"[^a-z0-9\x80-\xff\x00*]+"
 _LETTERS_ONLY = re.sub(rb"(?s)(?!%b)." % _LETTER, b" ", bytes(range(256)).lower())
+_SEPARATORS = bytes.maketrans(b"_-", b"  ")
+_EDGE = EDGE.encode()
+_SEVERAL = re.compile(r"\t|\w[,;] ?[^\W\d]")
 _QUOTED = re.compile(r"[\"“”„«‘'](.+)[\"“”»’']")
 _SHORT_SYLLABLE = re.compile(rb"(?<![aeiou])[aeiou][bdglmnprtz]$")
 
@@ -24,27 +26,38 @@ class _Entry:
         self.rule = rule
         quoted = _QUOTED.fullmatch(rule.text)
         text = quoted[1] if quoted else rule.text
-        if re.search(r"\t|\w[,;] ?[^\W\d]", text) and not quoted:
+        if not quoted and _SEVERAL.search(text):
             raise ValueError("write one entry on a line, or put a phrase in quotes")
         if text.startswith("*"):
             raise ValueError("entries match whole words, and * may only end one")
         self._exact = quoted is not None
-        self._prefix = not quoted and re.search(r"\w\w\*$", text) is not None
-        folded = FoldedText(text[:-1] if self._prefix else text).data.lower()
-        words = [word.strip(EDGE.encode()) for word in re.split(rb"[\s_-]+", folded)]
-        self._words = [word for word in words if word]
-        if not re.search(_LETTER, folded):
+        self._prefix = not quoted and text.endswith("*") and text[-3:-1].isalnum() and len(text) > 2
+        folded = fold_to_bytes(text[:-1] if self._prefix else text).lower()
+        self._words = [word for part in folded.translate(_SEPARATORS).split() if (word := part.strip(_EDGE))]
+        if not folded.translate(_LETTERS_ONLY).strip():
             raise ValueError("it holds no word")
+        while self._words[0].translate(_LETTERS_ONLY).isspace():  # a match is traced back over letters only
+            self._words[:2] = [b" ".join(self._words[:2])]
         self._forms = self._words[-1:] if self._exact or self._prefix else _regular_forms(self._words[-1])
+        self._cue_word = self._words.index(max(self._words, key=len))  # likely the rarest
 
-    def cues(self) -> set[bytes]:
-        """How a match starts, in text where all but letters are spaces."""
-        if len(self._words) == 1:
-            starts = [form if self._prefix else form + b" " for form in self._forms]
-        else:
-            first, second = self._words[:2]
-            starts = [first + b"  ", first + b" " + second[: max(1, len(second) - 2)]]
-        return {b" " + start.translate(_LETTERS_ONLY) for start in starts}
+    def cues(self) -> list[bytes]:
+        """What a match holds, in text where all but letters are spaces."""
+        is_last = self._cue_word == len(self._words) - 1
+        template = b" %b" if is_last and self._prefix else b" %b "
+        return [
+            template % form.translate(_LETTERS_ONLY)
+            for form in (self._forms if is_last else [self._words[self._cue_word]])
+        ]
+
+    def start_before(self, letters: bytes, cue: int) -> int:
+        """Where the match must start, if its cue stands there."""
+        before = b" ".join(self._words[: self._cue_word]).translate(_LETTERS_ONLY)
+        for _ in before.split():
+            while cue > 0 and letters[cue] == 32:
+                cue -= 1
+            cue = letters.rfind(b" ", 0, cue + 1)
+        return max(cue - len(before) + len(before.lstrip()), 0)
 
     @cached_property
     def pattern(self) -> re.Pattern[bytes]:
@@ -55,14 +68,14 @@ class _Entry:
 
 
 def _regular_forms(word: bytes) -> list[bytes]:
-    forms = [word + ending for ending in (b"", b"s", b"ed", b"ing")]
+    forms = [word, word + b"s", word + b"ed", word + b"ing"]
     if not word.endswith(b"in"):  # heroines are no plural of heroin
         forms.append(word + b"es")
     if word.endswith(b"e") and len(word) > 3:
         forms += [word + b"d", word[:-1] + b"ing"]
     elif word.endswith(b"y") and len(word) > 2:
         forms += [word[:-1] + b"ies", word[:-1] + b"ied"]
-    elif _SHORT_SYLLABLE.search(word):
+    elif _SHORT_SYLLABLE.search(word[-3:]):
         forms += [word + word[-1:] + ending for ending in (b"ed", b"ing")]
     return forms
 
@@ -95,7 +108,7 @@ class WordRules:
     def spans(self, text: str) -> list[tuple[int, int]]:
         """The blocked stretches, in order and without overlaps."""
         spans: list[tuple[int, int]] = []
-        for (start, end), _ in sorted(self._find(text)) if self._size else ():
+        for (start, end), _ in self._find(text) if self._size else ():
             if spans and start < spans[-1][1]:
                 spans[-1] = spans[-1][0], max(end, spans[-1][1])
             else:
@@ -110,11 +123,16 @@ class WordRules:
             done = end
         return "".join([*pieces, text[done:]]) if pieces else text
 
-    def _find(self, text: str) -> Iterator[tuple[tuple[int, int], Rule]]:
-        folded = FoldedText(text)
+    def _find(self, text: str) -> list[tuple[tuple[int, int], Rule]]:
+        folded = fold_to_bytes(text)
         # With a space put in front, a cue starts at the offset that its word has in `folded`.
-        letters = b" %b " % folded.data.translate(_LETTERS_ONLY)
-        for cue, start, _ in self._cues.find_matches_as_indexes(letters, True):
+        letters = b" %b " % folded.translate(_LETTERS_ONLY)
+        matches = []
+        for cue, place, _ in self._cues.find_matches_as_indexes(letters, True):
             for entry in self._entries[cue]:
-                if found := entry.pattern.match(folded.data, start):
-                    yield folded.original_span(*found.span()), entry.rule
+                if found := entry.pattern.match(folded, entry.start_before(letters, place)):
+                    matches.append((found.span(), entry.rule))
+        if not matches:
+            return matches
+        offsets = Offsets(text)
+        return sorted((offsets.original_span(*span), rule) for span, rule in matches)

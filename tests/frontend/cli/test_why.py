@@ -72,7 +72,7 @@ def test_status_sums_up_the_collection(school):
     text = orbweb("status").replace(school, "/").replace(f"{Path.cwd()}/", "")
     assert text.startswith("5 pages, ")
     assert f"      5  {host}  (6 stored, 2 failed, 1 duplicate, 1 robots, 1 noindex, 1 blocked)\n" in text
-    assert "Rules that blocked most\n      2  " in text
+    assert "Rules that blocked most\n        2  blacklists/urls.txt:1: */banned/*\n" in text
     assert "      on /\n      on /cats\n      on /print/cats\n  /broken  (" in text
     summary = json.loads(orbweb("status --json"))
     assert [(link["url"], link["status"]) for link in summary["broken_links"]] == [

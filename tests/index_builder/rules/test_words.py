@@ -40,6 +40,8 @@ from tests.spellings import respell_word
             "soggy\0turnip soggy old turnip turnip soggy",
         ),
         ("soggy turnip\nturnip soup\nturnip", "soggy turnip soup!", "***!"),
+        ("@ss hats\n$ signs", "big @ss,  hats ss hats $ signs signs", "big *** ss hats *** signs"),
+        ("天安 square", "天安square 安 square", "*** 安 square"),
         ("x-ray gun", "X ray guns", "***"),
         ("hell", "\ud800hell", "\ud800***"),
     ],
