@@ -1,4 +1,6 @@
-"""Numbers as they stand in messages."""
+"""Numbers and paths as they stand in messages."""
+
+from pathlib import Path
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
@@ -11,3 +13,8 @@ def file_size(size: float) -> str:
             return f"{size:.{0 if unit == 'bytes' else 1}f} {unit}"
         size /= 1000
     return f"{size:,.1f} GB"
+
+
+def short_path(path: Path | str) -> str:
+    """Relative to the working directory, if it is inside it."""
+    return str(path).removeprefix(f"{Path.cwd()}/")

@@ -10,19 +10,25 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from time import time
 
-from frontend.cli.terminal import say, warn
+from frontend.cli.terminal import warn
 from index_builder.collection import Collection
-from index_builder.errors import OrbwebError
 
 
-def start_crawl(*urls: str, **places: Path | None) -> "subprocess.Popen[bytes]":
-    """`orbweb crawl`, with `places` as its --output, --blacklists and --ignore."""
+@contextmanager
+def crawling(*urls: str, **places: Path | None) -> Iterator[subprocess.Popen[bytes]]:
+    """`orbweb crawl`, with `places` as its --output, --blacklists and --ignore. It ends with the block."""
     options = [f"--{name}={path}" for name, path in places.items() if path]
-    return subprocess.Popen(
+    crawl = subprocess.Popen(
         [sys.executable, "-P", "-m", "frontend.cli", "crawl", *urls, *options],  # -P: ./frontend is not ours
         stdin=subprocess.DEVNULL,
+        start_new_session=True,  # Ctrl-C reaches it only through us
         env=os.environ | {"ORBWEB_SERVING": "1"},  # so that it does not advise starting a server
     )
+    try:
+        yield crawl
+    finally:
+        crawl.terminate()  # an unfinished crawl is resumed by the next one
+        crawl.wait()
 
 
 @contextmanager
@@ -54,19 +60,17 @@ def _refresh(collection: Collection, seconds: float, stop: threading.Event, **li
     while not stop.wait(0.25):
         if time() < max(last_try, _published_at(collection)) + seconds:
             continue
-        say("Refreshing the collection.")
-        with start_crawl(output=collection.output, **lists) as crawl:
-            while crawl.poll() is None:
-                if stop.wait(0.25):
-                    crawl.terminate()  # the next refresh resumes it
-                    return
-        if crawl.returncode:
+        with crawling(output=collection.output, **lists) as crawl:
+            while not stop.wait(0.25) and crawl.poll() is None:
+                pass
+        if crawl.returncode and not stop.is_set():
             warn(["The refresh failed, so the earlier index is still being served."])
         last_try = time()
 
 
 def _published_at(collection: Collection) -> float:
+    """The link's time and not the generation's, so that a rollback is not undone at once."""
     try:
-        return collection.current().stat().st_mtime
-    except (OrbwebError, OSError):
+        return (collection.output / "current").lstat().st_mtime
+    except OSError:
         return time()  # there is nothing to refresh yet

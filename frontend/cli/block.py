@@ -12,9 +12,9 @@ from index_builder.collection import Collection
 from index_builder.collection.journal import RECORDS
 from index_builder.collection.records import read_pages
 from index_builder.rules import Blacklists
-from index_builder.rules.editing import add_entries, rules_of
+from index_builder.rules.editing import add_entries, page_entry, rules_of
 from index_builder.rules.list_files import Kind
-from index_builder.wording import counted
+from index_builder.wording import counted, short_path
 
 LISTED = 20
 
@@ -52,13 +52,17 @@ def block(
 
     def add(entries: list[str]) -> None:
         if dry_run:
-            say(*(f"Would add to {folder / kind}.txt: {text}" for text in entries))
+            say(*(f"Would add to {short_path(folder / kind)}.txt: {text}" for text in entries))
             return
         path, new = add_entries(folder, kind, entries)
         collection.adopt_blacklists(folder)
-        say(*(f"{'Added to' if text in new else 'Already in'} {path}: {text}" for text in entries))
+        say(
+            *(f"{'Added to' if text in new else 'Already in'} {short_path(path)}: {text}" for text in entries)
+        )
 
     add([entry])  # first, so that it counts whatever happens to the report
+    if not word and "://" in entry and "*" not in entry and page_entry(entry) != entry:
+        say(f"That stands for the whole host. For its home page alone, the entry is {page_entry(entry)}")
     if not collection.exists():
         return
     if word:

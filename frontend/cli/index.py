@@ -19,6 +19,7 @@ from index_builder.collection.sources import Sources, gather, published_records
 from index_builder.errors import OrbwebError
 from index_builder.rules import Blacklists
 from index_builder.wording import counted, file_size
+from scrapy_project.cluster.connection import connect
 
 if TYPE_CHECKING:
     from index_builder.build import BuildSummary
@@ -70,7 +71,8 @@ def upgrade(collection: Collection, blacklists: Path | None, ignore: Path | None
 def _build(sources: Sources, workspace: Path, rules: Blacklists, cluster: str | None) -> "BuildSummary":
     from index_builder.build import build_index
 
-    with nullcontext(map) as map_tasks:
+    with connect(cluster) if cluster else nullcontext() as workers:
+        map_tasks = workers.map_tasks if workers else map
         summary = build_index(sources.files, workspace, rules, aliases(workspace), map_tasks)
     if not summary.pages and (sources.replaces or not summary.blocked):
         cause = "The blacklists block every page" if summary.blocked else "There are no pages"

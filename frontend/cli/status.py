@@ -15,7 +15,7 @@ from index_builder.collection import Collection
 from index_builder.collection.generations import describe, size_of
 from index_builder.collection.journal import REASON_PHRASES, Reason
 from index_builder.collection.survey import Survey, survey
-from index_builder.wording import counted, file_size
+from index_builder.wording import counted, file_size, short_path
 
 LISTED = 10
 
@@ -44,7 +44,7 @@ def status(
         f"{counted(overview.images, 'image')} in {collection.output}, generation {generation.name}.",
         f"Built {date_of(overview.built_at)}, {_age(time.time() - overview.built_at)} ago. "
         f"The index takes {file_size(overview.index_bytes)}, the generation {file_size(size_of(generation))}.",
-        f"Blacklists: {counted(len(rules.urls), 'URL rule')} and {counted(len(rules.words), 'word')} in {folder}.",
+        f"Blacklists: {counted(len(rules.urls), 'URL rule')} and {counted(len(rules.words), 'word')} in {short_path(folder)}.",
     )
     if found.kept:
         say(f"{counted(found.kept, 'page')} failed in the last refresh, and kept the last good copy.")
@@ -55,7 +55,7 @@ def status(
         "Pages by host": _first(list(_hosts(overview, found)), most),
         "Links left out": _first(reasons, most),
         "Rules that blocked most": _first(
-            [f"{count:>7,}  {rule}" for rule, count in found.rules.items()], most
+            [f"{count:>7,}  {short_path(rule)}" for rule, count in found.rules.items()], most
         ),
         "Broken links": list(_broken_links(found, most)),
         "Also kept": _first([describe(other) for other in reversed(collection.others())], most),

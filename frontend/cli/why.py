@@ -29,7 +29,7 @@ from index_builder.collection.manifest import checked
 from index_builder.errors import UsageError
 from index_builder.rules import url_key
 from index_builder.rules.addresses import INDEX_PAGES
-from index_builder.wording import counted
+from index_builder.wording import counted, short_path
 from scrapy_project.urls import tidy
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ def why(
 def _answer(engine: "SearchEngine", url: str) -> PageFacts | None:
     """Print what became of the URL, and return the page that stands for it."""
     if rule := engine.blacklists.urls.match(url):
-        say(f"Not indexed: it is blocked by line {rule.line} of {rule.file}: {rule.text}")
+        say(f"Not indexed: it is blocked by line {rule.line} of {short_path(rule.file)}: {rule.text}")
         return None
     facts = engine.facts(url)
     spellings = [facts.url] if facts else _spellings(url)
@@ -81,7 +81,7 @@ def _answer(engine: "SearchEngine", url: str) -> PageFacts | None:
             say(f"It leads to {facts.url}, which results show in its place.")
             return _answer(engine, facts.url)
         if rule := engine.blacklists.urls.match(visit.page_url):
-            say(f"Not indexed: it leads to {visit.page_url}, which is blocked by {rule}")
+            say(f"Not indexed: it leads to {visit.page_url}, which is blocked by {short_path(str(rule))}")
         else:
             say("Not indexed: it was stored, but a rule has since blocked it or a copy of it.")
             say("If that rule is gone, `orbweb crawl` takes the page in again.")
@@ -162,7 +162,7 @@ def _standing(engine: "SearchEngine", url: str, query: str) -> Iterator[str]:
     yield f"For {shlex.quote(query)} it is not a hit. The query finds {counted(standing.total, 'page')}."
     for part in standing.unmet:
         if rule := engine.blacklists.words.match(part):
-            yield f"  {part} is blocked by {rule}"
+            yield f"  {part} is blocked by {short_path(str(rule))}"
         elif part.startswith("-"):
             yield f"  It has {part[1:]}, which the query excludes."
         else:

@@ -82,6 +82,12 @@ def test_the_rule_is_added_even_if_the_index_is_damaged(school):
     assert found("barks") == []
 
 
+def test_a_bare_home_page_is_said_to_mean_its_host(school):
+    preview = orbweb(f"block {school} --dry-run")
+    assert f"alone, the entry is {school}index.html\nThis would remove 6 pages" in preview
+    assert listed(orbweb(f"block {school}index.html")) == [school]
+
+
 def test_a_bad_entry_is_refused(school):
     assert "every URL" in orbweb("block '*'", status=2)
     assert Path("blacklists/urls.txt").read_text() == "*/banned/*\n"

@@ -62,14 +62,14 @@ def test_with_a_query_it_gives_the_rank_or_what_is_missing(school):
     assert f"The first is {school}cats\n  Its score" in answer
     blacklist(words="turnip")
     answer = orbweb(f"why {school}cats purrs zebra -naps turnip")
-    assert f"excludes.\n  turnip is blocked by {Path.cwd()}/blacklists/words.txt:1: turnip\n" in answer
+    assert "excludes.\n  turnip is blocked by blacklists/words.txt:1: turnip\n" in answer
     assert "It has naps, which the query excludes." in answer
     assert answer.endswith("  Missing: zebra\n")
 
 
 def test_status_sums_up_the_collection(school):
     host = school.split("/")[2]
-    text = orbweb("status").replace(school, "/").replace(f"{Path.cwd()}/", "")
+    text = orbweb("status").replace(school, "/")
     assert text.startswith("5 pages, ")
     assert f"      5  {host}  (6 stored, 2 failed, 1 duplicate, 1 robots, 1 noindex, 1 blocked)\n" in text
     assert "Rules that blocked most\n        2  blacklists/urls.txt:1: */banned/*\n" in text
