@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from index_builder.collection import Collection, durable
 from index_builder.collection.journal import JOURNAL, RECORDS, Outcome, Visit, encode_visit, whole_turns
-from scrapy_project.planning import OPTIONS
+from index_builder.collection.sources import OPTIONS
 
 
 class Draft:
@@ -33,7 +33,7 @@ class Draft:
 
     def write_visit(self, visit: Visit) -> None:
         if self._files:
-            self._append(JOURNAL, encode_visit(visit) + b"\n")
+            self._append(JOURNAL, encode_visit(visit))
             return
         # Another crawl's draft stays until this one has a page, so that a mistyped seed costs nothing.
         self._early.append(visit)

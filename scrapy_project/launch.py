@@ -1,14 +1,15 @@
 """Runs the spider to its end in this process, and turns whatever stopped it into an error for the user."""
 
+import asyncio
 import gc
 import os
 import resource
 import signal
-import sys
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 
+import uvloop
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import Settings
 
@@ -24,6 +25,7 @@ def project_process(overrides: Mapping[str, object] | None = None) -> AsyncCrawl
     settings = Settings()
     settings.setmodule("scrapy_project.settings", "project")
     settings.setdict(dict(overrides or {}), "cmdline")
+    asyncio.set_event_loop(uvloop.new_event_loop())  # or Scrapy makes a default loop first, and leaks it
     return AsyncCrawlerProcess(settings)
 
 
@@ -75,7 +77,7 @@ def _stopping_on_signals(crawler: Crawler) -> Iterator[None]:
             assert isinstance(crawler.spider, EngineSpider)
             crawler.spider.session.report.end_progress()
             crawler.spider.readers.close()
-        os.write(sys.stderr.fileno(), f"\nStopped. {_GO_ON}\n".encode())
+        os.write(2, f"\nStopped. {_GO_ON}\n".encode())
         os._exit(OrbwebError.exit_status)
 
     numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()

@@ -31,6 +31,8 @@ class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     url_characters: Positive = 4096
     calendar_pages: Positive = 60
     numbered_pages: Positive = 1000
+    cluster_hosts: Positive = 20
+    cluster_urls: Positive = 500
 
 
 class Plan(msgspec.Struct, frozen=True):

@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict, replace
 
+from index_builder.collection.sources import OPTIONS
 from index_builder.config import read_section
 from index_builder.errors import UsageError
 from scrapy_project.extraction import resolve
@@ -24,7 +25,6 @@ from scrapy_project.options import (
 )
 from scrapy_project.seeds import parse_seeds
 
-OPTIONS = "options.json"
 _QUESTIONS = {
     "X": "X, the most URLs that the pool holds (0 for no limit)",
     "Y": "Y, how many URLs to process (0 for no limit)",

@@ -1,5 +1,6 @@
 """What a crawl tells the person who runs it: progress, a line for each page, and the summary."""
 
+import os
 import shlex
 import sys
 from collections.abc import Callable
@@ -148,7 +149,7 @@ class Report:
                 steps.append(
                     f"Most links were out of scope. To crawl wider: orbweb crawl {self._wider(seed)}{output}"
                 )
-        return [*steps, f"Next: orbweb serve{output}"]
+        return steps if os.environ.get("ORBWEB_SERVING") else [*steps, f"Next: orbweb serve{output}"]
 
     def _wider(self, seed: str) -> str:
         """The smallest widening that takes in some of what was left out."""

@@ -65,7 +65,7 @@ def _parse_url(word: str, where: str = "") -> str:
             f"A seed{where} has a user name in it, which would be stored with every page. "
             "Put it in a file for --credentials, or in ORBWEB_CREDENTIALS."
         )
-    if not url or not _HOSTNAME.fullmatch(hostname_of(url)) or (where and not re.search(r"[.:/]", word)):
+    if not url or not _HOSTNAME.fullmatch(hostname_of(url)) or not re.search(r"[.:/]|^localhost$", word):
         raise UsageError(
             f"The seed {word!r}{where} is not an http or https URL. Write it like https://example.edu/."
         )

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from index_builder.collection import Collection
-from index_builder.collection.generations import INDEX, Published
+from index_builder.collection.generations import Published
 from index_builder.collection.journal import JOURNAL, RECORDS, Visit, aliases
-from index_builder.collection.manifest import read_manifest, sum_file
+from index_builder.collection.manifest import INDEX, read_manifest, sum_file
 from index_builder.errors import OrbwebError
 from index_builder.rules import Blacklists
 from scrapy_project.draft import Draft

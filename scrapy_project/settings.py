@@ -47,4 +47,5 @@ WARN_ON_GENERATOR_RETURN_VALUE = False
 
 FEED_EXPORT_ENCODING = "utf-8"
 LOG_LEVEL = "WARNING"
+LOG_LEVELS = {"distributed": "CRITICAL"}  # it logs tracebacks of what `cluster` explains in a sentence
 LOG_VERSIONS: list[str] = []

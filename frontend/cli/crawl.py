@@ -1,5 +1,6 @@
 """`orbweb crawl`: the spider, set to cover whole sites."""
 
+import os
 from pathlib import Path
 
 import click
@@ -43,6 +44,8 @@ def crawl(
 
     places = {"output": output, "blacklists": blacklists, "ignore": ignore}
     named = {name: str(path) for name, path in places.items() if path}
+    if then_serve:
+        os.environ["ORBWEB_SERVING"] = "1"  # the summary need not say how to start a server
     run_crawl({**options, **named, "seed": list(seed) or None, "whole": True})
     if then_serve:
         from frontend.cli.serve import serve

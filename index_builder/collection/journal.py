@@ -131,19 +131,29 @@ class Trace(msgspec.Struct):
     parent: str = ""
 
 
-encode_visit = msgspec.json.Encoder().encode
-decode_visit = msgspec.json.Decoder(Visit).decode
 checksum = xxh3_64_intdigest
+_decode = msgspec.json.Decoder(Visit).decode
+_SEAL = b',"seal":"%016x"}\n'  # each line ends with the checksum of the rest
+
+
+def encode_visit(visit: Visit) -> bytes:
+    body = msgspec.json.encode(visit)[:-1]
+    return body + _SEAL % checksum(body)
+
+
+def decode_visit(line: bytes) -> Visit | None:
+    """None if the line has been cut or altered."""
+    return _decode(line) if line.endswith(_SEAL % checksum(line[: -len(_SEAL % 0)])) else None
 
 
 def read_visits(generation: Path, containing: bytes = b"") -> Iterator[Visit]:
     """The visits in order; none if the records did not come from a crawl. `containing` skips lines unread."""
     path = generation / JOURNAL
-    try:
-        with suppress(FileNotFoundError), path.open("rb", buffering=1 << 20) as lines:
-            yield from (decode_visit(line) for line in lines if containing in line)
-    except (msgspec.DecodeError, UnicodeError) as error:
-        raise OrbwebError(f"{path} is damaged. Crawl again, or run `orbweb rollback`.") from error
+    with suppress(FileNotFoundError), path.open("rb", buffering=1 << 20) as lines:
+        for visit in (decode_visit(line) for line in lines if containing in line):
+            if visit is None:
+                raise OrbwebError(f"{path} is damaged. Crawl again, or run `orbweb rollback`.")
+            yield visit
 
 
 def aliases(generation: Path) -> dict[str, str]:
@@ -177,15 +187,15 @@ def whole_turns(draft: Path) -> Iterator[tuple[Visit, bytes, bytes]]:
     A crash can cut either file anywhere, so the turns end where the two first disagree.
     """
     with (
-        suppress(FileNotFoundError, msgspec.DecodeError, UnicodeError),
+        suppress(FileNotFoundError),
         (draft / JOURNAL).open("rb", buffering=1 << 20) as journal,
         (draft / RECORDS).open("rb", buffering=1 << 20) as records,
     ):
         for position, line in enumerate(journal, 1):
             visit = decode_visit(line)
-            record = records.readline() if visit.outcome is Outcome.STORED else b""
-            if visit.position != position or not line.endswith(b"\n"):
+            if visit is None or visit.position != position:
                 return
+            record = records.readline() if visit.outcome is Outcome.STORED else b""
             if visit.outcome is Outcome.STORED and checksum(record) != visit.checksum:
                 return
             yield visit, line, record

@@ -18,6 +18,7 @@ from scrapy.http import Response
 from yarl import URL
 
 from index_builder.collection.journal import Outcome
+from scrapy_project.extraction import declared_type
 from scrapy_project.fetching.addresses import AddressGuard, PrivateAddressError, address_class, is_loopback
 from scrapy_project.fetching.errors import NoAnswerError, NotFetchedError
 from scrapy_project.fetching.sizes import size_limit, too_large
@@ -25,7 +26,7 @@ from scrapy_project.fetching.spider import spider_of
 from scrapy_project.urls import host_of, hostname_of
 
 # Scrapy's Headers is searched from end to end for each missing name, so it gets only those that are read.
-_HEADERS = ("Content-Type", "ETag", "Last-Modified", "Location", "Retry-After", "Set-Cookie", "X-Robots-Tag")
+_HEADERS = ("ETag", "Last-Modified", "Location", "Retry-After", "Set-Cookie", "X-Robots-Tag")
 _CONNECT_SECONDS = 10
 _IN_MEMORY = 2 << 20  # a body that is still growing goes to disk past this
 _ERROR_PAGE = 64 << 10  # reading a short one keeps the connection open
@@ -116,7 +117,10 @@ class HttpHandler:
         async with (self._proxied if proxy else self._direct).get(
             _verbatim(url), headers=request.headers.to_tuple_list(), proxy=proxy, allow_redirects=False
         ) as answer:
-            headers = [
+            content_type = declared_type(
+                answer.headers.get("Content-Type", ""), answer.headers.get("Content-Disposition", "")
+            )
+            headers = [("Content-Type", content_type.encode(errors="replace"))] + [
                 (name, value.encode(errors="surrogateescape"))
                 for name in _HEADERS
                 for value in answer.headers.getall(name, ())
@@ -125,17 +129,17 @@ class HttpHandler:
                 url,
                 answer.status,
                 headers,
-                await self._body(answer, request),
+                await self._body(answer, request, content_type),
                 protocol="HTTP/1.1" if answer.version == aiohttp.HttpVersion11 else "HTTP/1.0",
             )
 
-    async def _body(self, answer: aiohttp.ClientResponse, request: Request) -> bytes:
+    async def _body(self, answer: aiohttp.ClientResponse, request: Request, content_type: str) -> bytes:
         """Counted as it is unpacked, so that an endless stream and a compression bomb both meet the limit."""
         if not 200 <= answer.status < 300:
             if 0 < (answer.content_length or 0) <= _ERROR_PAGE and "Content-Encoding" not in answer.headers:
                 await answer.read()
             return b""
-        limit = size_limit(request, answer.headers.get("Content-Type", ""), self._limits)
+        limit = size_limit(request, content_type, self._limits)
         truncate = request.meta.get("truncate")
         if (answer.content_length or 0) > limit and not truncate:
             raise too_large(limit)
@@ -160,7 +164,8 @@ class HttpHandler:
 
 def _verbatim(url: str) -> URL:
     """The server must see the URL as the page wrote it, so nothing is escaped again."""
-    return URL(url, encoded=True)
+    parsed = URL(url, encoded=True)
+    return parsed.with_path(parsed.raw_path + "?", encoded=True) if url.find("?") == len(url) - 1 else parsed
 
 
 def _explain(error: Exception, seconds: float) -> NoAnswerError:
@@ -172,7 +177,9 @@ def _explain(error: Exception, seconds: float) -> NoAnswerError:
     if isinstance(error, aiohttp.ClientSSLError):
         return NoAnswerError("the TLS handshake failed", worth_retrying=False)
     if isinstance(error, aiohttp.ClientProxyConnectionError | aiohttp.ClientHttpProxyError):
-        return NoAnswerError("the proxy cannot be reached, or refused the request")
+        refused = isinstance(error, aiohttp.ClientHttpProxyError)
+        cause = "the proxy refused the request" if refused else "the proxy cannot be reached"
+        return NoAnswerError(cause, connected=not refused)
     if isinstance(error, aiohttp.ClientConnectorDNSError):
         return NoAnswerError("no such host was found")
     if isinstance(error, aiohttp.ConnectionTimeoutError):

@@ -23,8 +23,8 @@ class Host:
         self.most_connections = connections
         self.delay = delay
         self.back_off = 0.0
-        self.paused_until = 0.0
-        self.last_start = float("-inf")
+        self._paused_until = 0.0
+        self._last_start = float("-inf")
         self.answers = 0
         self.silences = 0  # requests in a row that got no answer
         self.refusals = 0  # URLs in a row that the server was too busy for
@@ -44,20 +44,23 @@ class Host:
             while True:
                 self.check()
                 now = monotonic()
-                start = max(self.last_start + max(self.delay, self.back_off), self.paused_until)
-                if start > now:
-                    await asyncio.sleep(max(min(start - now, 1), 0.001))
+                if (wait := self.next_start - now) > 0:
+                    await asyncio.sleep(min(max(wait, 0.001), 1))
                 elif self._active >= self._connections:
                     self._freed.clear()
                     await self._freed.wait()
                 else:
                     self._active += 1
-                    self.last_start = now
+                    self._last_start = now
                     return now
 
     async def __aexit__(self, *_: object) -> None:
         self._active -= 1
         self._freed.set()
+
+    @property
+    def next_start(self) -> float:
+        return max(self._last_start + max(self.delay, self.back_off), self._paused_until)
 
     @property
     def patience(self) -> float:
@@ -86,10 +89,9 @@ class Host:
             self.back_off = min(max(2 * self.back_off, 2 * self.delay, _FIRST_BACK_OFF), _LONGEST_BACK_OFF)
 
     def pause(self, seconds: float) -> None:
+        self._paused_until = max(self._paused_until, monotonic() + seconds)
         if seconds > self._longest_wait:
             self.give_up(f"the server asked for a pause of {seconds:.0f} s", seconds)
-        else:
-            self.paused_until = max(self.paused_until, monotonic() + seconds)
 
     def give_up(self, cause: str, seconds: float = _GIVEN_UP_SECONDS) -> None:
         self._given_up = cause

@@ -20,6 +20,14 @@ class FetchLists:
     def pending(self) -> bool:
         return bool(self._jobs)
 
+    @property
+    def ready_hosts(self) -> int:
+        return len(self._ready)
+
+    def clear(self) -> None:
+        self._jobs.clear()
+        self._ready.clear()
+
     def add(self, job: Job, urgent: bool = False) -> None:
         host = host_of(job.target)
         if host not in self._jobs:

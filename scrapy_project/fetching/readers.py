@@ -63,6 +63,8 @@ class Readers:
         readers, self._readers = self._readers, []
         for reader in readers:
             reader.stop()
+        while self._waiting:
+            self._waiting.pop()[1].set_result(Reading(error="the crawl has stopped"))
 
 
 class Reader(asyncio.Protocol):
@@ -131,5 +133,7 @@ class Reader(asyncio.Protocol):
     def stop(self) -> None:
         self._process.kill()
         self._process.wait()
+        while self.pending:
+            self._answer(Reading(error="the crawl has stopped"))
         if self._transport:
             self._transport.abort()

@@ -2,7 +2,9 @@
 
 import re
 from http.client import responses
+from string import punctuation
 from time import time
+from urllib.parse import quote
 
 from scrapy import Request
 from scrapy.http import Response
@@ -40,9 +42,11 @@ def request_headers(job: Job) -> dict[str, str | bytes | None]:
 
 def location(response: Response) -> str | None:
     """Where a redirect leads, if that is an http(s) address."""
-    if response.status not in _REDIRECTS or not (target := header(response, b"Location")):
+    if response.status not in _REDIRECTS or not (target := response.headers.get(b"Location")):
         return None
-    return resolve(response.url, target)
+    return resolve(
+        response.url, quote(target, safe=punctuation)
+    )  # its bytes are kept, whatever their charset
 
 
 def redirected(job: Job, response: Response, target: str) -> Fetched:

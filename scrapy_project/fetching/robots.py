@@ -2,9 +2,10 @@
 
 import asyncio
 import re
+from codecs import BOM_UTF8
 from collections.abc import Awaitable, Callable
 from functools import cached_property
-from time import monotonic
+from time import monotonic, time
 
 from protego import Protego
 from scrapy.http import Response
@@ -27,7 +28,7 @@ _RULE_LINE = re.compile(r"\s*(?:d\w+w|allow)\b", re.IGNORECASE)  # Protego knows
 
 class Robots:
     def __init__(self, body: bytes, agent: str) -> None:
-        self._text = body.decode("utf-8-sig", "replace")
+        self._text = body.lstrip(BOM_UTF8).decode(errors="replace")  # even part of a byte order mark
         self._agent = agent
         self._parser = Protego.parse(self._text)
         self._ours: dict[int, bool] = {}
@@ -66,6 +67,7 @@ class RobotsFiles:
     def __init__(
         self, download: Callable[..., Awaitable[Response]], hosts: Hosts, agent: str, longest_wait: float
     ) -> None:
+        self.bodies: dict[str, tuple[bytes, float]] = {}  # by origin, each with when it was fetched
         self._download = download
         self._hosts = hosts
         self._agent = agent
@@ -86,7 +88,9 @@ class RobotsFiles:
 
     async def _load(self, origin: str) -> Robots | NotFetchedError:
         try:
-            robots = Robots(await self._fetch(origin), self._agent)
+            if origin not in self.bodies or self.bodies[origin][1] + _FRESH_SECONDS <= time():
+                self.bodies[origin] = await self._fetch(origin), time()
+            robots = Robots(self.bodies[origin][0], self._agent)
         except NotFetchedError as error:
             self._stale_at[origin] = monotonic() + _ASK_AGAIN_SECONDS
             return error

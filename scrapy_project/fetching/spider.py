@@ -40,6 +40,7 @@ class FetchingSpider(Spider):
     def __init__(self) -> None:
         super().__init__()
         self.cleanup = ExitStack()
+        self.downloads: set[asyncio.Task[Any]] = set()
         self.failure: Exception | None = None  # why the crawl stopped short
 
     def prepare(
@@ -52,6 +53,9 @@ class FetchingSpider(Spider):
         self.settings.setdict(
             {"USER_AGENT": agent, "DOWNLOAD_TIMEOUT": options.limits.download_seconds}, "spider"
         )
+        # Scrapy otherwise builds two log records for each page, only for its handler to drop them.
+        levels = {"scrapy": self.settings["LOG_LEVEL"], **self.settings.getdict("LOG_LEVELS")}
+        self.settings.set("LOG_LEVELS", levels, "spider")
         self._token = self.settings["ROBOTSTXT_USER_AGENT"] or product_token(self.settings["USER_AGENT"])
         self._seeds = set(options.plan.seeds)
         self.hosts = Hosts(options.limits, self.settings)
@@ -78,14 +82,17 @@ class FetchingSpider(Spider):
     def stopping_on_error(self) -> Iterator[None]:
         """Scrapy would log an error and go on, and a turn would never be settled.
 
-        The journal is safe at every moment, so nothing has to finish first.
+        The journal is safe at every moment, so no download has to finish first.
         """
         try:
             yield
         except Exception as error:
             if self.failure is None:
                 self.failure = error
-                self._stopping = asyncio.ensure_future(self.crawler.stop_async(mode="force"))
+                self._stopping = asyncio.ensure_future(self.crawler.stop_async(mode="fast"))
+                self.readers.close()
+                for download in self.downloads:
+                    download.cancel()
 
     def request_for(self, job: Job) -> Request:
         return Request(
@@ -104,14 +111,17 @@ class FetchingSpider(Spider):
             await self._finish(failure.request.meta["job"], failure.value)  # type: ignore[attr-defined]
 
     async def _finish(self, job: Job, answer: Response | Exception) -> None:
+        if self.failure:
+            return
         with self.stopping_on_error():
             fetched = (
                 await self._read(job, answer) if isinstance(answer, Response) else self._failed(job, answer)
             )
             if job.sitemaps and not fetched.location and fetched.outcome is not Outcome.SITEMAP:
                 await self._add_sitemaps(fetched)
-            self.lists.release(job)
-            self.deliver(fetched)
+            if not self.failure:
+                self.lists.release(job)
+                self.deliver(fetched)
 
     def _failed(self, job: Job, error: Exception) -> Fetched:
         if isinstance(error, OrbwebError):

@@ -5,10 +5,9 @@ from scrapy import Request
 from index_builder.collection.journal import Outcome
 from scrapy_project.fetching.errors import NotFetchedError
 from scrapy_project.middlewares.base import Middleware
-from scrapy_project.turns.admission import blocking_rule
 
 
 class BlacklistMiddleware(Middleware):
     def process_request(self, request: Request) -> None:
-        if rule := blocking_rule(self.spider.current_blacklists(), request.url):
-            raise NotFetchedError(Outcome.BLOCKED, rule)
+        if rule := self.spider.current_blacklists().urls.match(request.url):
+            raise NotFetchedError(Outcome.BLOCKED, str(rule))

@@ -33,7 +33,16 @@ class PolitenessMiddleware(Middleware):
         self._first_wait = settings.getfloat("RETRY_WAIT")
 
     async def process_request(self, request: Request) -> Response:
-        host = self.spider.hosts[host_of(request.url)]
+        task = asyncio.current_task()
+        if self.spider.failure or not task:
+            raise NoAnswerError("the crawl has stopped")
+        self.spider.downloads.add(task)
+        try:
+            return await self._fetch(self.spider.hosts[host_of(request.url)], request)
+        finally:
+            self.spider.downloads.remove(task)
+
+    async def _fetch(self, host: Host, request: Request) -> Response:
         attempts = count()
         while True:
             attempt = next(attempts)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from scrapy.crawler import Crawler
 
@@ -13,6 +13,9 @@ from scrapy_project.options import parse_arguments
 from scrapy_project.pipelines import PageItem
 from scrapy_project.session import Session
 
+if TYPE_CHECKING:
+    from scrapy_project.cluster.dispatch import Dispatcher
+
 
 class EngineSpider(FetchingSpider):
     name = "engine"
@@ -20,7 +23,7 @@ class EngineSpider(FetchingSpider):
     shares_items: bool
     is_finished = False
     _arrival: asyncio.Event
-    _on_cluster: bool
+    _dispatcher: "Dispatcher | None" = None
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -32,15 +35,23 @@ class EngineSpider(FetchingSpider):
         spider.shares_items = bool(crawler.settings["FEEDS"]) or len(crawler.settings["ITEM_PIPELINES"]) > 1
         spider.prepare(session.options, session.credentials, session.blacklists)
         spider._arrival = asyncio.Event()
-        spider._on_cluster = bool(session.arguments.cluster)
+        if session.arguments.cluster:
+            spider._join_cluster(session.arguments.cluster)
         return spider
+
+    def _join_cluster(self, address: str) -> None:
+        from scrapy_project.cluster.dispatch import Dispatcher
+
+        self._dispatcher = Dispatcher(address, self, self._arrival.set)
+        self.session.map_tasks = self._dispatcher.cluster.map_tasks
 
     async def start(self) -> AsyncIterator[PageItem]:
         """Settle each turn as soon as it and all before it are fetched. Requests come from the scheduler."""
         session = self.session
         with self.stopping_on_error():
-            self.readers.start_one()
-            for record in session.begin(self.lists):
+            if not self._dispatcher:
+                self.readers.start_one()
+            for record in session.begin(self._dispatcher.lists if self._dispatcher else self.lists):
                 if self.shares_items:
                     yield PageItem(record, is_written=True)
             while session.crawl.pool.head and not self.failure:
@@ -50,6 +61,8 @@ class EngineSpider(FetchingSpider):
                         yield PageItem(turn[1])
                 else:
                     self._arrival.clear()
+                    if self._dispatcher:
+                        self._dispatcher.hand_out(session.crawl.take_jobs)
                     self.wake_engine()
                     await self._arrival.wait()
             self.is_finished = True

@@ -27,8 +27,8 @@ class Admission:
             return LeftOut(url, Reason.OUT_OF_SCOPE)
         if len(url) > self._longest:
             return LeftOut(url, Reason.TOO_LONG)
-        if rule := blocking_rule(self._blacklists(), url):
-            return LeftOut(url, Reason.BLOCKED, rule)
+        if rule := self._blacklists().urls.match(url):
+            return LeftOut(url, Reason.BLOCKED, str(rule))
         if names_unreadable_file(url):
             return LeftOut(url, Reason.FILE_TYPE)
         if self.signs_out(url):
@@ -53,8 +53,3 @@ class Admission:
                 if link.reason is Reason.SIGN_OUT:
                     self._sign_out_links.add(link.url)
         return first
-
-
-def blocking_rule(blacklists: Blacklists, url: str) -> str | None:
-    rule = blacklists.urls.match(url)
-    return None if rule is None else f"{rule.file}:{rule.line}: {rule.text}"

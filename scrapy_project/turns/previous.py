@@ -83,15 +83,14 @@ class Previous:
 
     def _scan_visits(self) -> Iterator[tuple[Visit, int]]:
         for line, where in self._visits.scan():
-            with suppress(msgspec.DecodeError, UnicodeError):
-                yield decode_visit(line), where
+            if visit := decode_visit(line):
+                yield visit, where
 
     def stored_visits(self) -> Iterator[Visit]:
         return (visit for visit, _ in self._scan_visits() if visit.outcome is Outcome.STORED)
 
     def visit(self, url: str) -> Visit | None:
-        line = self._visits.get(url)
-        return decode_visit(line) if line else None
+        return decode_visit(self._visits.get(url))
 
     def _read_page(self, url: str) -> tuple[Visit | None, bytes, bool]:
         """The visit, its record, and whether that is still as the crawl wrote it."""
@@ -119,7 +118,7 @@ class Previous:
             old, record, intact = self._page(visit.url)
         if not (old and old.traits):
             return target, None
-        if old.outcome is Outcome.NOINDEX:
+        if old.outcome is not Outcome.STORED:  # it asked not to be indexed, but its links count
             return target, Reading(links=old.links, traits=old.traits)
         reading = self._reading(record, old.traits, intact)
         if not reading.record:
