@@ -126,6 +126,22 @@ def store_word(typing: Any, data: Any, offset: Any, word: Any) -> Any:
     return types.int64(data, types.int64, types.int64), emit
 
 
+@_instruction
+def prefetch(typing: Any, data: Any, offset: Any) -> Any:
+    """Start bringing a byte of a byte array into the cache, without waiting for it."""
+
+    def emit(context: Any, code: Any, signature: Any, values: Any) -> Any:
+        address, flag = _word_address(context, code, signature, values), ir.IntType(32)
+        shape = ir.FunctionType(ir.VoidType(), [address.type, flag, flag, flag])
+        code.call(
+            code.module.declare_intrinsic("llvm.prefetch.p0", fnty=shape),
+            [address, flag(0), flag(3), flag(1)],
+        )
+        return values[1]
+
+    return types.int64(data, types.int64), emit
+
+
 def offsets_of(lengths: Array | list[int]) -> Array:
     """Where each of some consecutive pieces starts, and then where the last one ends."""
     offsets = np.zeros(len(lengths) + 1, np.int64)

@@ -24,20 +24,24 @@ SIGNALS = ("body", "title", "headings", "url", "links")
 # fmt: off
 WEIGHTS = np.array([
     # The most points that each signal gives. Together they fit in a byte.
-    100, 45, 45, 20, 45,
+    60, 42, 52, 30, 68,
     # The count at which each gives half of them.
-    1.4, 0.8, 1.0, 0.5, 2.0,
+    1.4, 0.8, 0.6, 0.5, 2.0,
     # How far long bodies and titles are marked down: BM25's b.
     0.6, 0.6,
-    # What a word counts for in a main heading, a heading, a subheading, a defined term, a description.
-    2.0, 1.5, 1.0, 1.0, 1.0,
-    # And in boilerplate, however often it is there.
-    0.05,
-    # lead
-    1.5, 0.3
+    # What a word counts for among the headings: in a main heading, a heading, a subheading, a defined term,
+    # and where it opens a line, as the subject of a list entry or a table row does.
+    2.0, 2.0, 0.5, 1.0, 0.2,
+    # What it counts for in the body: where it opens a line, and in boilerplate however often it is there.
+    1.5, 0.05,
 ])
 # fmt: on
-_MOST, _HALF, _BODY_B, _TITLE_B, _HEADINGS, _DESCRIPTION, _BOILERPLATE = 0, 5, 10, 11, 12, 16, 17
+_MOST, _HALF, _BODY_B, _TITLE_B, _HEADINGS, _LEAD, _BOILERPLATE = 0, 5, 10, 11, 12, 17, 18
+
+
+@inlined
+def column_of(kind: int, opens_line: bool) -> int:
+    return LEADS if (kind == BODY) & opens_line else kind
 
 
 def word_shares(is_part: Array) -> Array:
@@ -72,15 +76,14 @@ def _saturate(count: float, factor: float, signal: int, weights: Array) -> int:
 @inlined
 def signal_points(tallies: Array, row: int, factors: tuple[float, float], weights: Array) -> tuple[int, ...]:
     """The points for each of SIGNALS, from how often a term is in each kind of line."""
-    body = tallies[row, BODY] + weights[_DESCRIPTION] * tallies[row, DESCRIPTION]
-    body += weights[_BOILERPLATE] * min(tallies[row, BOILERPLATE], 1)
-    body += weights[18] * tallies[row, LEADS]
-    headings = weights[19] * tallies[row, LEADS]
-    for level in range(4):
-        body += tallies[row, MAIN_HEADING + level]
-        headings += weights[_HEADINGS + level] * tallies[row, MAIN_HEADING + level]
+    body = weights[_LEAD] * tallies[row, LEADS] + weights[_BOILERPLATE] * min(tallies[row, BOILERPLATE], 1)
+    for kind in (TITLE, DESCRIPTION, BODY, MAIN_HEADING, HEADING, SUBHEADING, TERM):
+        body += tallies[row, kind]
+    headings = 0.0
+    for column in range(MAIN_HEADING, LINKS):
+        headings += weights[_HEADINGS + column - MAIN_HEADING] * tallies[row, column]
     return (
-        _saturate(body + tallies[row, TITLE], factors[0], 0, weights),
+        _saturate(body, factors[0], 0, weights),
         _saturate(tallies[row, TITLE], factors[1], 1, weights),
         _saturate(headings, 1.0, 2, weights),
         _saturate(tallies[row, URL], 1.0, 3, weights),

@@ -12,6 +12,8 @@ from frontend.search.ranking import Ranking
 from frontend.search.results import Hit, ImageHit, PageHit
 from frontend.search.scope import Scope, View
 
+_RARE = 2  # pages
+
 
 class Request(NamedTuple):
     """All that an answer depends on, within one view."""
@@ -41,15 +43,17 @@ def answer(view: View, scope: Scope, request: Request, effort: Effort) -> Answer
         hits = [*dressed] if request.snippets else [Hit(hit.url, hit.score) for hit in dressed]
     else:
         hits = bare_hits(view, keys)
-    return Answer(ranked.total, hits, _unknown_words(ranking))
+    return Answer(ranked.total, hits, _doubtful_words(ranking))
 
 
-def _unknown_words(ranking: Ranking) -> list[str]:
+def _doubtful_words(ranking: Ranking) -> list[str]:
+    """Those that no page has; and if nothing is found, also those so rare that they may be a page's own slip."""
     meanings, count = ranking.meanings, ranking.scope.corpus.postings.count
+    fewest = 1 if ranking.total else _RARE + 1
     return sorted(
         word
         for part in sought(ranking.node)
         if isinstance(part, Words) and part.field != "inurl"
         for word in part.words
-        if not ((meaning := meanings.of(word, part.exact)).words and any(map(count, meaning.terms)))
+        if not ((meaning := meanings.of(word, part.exact)).words and sum(map(count, meaning.terms)) >= fewest)
     )

@@ -13,7 +13,7 @@ _URLS_PER_ENTRY = 50  # on average; an answer with a great many hits pushes out 
 class Answer(NamedTuple):
     total: int
     hits: list[Hit]
-    unknown: list[str]  # the query's words that no page has
+    doubtful: list[str]  # the query's words that may be misspelt
 
 
 class AnswerCache:

@@ -118,7 +118,7 @@ class SearchEngine:
 
     def highlights(self, query: str, text: str) -> list[Span]:
         view = self._view()
-        node, noise = self._parse(view, query, "any")
+        node, noise = self._parse(view, query, "all")
         meanings = view.pages.matcher(Effort()).meanings
         return Highlighter(node, make_plan(node, noise, meanings), meanings).spans(text)
 
@@ -168,7 +168,7 @@ class SearchEngine:
             for query in (f'"{word}" OR inurl:{word}* OR -"{word} {word}"', "-qqqq", "qqqq"):
                 request = Request(*self._parse(view, query, "all"), scope is view.images, 0, 1, True, True)
                 answer(view, scope, request, Effort())
-        correct(view.pages, "qqqq", ["qqqq"])
+        correct(view.pages, "qqqq", ["qqqq"], 1)
         self.highlights("a", "a")
 
     def _view(self, effort: Effort | None = None) -> _Current:
@@ -205,12 +205,14 @@ class SearchEngine:
         scope = view.images if request.of_images else view.pages
         cached = view.cache.get(request)
         found = cached or answer(view, scope, request, effort)
-        if found.unknown:
+        if found.doubtful:
             effort.spend_much()
         if not cached:
             view.cache.put(request, found)
         query = self._checked(query)
-        suggestion = correct(scope, query, found.unknown) if found.unknown else None
+        suggestion = (
+            correct(scope, query, found.doubtful, self.settings.query_depth) if found.doubtful else None
+        )
         notices = _notices(scope, query, request)
         took = round(1000 * (perf_counter() - started), 3)
         return Results(query, found.total, page, cached is not None, took, suggestion, notices, [*found.hits])

@@ -7,10 +7,10 @@ from frontend.search.bitmaps import bitmap_of
 from frontend.search.ranking import POINT, Ranking
 from frontend.search.rescoring import GAINS
 from index_builder import scoring
-from index_builder.format.corpus import Corpus
 from index_builder.format.elias_fano import read_range
-from index_builder.format.lines import GAP, LINE_KINDS, OPENING_LINES
-from index_builder.kernels import Array
+from index_builder.format.lines import LINE_KINDS, OPENING_LINES
+from index_builder.format.stored_text import next_token
+from index_builder.kernels import Array, kernel
 
 NAMES = (*scoring.SIGNALS, "pagerank", *GAINS)
 
@@ -41,27 +41,37 @@ def explain(ranking: Ranking, keys: Array) -> list[dict[str, float]]:
 def _signals(ranking: Ranking, document: int) -> Array:
     """Count the query's terms in each kind of line again, and score them as the build did."""
     corpus, room = ranking.scope.corpus, ranking.scope.searchable.rooms.room.decoded
-    starts, kinds, sizes = _lines(corpus, document, room)
+    start, end = corpus.outline.openings[[OPENING_LINES * document, OPENING_LINES * (document + 1)]]
+    ranking.meanings.effort.spend((end - start) / 100)
+    data, (place,) = corpus.text.unpack(np.array([[start - 1, end]]))
+    columns, sizes = np.zeros(end - start, np.uint8), np.zeros(LINE_KINDS, np.int64)
+    _label_positions(corpus.text.widths, data, place, start, columns, sizes)
     averages = np.array(corpus.average_sizes)
     signals = np.zeros(len(scoring.SIGNALS), np.int64)
     for term, weight in ranking.plan.terms.tolist():
         tally = np.zeros((1, scoring.TALLY_COLUMNS), np.float32)
         for word in corpus.vocabulary.words_of(term):
-            if count := read_range(corpus.positions, word, starts[0], starts[-1], room)[1]:
-                tally[0] += np.bincount(
-                    kinds[starts.searchsorted(room[:count], "right") - 1], None, tally.size
-                )
+            if count := read_range(corpus.positions, word, start, end, room)[1]:
+                share = scoring.word_shares(np.array(corpus.vocabulary.word(word).is_part))
+                tally[0] += share * np.bincount(columns[room[:count] - start], minlength=tally.size)
         if tally[0, 1:].any():  # a word that only the URL has is not in the postings
             signals += weight * np.array(scoring.score_tally(tally, sizes, averages, scoring.WEIGHTS))
     return signals
 
 
-def _lines(corpus: Corpus, document: int, room: Array) -> tuple[Array, Array, Array]:
-    """Where each span of a document starts and the last ends, their kinds, and the size of each kind."""
-    openings = corpus.outline.openings[OPENING_LINES * document :][: OPENING_LINES + 1]
-    first, count = read_range(corpus.outline.spans, 0, openings[GAP], openings[-1], room)
-    starts = np.concatenate([openings[:GAP], room[:count], openings[-1:]])
-    kinds = np.append(np.arange(GAP), corpus.outline.span_kinds[first : first + count])
-    lengths = np.diff(starts)
-    lengths[[*range(GAP), -1]] -= 1  # the empty position before each opening line
-    return starts, kinds, np.bincount(kinds, lengths, LINE_KINDS).astype(np.int64)
+@kernel
+def _label_positions(
+    widths: Array, data: Array, place: Array, start: int, columns: Array, sizes: Array
+) -> None:
+    """The column of a tally that each position of a document counts in, and the size of each kind of line."""
+    at, position = place[0], place[2] - start
+    kind = line_start = 0
+    while at < place[1] and position < len(columns) - 1:
+        token, at = next_token(data, at)
+        if token < LINE_KINDS:
+            kind, line_start = token, position + widths[token]
+        elif position >= 0:
+            sizes[kind] += widths[token]
+            for atom in range(widths[token]):
+                columns[position + atom] = scoring.column_of(kind, position == line_start)
+        position += widths[token]

@@ -39,22 +39,28 @@ class Highlighter:
         folded = fold(word)
         return self._slots.get(folded, 0) | folded.startswith(self._prefixes) << 62
 
+    def _filled_by(self, chunk: str) -> list[int]:
+        """The slots that each of a chunk's positions fills."""
+        atoms, extras = analyze(chunk)
+        filled = list(map(self._filled, atoms))
+        for atom, word in extras:
+            filled[atom] |= self._filled(word)
+        return filled
+
     def spans(self, text: str) -> list[Span]:
-        places: list[
-            tuple[int, int, int, int]
-        ] = []  # for each position: its chunk's span and width, and its atom
-        filled: list[int] = []
-        end = 0
-        for chunk in chunks_of(text):
-            start = end + (not text.startswith(chunk, end) and text[end] == " ")
-            end = start + len(chunk)
-            atoms, extras = analyze(chunk)
-            filled += map(self._filled, atoms)
-            for atom, word in extras:
-                filled[len(places) + atom] |= self._filled(word)
-            places += [(start, end, len(atoms), atom) for atom in range(len(atoms))]
-        found = np.empty((len(filled), COLUMNS), np.int64)
-        found[:, POSITION], found[:, FILLED] = range(len(filled)), filled
+        chunks = chunks_of(text) if self._slots or self._prefixes else []
+        filled_by = {chunk: self._filled_by(chunk) for chunk in set(chunks)}
+        places = {}  # for each position that fills a slot: its chunk's span and width, and its atom
+        rows, position, end = [], 0, 0
+        for chunk in chunks:
+            start = text.find(chunk, end)
+            end, filled = start + len(chunk), filled_by[chunk]
+            for atom, slots in enumerate(filled) if any(filled) else ():
+                places[position + atom] = start, end, len(filled), atom
+                rows.append((position + atom, slots))
+            position += len(filled)
+        found = np.zeros((len(rows), COLUMNS), np.int64)
+        found[:, [POSITION, FILLED]] = np.reshape(rows, (-1, 2))
         marked = found[: keep_whole_phrases(found, len(found), self._followers), POSITION].tolist()
         spans: list[Span] = []
         for (start, end, width), group in groupby(map(places.__getitem__, marked), lambda place: place[:3]):

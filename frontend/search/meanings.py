@@ -50,9 +50,9 @@ class Meanings:
         self.effort.spend(20 + self.corpus.size / 5000)
         if self._rules and self._rules.spans(word):
             return Meaning([], [], [], True)
-        terms = list(vocabulary.terms_for(word).values())
+        terms = vocabulary.terms_for(word)
         inflections = [number for term in terms for number in vocabulary.words_of(term)]
-        as_typed = vocabulary.words_spelled(word)
+        as_typed = vocabulary.spelled(word, inflections)
         words = as_typed if exact else inflections
         if self._rules:
             words = self.unblocked(np.array(words, np.int64)).tolist()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from frontend.search.plan import SLOTS, Slots
-from index_builder.format.elias_fano import Lists, read_range
+from index_builder.format.elias_fano import Lists, expect, read_range, shape_of
 from index_builder.format.lines import DESCRIPTION, GAP, OPENING_LINES, TITLE
 from index_builder.format.outline import Outline
 from index_builder.kernels import Array, inlined, kernel, lowest_one
@@ -31,6 +31,15 @@ class Rooms(threading.local):
         found, decoded = np.empty((positions, COLUMNS), np.int64), np.empty(positions, np.int64)
         filled, is_filled = np.zeros(positions, np.int64), np.zeros(positions // 64 + 1, np.int64)
         self.room = Room(found, decoded, filled, is_filled, np.zeros(SLOTS))
+
+
+@inlined
+def expect_documents(lists: Lists, outline: Outline, slots: Slots, documents: Array) -> None:
+    for row in range(len(slots.words) + 1):
+        data = lists.data if row < len(slots.words) else outline.spans.data
+        shape = shape_of(lists, slots.words[row, 0]) if row < len(slots.words) else shape_of(outline.spans, 0)
+        for document in documents:
+            expect(data, shape, outline.openings[OPENING_LINES * document])
 
 
 @kernel

@@ -13,29 +13,36 @@ from frontend.search.occurrences import (
     weight_of,
 )
 from frontend.search.plan import Slots
+from frontend.search.rendering import FIRST, FOCUS, FOCUS_KIND, LAST, LEAD, LINE, LINE_REACH, REACH
 from index_builder.format.corpus import Corpus
 from index_builder.format.elias_fano import Lists, read_range
 from index_builder.format.lines import BODY, BOILERPLATE, DESCRIPTION, GAP, MAIN_HEADING, OPENING_LINES, TITLE
 from index_builder.format.outline import Outline
 from index_builder.kernels import Array, inlined, kernel
 
-FOCUS, FOCUS_KIND, ANCHOR, HEADING_START = range(4)  # the last two are -1 where there is none
-LEAD = 12  # the most words shown before the focus
-REACH = 128  # the most positions that a snippet covers, from the start of the lead
 _WINDOW = 20
+_HEADING_REACH = 24
+PIECES = 4  # for each document: its title, its description, the section's heading and the snippet
 
 
-def choose_passages(corpus: Corpus, slots: Slots, documents: Array, room: Room) -> tuple[Array, Array]:
-    """A row for each document, and a row of flags for the positions in its reach that match."""
-    passages = np.empty((len(documents), 4), np.int64)
-    marks = np.zeros((len(documents), REACH), np.uint8)
-    _choose(corpus.positions, corpus.outline, slots, documents, room, passages, marks)
-    return passages, marks
+def choose_passages(corpus: Corpus, slots: Slots, documents: Array, room: Room) -> tuple[Array, Array, Array]:
+    """The pieces to render, their marks, and each document's anchor, or -1."""
+    pieces = np.empty((PIECES * len(documents), 4), np.int64)
+    marks, anchors = np.zeros((len(pieces), REACH), np.uint8), np.empty(len(documents), np.int64)
+    _choose(corpus.positions, corpus.outline, slots, documents, room, pieces, marks, anchors)
+    return pieces, marks, anchors
 
 
 @kernel
 def _choose(
-    lists: Lists, outline: Outline, slots: Slots, documents: Array, room: Room, passages: Array, marks: Array
+    lists: Lists,
+    outline: Outline,
+    slots: Slots,
+    documents: Array,
+    room: Room,
+    pieces: Array,
+    marks: Array,
+    anchors: Array,
 ) -> None:
     found = room.found
     for place in range(len(documents)):
@@ -49,11 +56,25 @@ def _choose(
             focus, kind = found[best, POSITION], found[best, KIND]
             if kind >= BODY and kind != BOILERPLATE:
                 anchor, heading = _section(outline, openings[GAP], focus, room.decoded)
-        passages[place, FOCUS], passages[place, FOCUS_KIND] = focus, kind
-        passages[place, ANCHOR], passages[place, HEADING_START] = anchor, heading
+        anchors[place], piece = anchor, PIECES * place
+        _plan_line(pieces, piece, openings[TITLE], openings[DESCRIPTION] - 1)
+        _plan_line(pieces, piece + 1, openings[DESCRIPTION], openings[GAP] - 1)
+        _plan_line(pieces, piece + 2, heading, heading + _HEADING_REACH if heading >= 0 else -2)
+        piece += 3
+        pieces[piece, FIRST], pieces[piece, LAST] = (
+            focus - LEAD,
+            min(focus + REACH // 2, openings[OPENING_LINES] - 1),
+        )
+        pieces[piece, FOCUS], pieces[piece, FOCUS_KIND] = focus, kind
         for row in range(count):
             if 0 <= found[row, POSITION] - focus + LEAD < REACH and found[row, FILLED] & ~slots.noise:
-                marks[place, found[row, POSITION] - focus + LEAD] = 1
+                marks[piece, found[row, POSITION] - focus + LEAD] = 1
+
+
+@inlined
+def _plan_line(pieces: Array, piece: int, start: int, end: int) -> None:
+    pieces[piece, FIRST], pieces[piece, LAST] = start, min(end, start + LINE_REACH)
+    pieces[piece, FOCUS], pieces[piece, FOCUS_KIND] = start, LINE
 
 
 @inlined

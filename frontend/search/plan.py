@@ -45,12 +45,13 @@ def make_plan(node: Node, noise: frozenset[Words], meanings: Meanings) -> Plan:
     slot_weights: list[float] = []
     followers = noise_slots = 0
     is_complete = True
-    codes: defaultdict[int, int] = defaultdict(int)
+    named: defaultdict[int, list[int]] = defaultdict(list)  # the terms in each language
+    word_count = 0
 
     def weigh(terms: list[int], share: float) -> float:
         count = min(sum(map(corpus.postings.count, terms)), corpus.size)
         weight = share * math.log(1 + (corpus.size - count + 0.5) / (count + 0.5)) if count else 0.0
-        key = tuple(terms)
+        key = tuple(sorted(filter(corpus.postings.count, terms)))
         groups[key] = weight + groups.get(key, 0)
         return weight
 
@@ -70,8 +71,9 @@ def make_plan(node: Node, noise: frozenset[Words], meanings: Meanings) -> Plan:
             places = []
             for meaning in meanings.of_words(part):
                 places.append((meaning.words, meaning.as_typed, weigh(meaning.terms, share)))
+                word_count += 1
                 for term in meaning.terms:
-                    codes[corpus.vocabulary.language_of(term)] += term_code(term)
+                    named[corpus.vocabulary.language_of(term)].append(term)
         is_complete &= len(slot_weights) + len(places) <= SLOTS
         for place, (words, as_typed, weight) in enumerate(places[: SLOTS - len(slot_weights)]):
             bit = 1 << len(slot_weights)
@@ -87,9 +89,8 @@ def make_plan(node: Node, noise: frozenset[Words], meanings: Meanings) -> Plan:
     slots = Slots(
         _rows(slot_words, 3), np.array([weight * scale for weight in slot_weights]), followers, noise_slots
     )
-    return Plan(
-        _rows(terms, 2), slots, np.array([code & CODE_MASK for code in codes.values()], np.int64), is_complete
-    )
+    codes = [sum(map(term_code, name)) & CODE_MASK for name in named.values() if len(name) == word_count]
+    return Plan(_rows(terms, 2), slots, np.array(codes, np.int64), is_complete)
 
 
 def _rows(rows: Sequence[tuple[int, ...]], width: int) -> Array:

@@ -1,6 +1,5 @@
 """Ranks a query's hits in two steps: all by their stored scores, then the best few by where the words stand."""
 
-import numpy as np
 
 from frontend.search.best_hits import best_keys, documents_of, scores_of
 from frontend.search.bitmaps import size_of
@@ -48,5 +47,4 @@ class Ranking:
 
 
 def shown_scores(keys: Array) -> list[float]:
-    scores: list[float] = np.round(scores_of(keys) / POINT, 4).tolist()
-    return scores
+    return [score * 10_000 // POINT / 10_000 for score in scores_of(keys).tolist()]

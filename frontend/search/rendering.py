@@ -2,14 +2,19 @@
 
 import numpy as np
 
-from frontend.search.passages import LEAD, REACH
 from index_builder.format.lines import BODY, BOILERPLATE, LINE_KINDS
 from index_builder.format.stored_text import StoredText, next_token
 from index_builder.format.strings import Strings
 from index_builder.kernels import Array, inlined, kernel, load_word, store_word
 from index_builder.text.chunks import CLASSES, LETTER, SPACE, character_at
 
-LINE = -1  # in place of a passage's kind: just the line that starts at the focus
+# A piece to render: the first and last positions that it may need, the word it is about, and that word's kind of line.
+FIRST, LAST, FOCUS, FOCUS_KIND = range(4)
+LINE = -1  # in place of a kind: just the line that starts at the focus
+LINE_REACH = 300  # positions; more than a line that is shown can hold
+LEAD = 12  # the most words of a snippet before the focus
+REACH = 128  # the most positions that a snippet covers, from the start of the lead
+
 _SNIPPET_SIZE = 220  # characters; one of three or four bytes counts double, as it is twice as wide
 _LINE_SIZE = 1000
 _SHORT_LEAD = 5
@@ -18,15 +23,15 @@ _FULL_STOP = int.from_bytes("。".encode(), "little")
 
 
 def render(text: StoredText, pieces: Array, marks: Array) -> tuple[list[str], list[list[int]]]:
-    """Each row of `pieces` is a focus, a kind, and the last position needed. The first pieces have `marks`.
+    """`marks` has a row of flags for each piece: the positions in its reach that match.
 
-    Returns their texts, and for each match its piece, the span of its chunk, and its atom there (-1 for all).
+    Returns the texts, and for each match its piece, the span of its chunk, and its atom there (-1 for all).
     """
-    data, places = text.unpack(pieces[:, 0] - LEAD * (pieces[:, 1] != LINE), pieces[:, 2])
+    data, places = text.unpack(pieces)
     out = np.empty(len(pieces) * 8 * _LINE_SIZE, np.uint8)
     matches = np.empty((len(marks) * REACH, 4), np.int64)
     size, count = _render(text.chunks, text.widths, CLASSES, data, places, pieces, marks, out, matches)
-    return str(out.data[:size], "utf-8").split("\n"), matches[:count].tolist()
+    return str(out.data[:size], "utf-8").split("\n")[:-1], matches[:count].tolist()
 
 
 @kernel
@@ -42,13 +47,20 @@ def _render(
     matches: Array,
 ) -> tuple[int, int]:
     size = count = 0
+    known_at = known_position = 0  # the start of the last piece, from which the next may go on
     for piece in range(len(pieces)):
-        focus, kind, end = pieces[piece, 0], pieces[piece, 1], places[piece, 1]
+        focus, kind, end = pieces[piece, FOCUS], pieces[piece, FOCUS_KIND], places[piece, 1]
         lead, room = (0, _LINE_SIZE) if kind == LINE else (LEAD, _SNIPPET_SIZE)
-        at, position, is_cut = _find_start(chunks, widths, data, places[piece], focus, lead)
+        at, position = places[piece, 0], places[piece, 2]
+        if at < known_at < end and known_position < pieces[piece, FIRST]:
+            at, position = known_at, known_position
+        at, position, is_cut = _find_start(chunks, widths, data, at, end, position, focus, lead)
+        if end:
+            known_at, known_position = at, position
+        is_cut &= at < end
         characters = 0
         is_after_word = is_skipping = needs_space = False
-        while at < end and position <= pieces[piece, 2]:
+        while at < end and position <= pieces[piece, LAST]:
             token, at = next_token(data, at)
             width = widths[token]
             if token < LINE_KINDS:
@@ -83,7 +95,7 @@ def _render(
                 if characters > _LINE_SIZE:
                     is_cut = True
                     break
-                if piece < len(marks):
+                if kind != LINE:
                     count = _add_matches(
                         marks, piece, position - focus + LEAD, width, start, characters, matches, count
                     )
@@ -101,15 +113,14 @@ def _render(
 
 @inlined
 def _find_start(
-    chunks: Strings, widths: Array, data: Array, place: Array, focus: int, lead: int
+    chunks: Strings, widths: Array, data: Array, at: int, end: int, position: int, focus: int, lead: int
 ) -> tuple[int, int, bool]:
     """The start of the focus's line or sentence if that is near, or else a few words before it.
 
     Returns its byte and its position, and whether it is in the middle of a sentence.
     """
-    at, position = place[0], place[2]
     start, start_position, is_cut = -1, 0, True
-    while at < place[1]:
+    while at < end:
         token, after = next_token(data, at)
         width = widths[np.uintp(token)]
         if position + width > focus:

@@ -1,10 +1,10 @@
 """What the index says of the collection, of one page, and of its words."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
-import msgspec
 import numpy as np
 
 from frontend.search.best_hits import documents_of
@@ -16,9 +16,10 @@ from frontend.search.query import NOTHING, required_parts, spelled
 from frontend.search.ranking import Ranking, shown_scores
 from frontend.search.results import Facets, Overview, PageFacts, PageSummary, Standing, WordEntry, WordUse
 from frontend.search.scope import View
+from index_builder.collection.journal import RECORDS
 from index_builder.collection.records import Page, decode_page
 from index_builder.errors import OrbwebError
-from index_builder.format.catalog import Labels
+from index_builder.format.catalog import Labels, record_checksum
 from index_builder.format.elias_fano import read_list
 from index_builder.format.lines import OPENING_LINES, URL
 from index_builder.format.vocabulary import word_of_key
@@ -79,17 +80,11 @@ def _summary(view: View, page: int) -> PageSummary:
 
 
 def stored_page(view: View, page: int) -> Page | None:
-    path = view.generation.records
-    try:
-        with path.open("rb") as records:
-            records.seek(view.index.record_offsets[page])
-            record = decode_page(records.readline())
-        if record.url != view.index.addresses.urls[page]:
-            raise ValueError(record.url)
-    except (OSError, ValueError, msgspec.DecodeError) as error:
-        raise OrbwebError(
-            "The stored copy of this page is missing or damaged. Run `orbweb verify`."
-        ) from error
+    generation, (offset, size, checksum) = view.generation, view.index.records[page].tolist()
+    line = b"" if generation.records is None else os.pread(generation.records, size, offset)
+    if record_checksum(line) != checksum:
+        raise OrbwebError(f"This page's stored copy in {RECORDS} is missing or damaged. Run `orbweb verify`.")
+    record = decode_page(line)
     if filtered := view.blacklists.filter_page(record):
         filtered.links = [link for link in filtered.links if not view.blacklists.urls.match(link.url)]
     return filtered

@@ -2,7 +2,16 @@
 
 import numpy as np
 
-from frontend.search.occurrences import AS_TYPED, FILLED, KIND, POSITION, Room, find_occurrences, span_fit
+from frontend.search.occurrences import (
+    AS_TYPED,
+    FILLED,
+    KIND,
+    POSITION,
+    Room,
+    expect_documents,
+    find_occurrences,
+    span_fit,
+)
 from frontend.search.plan import UNIT, Plan, Slots
 from index_builder.format.corpus import Corpus
 from index_builder.format.elias_fano import Lists
@@ -17,29 +26,19 @@ GAINS = ("closeness", "whole heading", "whole name", "exact words")
 # fmt: off
 WEIGHTS = np.array([
     # Closeness: the most points, and the nearness at which a word gives half of them.
-    40, 1.0,
+    60, 1.0,
     # The points for a title, a main heading, a heading, a subheading or a defined term that is just the query.
-    50, 60, 50, 45, 45,
+    48, 90, 75, 45, 68,
     # The powers of the share of the query that it has, and of the share of it that is the query.
     3.0, 0.7,
-    # The points for a fragment that is just the query; for a link's text; and more for each doubling of such links.
-    30, 25, 5,
+    # The points for a fragment that is just the query; for a link's text; and for each doubling of such links.
+    45, 60, 7.5,
     # The points for having the words just as they were typed, and the count that gives half of them.
-    15, 1.0,
+    22, 1.0,
 ])
 # fmt: on
-_CLOSENESS, _HALF, _TITLE, _HEADINGS, _RECALL, _PRECISION, _FRAGMENT, _LINK, _MORE_LINKS = (
-    0,
-    1,
-    2,
-    3,
-    7,
-    8,
-    9,
-    10,
-    11,
-)
-_EXACT = 12
+_CLOSENESS, _TITLE, _HEADINGS, _RECALL, _PRECISION = 0, 2, 3, 7, 8
+_FRAGMENT, _LINK, _MORE_LINKS, _EXACT = 9, 10, 11, 12
 
 
 def gains_of(corpus: Corpus, plan: Plan, documents: Array, room: Room) -> Array:
@@ -71,6 +70,7 @@ def _rescore(
     room: Room,
     gains: Array,
 ) -> None:
+    expect_documents(lists, outline, slots, documents)
     for place in range(len(documents)):
         count = find_occurrences(lists, outline, slots, documents[place], room)
         gains[place, 0] = _closeness(slots, room.found, count, room.by_slot, weights)
@@ -112,7 +112,7 @@ def _closeness(slots: Slots, found: Array, count: int, nearness: Array, weights:
                 nearness[slot] += gain
                 nearness[previous] += gain
             previous, previous_position = slot, found[row, POSITION]
-    return float(weights[_CLOSENESS] * _saturated_sum(slots, nearness, weights[_HALF]))
+    return float(weights[_CLOSENESS] * _saturated_sum(slots, nearness, weights[_CLOSENESS + 1]))
 
 
 @inlined

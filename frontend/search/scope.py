@@ -1,7 +1,10 @@
 """What a search runs over: the pages or the images of one generation, less what the blacklists keep out."""
 
+import os
+import weakref
 from collections.abc import Callable
-from functools import cached_property
+from contextlib import suppress
+from functools import cached_property, lru_cache
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -24,8 +27,9 @@ from index_builder.format.index import Index
 from index_builder.kernels import Array
 from index_builder.rules import Blacklists, site_ranges
 
-PAGERANK_POINTS = 1.5  # for each doubling of a page's PageRank above the average
-_REPEAT_POINTS = 2.0  # that an image loses for each doubling of its uses: it is likely a logo or an icon
+PAGERANK_POINTS = 2.25  # for each doubling of a page's PageRank above the average
+_REPEAT_POINTS = 3.0  # that an image loses for each doubling of its uses: it is likely a logo or an icon
+_FILTERS_KEPT = 32
 _FILETYPE_ALIASES = {"htm": "html", "jpeg": "jpg", "text": "txt"}
 
 
@@ -42,7 +46,10 @@ class Searchable:
 class Generation:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.records = folder / RECORDS
+        self.records: int | None = None  # held open, since a generation in use may be deleted
+        with suppress(OSError):  # searching needs only the index
+            self.records = os.open(folder / RECORDS, os.O_RDONLY)
+            weakref.finalize(self, os.close, self.records)
         self.index = Index(folder / INDEX)
         self.pages = Searchable(self.index.pages, self._page_points())
 
@@ -67,11 +74,11 @@ class Scope:
     ) -> None:
         self.searchable, self.corpus, self.blacklists = searchable, searchable.corpus, blacklists
         self.flags, self.allowed = flags, bitmap_of(flags)
-        self._filtered = filtered
+        self._filtered = lru_cache(_FILTERS_KEPT)(lambda node: bitmap_of(filtered(node)))
 
     def matcher(self, effort: Effort) -> Matcher:
         meanings = Meanings(self.corpus, self.blacklists.words, effort)
-        return Matcher(meanings, lambda node: bitmap_of(self._filtered(node)))
+        return Matcher(meanings, self._filtered)
 
 
 class View:
@@ -97,10 +104,12 @@ class View:
         return page if self.pages.flags[page] else None
 
     def display_url(self, url: str) -> str:
-        readable = unquote(url)
-        if "\ufffd" in readable or not readable.isprintable():
-            readable = "".join(character if character.isprintable() else "\ufffd" for character in readable)
-        return self.blacklists.words.mask(readable)
+        readable = self.blacklists.words.mask(unquote(url))
+        if readable.isprintable():
+            return readable
+        return self.blacklists.words.mask(
+            "".join(each if each.isprintable() else "\ufffd" for each in readable)
+        )
 
     def _allowed(self, addresses: Addresses) -> Array:
         flags = np.ones(len(addresses.order), bool)

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, product
 
 import numpy as np
 from msgspec.structs import replace
 
 from frontend.search.best_hits import documents_of
-from frontend.search.bitmaps import documents_with, first_few, size_of
+from frontend.search.bitmaps import bitmap_of, contains, documents_with, first_few, size_of
 from frontend.search.effort import Effort
 from frontend.search.matching import Matcher
 from frontend.search.page_hits import titles_of
@@ -25,6 +25,7 @@ from frontend.search.query import (
     without_noise,
 )
 from frontend.search.ranking import Ranking
+from frontend.search.rescoring import RESCORED
 from frontend.search.scope import Scope
 from index_builder.kernels import Array
 from index_builder.rules.words import MASK
@@ -33,21 +34,44 @@ from index_builder.text.chunks import LETTER, chunks_of, class_of
 from index_builder.text.folding import fold
 
 _MOST_CORRECTED = 6  # words in one query
+_CHOICES = 3  # for each word
+_TRIES = 4
+_COMMONER = 20  # how many times commoner than a word that a page has its correction must be
 _CANDIDATES = 40
 _SAMPLE = 300  # pages in which to count what follows a word
 _TITLES = 3
 
 
-def correct(scope: Scope, query: str, unknown: list[str]) -> str | None:
-    """The query with its unknown words replaced."""
-    matcher = scope.matcher(Effort())
-    fixes = {}
-    for word in unknown[:_MOST_CORRECTED]:
-        if not scope.blacklists.words.spans(word):
-            candidates = np.array(scope.searchable.speller.candidates(word)[:_CANDIDATES], np.int64)
-            if fix := next(_occurring(matcher, candidates, scope.allowed), None):
-                fixes[word] = fix
+def correct(scope: Scope, query: str, doubtful: list[str], deepest: int) -> str | None:
+    """The query with its doubtful words replaced: by the likeliest words that give hits, or else just the likeliest."""
+    matcher, blacklists = scope.matcher(Effort()), scope.blacklists
+    choices = {
+        word: found for word in doubtful[:_MOST_CORRECTED] if (found := _likeliest(scope, matcher, word))
+    }
+    for picked in islice(sorted(product(*map(enumerate, choices.values())), key=_unlikeliness), _TRIES):
+        corrected = _replaced(query, {word: fix for word, (_, fix) in zip(choices, picked, strict=True)})
+        if corrected != query and not blacklists.words.spans(corrected):
+            node = without_noise(parse(corrected, deepest), blacklists.noise, set())
+            if matcher.matches(node, scope.allowed).any():
+                return corrected
+    corrected = _replaced(query, {word: found[0] for word, found in choices.items() if len(word) > 3})
+    return None if corrected == query or blacklists.words.spans(corrected) else corrected
 
+
+def _unlikeliness(picked: tuple[tuple[int, str], ...]) -> int:
+    return sum(rank for rank, _ in picked)
+
+
+def _likeliest(scope: Scope, matcher: Matcher, word: str) -> list[str]:
+    if scope.blacklists.words.spans(word):
+        return []
+    counts = scope.corpus.positions.lengths
+    candidates = np.array(scope.searchable.speller.candidates(word)[:_CANDIDATES], np.int64)
+    commoner = candidates[counts[candidates] > _COMMONER * counts[matcher.meanings.of(word).as_typed].sum()]
+    return list(islice(_occurring(matcher, commoner, scope.allowed), _CHOICES))
+
+
+def _replaced(query: str, fixes: dict[str, str]) -> str:
     def fix_token(token: re.Match[str]) -> str:
         if token.lastgroup not in ("text", "phrase") or token[0] in OPERATORS:
             return token[0]
@@ -60,8 +84,7 @@ def correct(scope: Scope, query: str, unknown: list[str]) -> str | None:
             at += len(chunk)
         return "".join(pieces) + token[0][done:]
 
-    corrected = TOKEN.sub(fix_token, query)
-    return None if corrected == query or scope.blacklists.words.spans(corrected) else corrected
+    return TOKEN.sub(fix_token, query)
 
 
 def complete(scope: Scope, typed: str, limit: int, deepest: int) -> list[str]:
@@ -103,13 +126,24 @@ def _last_words(scope: Scope, required: list[Node], before: str, prefix: str, li
 
 
 def _titles(scope: Scope, required: list[Node], last_words: list[str]) -> list[str]:
-    parts = [replace(part, field="intitle") if isinstance(part, Words) else part for part in required]
-    if last_words:
-        parts.append(
-            combine(Or, (Words((fold(word),), exact=True, field="intitle") for word in last_words[:_TITLES]))
-        )
-    keys = Ranking(scope, combine(And, parts), frozenset(), Effort()).best(_TITLES)[:_TITLES]
-    return [title for title in titles_of(scope, documents_of(keys).tolist()) if MASK not in title]
+    """Those of the best hits' titles that have every word."""
+    endings = [Words((fold(word),)) for word in last_words[:_TITLES]]
+    noise: set[Words] = set()
+    node = combine(And, [*required, combine(Or, endings)] if endings else required)
+    node = without_noise(node, scope.blacklists.noise, noise)
+    ranking = Ranking(scope, node, frozenset(noise), Effort())
+    best = documents_of(ranking.best(RESCORED))
+    flags = np.zeros(scope.corpus.size, bool)
+    flags[best] = True
+    titled = scope.matcher(Effort()).matches(_in_title(combine(And, [node, *noise])), bitmap_of(flags))
+    titles = titles_of(scope, [page for page in best.tolist() if contains(titled, page)][:_TITLES])
+    return [title for title in titles if MASK not in title]
+
+
+def _in_title(node: Node) -> Node:
+    if isinstance(node, And | Or):
+        return type(node)(frozenset(map(_in_title, node.parts)))
+    return replace(node, field="intitle") if isinstance(node, Words | Prefix) else node
 
 
 def _occurring(matcher: Matcher, words: Array, within: Array) -> Iterator[str]:

@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from index_builder.build.interning import Interner
-from index_builder.format.lines import BODY, LINE_KINDS, OPENING_LINES
+from index_builder.format.lines import LINE_KINDS, OPENING_LINES
 from index_builder.format.names import term_code
 from index_builder.format.strings import Strings
 from index_builder.format.vocabulary import PART, are_parts, key_ending
 from index_builder.kernels import Array, inlined, joined, offsets_of, wide
 from index_builder.rules.words import MASK
-from index_builder.scoring import LEADS, word_shares
+from index_builder.scoring import column_of, word_shares
 from index_builder.text import analysis
 from index_builder.text.analysis import as_written, find_words
 from index_builder.text.folding import fold
@@ -103,7 +103,7 @@ def inverse(order: Array) -> Array:
 
 @inlined
 def list_words(table: ChunkTable, tokens: Array, found: Array, sizes: Array) -> int:
-    """Put a row in `found` for each word of some chunks: the word, its position, and its line's kind.
+    """Put a row in `found` for each word of some chunks: the word, its position, and its column in a tally.
 
     Returns their count, and adds the positions that they take to `sizes`, by kind.
     """
@@ -115,7 +115,7 @@ def list_words(table: ChunkTable, tokens: Array, found: Array, sizes: Array) -> 
             kind, line_start = token, position + table.chunks[chunk, WIDTH]
         # The first word is written even if there is none: that is cheaper than asking.
         row = np.uintp(count)
-        column = LEADS if (kind == BODY) & (position == line_start) else kind
+        column = column_of(kind, position == line_start)
         found[row, WORD], found[row, PLACE] = table.chunks[chunk, _FIRST_WORD], position
         found[row, KIND] = column
         for extra in range(1, table.chunks[chunk, _COUNT]):

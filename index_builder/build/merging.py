@@ -43,7 +43,14 @@ class Merger:
         self._lines.append(Lines(run.line_hashes, run.pages.kinds, run.pages.line_offsets))
         self._addresses.append((run.urls, run.keys))
         self._columns["urls"].append(self._graph.add(run.urls, run.link_targets, run.link_texts))
-        for name in ("record_sizes", "is_canonical", "digests", "depths", "fragment_lines"):
+        for name in (
+            "record_sizes",
+            "record_checksums",
+            "is_canonical",
+            "digests",
+            "depths",
+            "fragment_lines",
+        ):
             self._columns[name].append(getattr(run, name))
         for name in _LABELS:
             self._add_strings(name, getattr(run, name))
@@ -74,8 +81,11 @@ class Merger:
                 writer, name
             )
         writer.pack("depths", self._column("depths")[is_page])
-        record_offsets = offsets_of(self._column("record_sizes"))[:-1][is_page]
-        writer.pack("record_offsets", np.diff(record_offsets, prepend=0))
+        sizes = self._column("record_sizes")
+        ends = np.cumsum(sizes)[is_page]
+        writer.pack("records.gaps", np.diff(ends, prepend=0) - sizes[is_page])
+        writer.pack("records.sizes", sizes[is_page])
+        writer.pack("records.checksums", self._column("record_checksums")[is_page].astype(np.uint32))
 
     def write_pages(
         self, writer: ContainerWriter, selection: Selection, aliases: Mapping[str, str], words: WordRules

@@ -13,6 +13,7 @@ import xxhash
 from index_builder.build.encoding import Encoded, encode_documents, encode_strings
 from index_builder.build.interning import hash_ranges
 from index_builder.collection.records import Page, encode_page, parse_line, read_lines
+from index_builder.format.catalog import record_checksum
 from index_builder.format.lines import BODY, BOILERPLATE, KIND_OF_LEVEL, OPENING_LINES
 from index_builder.format.strings import Strings
 from index_builder.kernels import Array
@@ -49,6 +50,7 @@ class Listed(NamedTuple):
 class Run:
     records: list[bytes]  # filtered, if that was asked for
     record_sizes: Array
+    record_checksums: Array
     blocked: int
     masked: int
     urls: Strings
@@ -110,6 +112,7 @@ def read_run(batch: Batch, blacklists: Blacklists, is_filtered: bool) -> Run:
     return Run(
         records=[] if is_filtered else records,
         record_sizes=np.array(list(map(len, records)), np.int64),
+        record_checksums=np.array(list(map(record_checksum, records)), np.uint32),
         blocked=len(batch.lines) - len(pages),
         masked=masked,
         urls=Strings.of(page.url for page in pages),

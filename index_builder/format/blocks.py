@@ -5,25 +5,31 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
-import msgspec
 import numpy as np
 import zstandard
 
 from index_builder.format.container import Container, ContainerWriter
 from index_builder.kernels import offsets_of
 
-SAMPLE_BYTES = 2 << 20
+SAMPLE_BYTES = 3 << 20
 _FRAME = zstandard.FORMAT_ZSTD1_MAGICLESS
 _STRINGS_PER_BLOCK = 16
+_SEPARATOR = b"\xff"  # no UTF-8 text has it
 
 
 def write_blocks(writer: ContainerWriter, name: str, blocks: Iterable[bytes], samples: list[bytes]) -> None:
     trained = b""
     with suppress(zstandard.ZstdError):  # too little to learn from
-        size = min(sum(map(len, samples)) // 16, 110_000)
-        trained = zstandard.train_dictionary(size, [*samples], k=200, d=6, f=17, steps=1, level=3).as_bytes()
+        size = sum(map(len, samples)) // 8
+        trained = zstandard.train_dictionary(size, [*samples], k=200, d=6, f=18, steps=1, level=3).as_bytes()
     parameters = zstandard.ZstdCompressionParameters.from_level(
-        3, source_size=1024, dict_size=len(trained), format=_FRAME, write_dict_id=False
+        3,
+        source_size=1024,
+        dict_size=len(trained),
+        format=_FRAME,
+        write_dict_id=False,
+        hash_log=17,
+        chain_log=16,
     )
     dictionary = zstandard.ZstdCompressionDict(trained)
     compress = zstandard.ZstdCompressor(dict_data=dictionary, compression_params=parameters).compress
@@ -63,7 +69,7 @@ def write_string_blocks(writer: ContainerWriter, name: str, strings: Iterable[st
     blocks = []
     count = 0
     while group := list(islice(remaining, _STRINGS_PER_BLOCK)):
-        blocks.append(msgspec.msgpack.encode(group))
+        blocks.append(_SEPARATOR.join(map(str.encode, group)))
         count += len(group)
     write_blocks(writer, name, blocks, blocks[:: 1 + 8 * sum(map(len, blocks)) // SAMPLE_BYTES])
     writer.values[name] = count
@@ -71,8 +77,6 @@ def write_string_blocks(writer: ContainerWriter, name: str, strings: Iterable[st
 
 class StringBlocks(Sequence[str]):
     """A long list of strings, such as URLs, that stays on disk."""
-
-    _decode = msgspec.msgpack.Decoder(list[str]).decode
 
     def __init__(self, container: Container, name: str) -> None:
         self._blocks = Blocks.read(container, name)
@@ -86,9 +90,9 @@ class StringBlocks(Sequence[str]):
 
     def take(self, numbers: Sequence[int]) -> list[str]:
         blocks = self._blocks.unpack([number // _STRINGS_PER_BLOCK for number in numbers])
-        pairs = zip(map(self._decode, blocks), numbers, strict=True)
-        return [strings[number % _STRINGS_PER_BLOCK] for strings, number in pairs]
+        pairs = zip(blocks, numbers, strict=True)
+        return [block.split(_SEPARATOR)[number % _STRINGS_PER_BLOCK].decode() for block, number in pairs]
 
     def all(self) -> list[str]:
         blocks = self._blocks.unpack(range(-(-self._count // _STRINGS_PER_BLOCK)))
-        return [string for block in blocks for string in self._decode(block)]
+        return [string.decode() for block in blocks for string in block.split(_SEPARATOR)]

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple, Self
 
 import numpy as np
+import xxhash
 
 from index_builder.format.blocks import StringBlocks, write_string_blocks
 from index_builder.format.container import Container, ContainerWriter
@@ -23,8 +24,8 @@ class Labels(NamedTuple):
     def read(cls, container: Container, name: str) -> Self:
         return cls(container.values[name], container.unpacked(name))
 
-    def name_of(self, document: int) -> str:
-        return self.names[int(self.numbers.item(document))]
+    def names_of(self, documents: Array) -> list[str]:
+        return [self.names[number] for number in self.numbers[documents].tolist()]
 
     def where(self, is_wanted: Callable[[str], bool]) -> Array:
         return np.array([*map(is_wanted, self.names)], bool).take(self.numbers)
@@ -32,6 +33,10 @@ class Labels(NamedTuple):
     def write(self, writer: ContainerWriter, name: str) -> None:
         writer.values[name] = self.names
         writer.pack(name, self.numbers.astype(np.min_scalar_type(len(self.names))))
+
+
+def record_checksum(line: bytes) -> int:
+    return xxhash.xxh3_64_intdigest(line) & 0xFFFFFFFF
 
 
 def write_addresses(writer: ContainerWriter, name: str, urls: Strings, keys: Strings) -> None:

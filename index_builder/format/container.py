@@ -56,7 +56,7 @@ class ContainerWriter:
     def pack(self, name: str, array: NDArray[Any]) -> None:
         # All first bytes, then all second bytes...: the high ones are much alike.
         planes = np.ascontiguousarray(array).view(np.uint8).reshape(-1, array.itemsize).T
-        compressor = zstandard.ZstdCompressor(level=3)
+        compressor = zstandard.ZstdCompressor(level=6)
         self.map(name, [compressor.compress(np.ascontiguousarray(planes).reshape(-1).data)])
         self._table.sections[name].dtype = array.dtype.str
 

@@ -23,6 +23,7 @@ from index_builder.kernels import (
     kernel,
     load_word,
     lowest_one,
+    prefetch,
     store_word,
     wide,
 )
@@ -189,6 +190,20 @@ def seek(data: Array, shape: Shape, target: int, index: int, bucket: int) -> tup
             return index, wanted, low == target & low_mask
         index += 1
     return index, wanted, False
+
+
+@inlined
+def expect(data: Array, shape: Shape, target: int) -> None:
+    """Say that a `seek` is coming. Waiting for many at once takes little longer than waiting for one."""
+    skips, low_at, unary_at, width, length = shape
+    bucket = target >> width
+    if length and bucket >> _SKIP_BITS:
+        index = load_word(data, skips + 4 * (bucket >> _SKIP_BITS) - 4) & 0xFFFFFFFF
+        passed = bucket & (1 << _SKIP_BITS) - 1
+        prefetch(data, unary_at + bucket - passed + index >> 3)
+        prefetch(data, unary_at + bucket + index + passed >> 3)
+        prefetch(data, low_at + (index + passed // 2) * width >> 3)
+        prefetch(data, low_at + (index + passed) * width >> 3)
 
 
 @inlined

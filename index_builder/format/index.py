@@ -37,9 +37,12 @@ class Index:
         return self._container.unpacked("depths")
 
     @cached_property
-    def record_offsets(self) -> Array:
-        """Where each page's line starts in the generation's records."""
-        return np.cumsum(self._container.unpacked("record_offsets"))
+    def records(self) -> Array:
+        """A row for each page: the offset, size and checksum of its line in the generation's records."""
+        gaps, sizes, checksums = (
+            self._container.unpacked(f"records.{name}") for name in ("gaps", "sizes", "checksums")
+        )
+        return np.column_stack([np.cumsum(gaps + sizes) - sizes, sizes, checksums])
 
     @cached_property
     def images(self) -> Corpus:

@@ -5,7 +5,7 @@ of its first word, so a snippet unpacks only the block that it is in.
 """
 
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -44,7 +44,7 @@ def write_stored_text(
             block_widths.append(spanned)
             yield from encoded
 
-    stride = max(4, 2 * total // SAMPLE_BYTES)
+    stride = max(3, 2 * total // SAMPLE_BYTES)
     whole = (
         tokens[: len(tokens) - len(tokens) % BLOCK_CHUNKS].reshape(-1, BLOCK_CHUNKS) for tokens in runs()
     )
@@ -96,23 +96,44 @@ class StoredText:
         self._block_starts = offsets_of(container.unpacked(f"{name}.block_widths"))
         self._blocks = Blocks.read(container, f"{name}.blocks")
 
-    def unpack(self, first_positions: Array, last_positions: Array) -> tuple[Array, Array]:
-        """Unpack the blocks that hold some stretches of positions.
+    def unpack(self, stretches: Array) -> tuple[Array, Array]:
+        """Unpack the blocks that hold some stretches, whose rows start with a first and a last position.
 
         Returns their bytes, and for each stretch a row: its first byte, its end, and the first byte's position.
+        A stretch that ends before it starts is empty.
         """
-        starts = self._block_starts
-        firsts = np.maximum(starts.searchsorted(first_positions) - 1, 0).tolist()
-        ends = starts[:-1].searchsorted(last_positions, "right").tolist()
-        numbers = sorted(
-            {number for first, end in zip(firsts, ends, strict=True) for number in range(first, end)}
-        )
-        blocks = self._blocks.unpack(numbers)
-        at, places = 0, {}
-        for number, block in zip(numbers, blocks, strict=True):
-            places[number] = (at, at := at + len(block))
-        rows = [
-            (places[first][0], places[end - 1][1], starts.item(first))
-            for first, end in zip(firsts, ends, strict=True)
-        ]
-        return np.frombuffer(b"".join([*blocks, PADDING]), np.uint8), np.array(rows, np.int64)
+        places = np.zeros((len(stretches), 3), np.int64)
+        numbers = np.empty(4 * len(stretches), np.int64)
+        while (count := _find_blocks(self._block_starts, stretches, places, numbers)) < 0:
+            numbers = np.empty(2 * len(numbers), np.int64)
+        blocks = self._blocks.unpack(numbers[:count].tolist())
+        places[:, :2] = np.array([0, *accumulate(map(len, blocks))])[places[:, :2]]
+        return np.frombuffer(b"".join([*blocks, PADDING]), np.uint8), places
+
+
+@kernel
+def _find_blocks(starts: Array, stretches: Array, places: Array, numbers: Array) -> int:
+    """List the blocks, sharing those of neighbouring stretches. Returns their count, or -1 if there is no room."""
+    count = run = 0  # the blocks from `run` on are consecutive
+    for stretch in range(len(stretches)):
+        if stretches[stretch, 1] < stretches[stretch, 0]:
+            continue
+        first, high = 0, len(starts) - 1
+        if count and starts[numbers[run]] < stretches[stretch, 0] <= starts[numbers[count - 1] + 1]:
+            first, high = numbers[run], numbers[count - 1] + 1
+        else:
+            run = count
+        while high - first > 1:
+            middle = (first + high) >> 1
+            first, high = (middle, high) if starts[middle] < stretches[stretch, 0] else (first, middle)
+        end = first + 1
+        while end < len(starts) - 1 and starts[end] <= stretches[stretch, 1]:
+            end += 1
+        at = run + first - numbers[run] if run < count else count
+        if at + end - first > len(numbers):
+            return -1
+        for block in range(first, end):
+            numbers[at + block - first] = block
+        count = max(count, at + end - first)
+        places[stretch, 0], places[stretch, 1], places[stretch, 2] = at, at + end - first, starts[first]
+    return count

@@ -59,27 +59,29 @@ class Vocabulary:
         self.word_terms = np.cumsum(container.unpacked(f"{name}.word_terms"), dtype=np.int32)
         self.languages: list[int] = container.values[f"{name}.languages"]
         self.term_sizes = np.bincount(self.word_terms, minlength=self.terms.size).astype(np.int32)
+        self._word_data, self._word_offsets = self.words.data.data, self.words.offsets.data
         self._term_offsets = offsets_of(self.term_sizes).astype(np.int32).data
         self._term_words = np.argsort(self.word_terms, kind="stable").astype(np.int32).data
 
     def word(self, number: int) -> Word:
         return word_of_key(self.words.at(number))
 
-    def words_spelled(self, folded: str) -> list[int]:
-        data, offsets, part = self.words.data, self.words.offsets, ord(PART)
+    def spelled(self, folded: str, words: list[int]) -> list[int]:
+        """Those of some words that are just this, and no part of a longer one."""
+        key, part = f"{folded}\0".encode(), ord(PART)
+        data, offsets = self._word_data, self._word_offsets
         return [
             word
-            for word in self.words.starting_with(f"{folded}\0")
-            if data.item(offsets.item(word + 1) - 1) != part
+            for word in words
+            if data[offsets[word] : offsets[word] + len(key)] == key and data[offsets[word + 1] - 1] != part
         ]
 
-    def terms_for(self, folded: str) -> dict[int, int]:
+    def terms_for(self, folded: str) -> list[int]:
         """The term that a word stands for in each language that has it."""
-        return {
-            language: term
-            for language in self.languages
-            for term in self.terms.starting_with(stems_of([folded], language)[0] + key_ending(language))
-        }
+        terms: list[int] = []
+        for language in self.languages:
+            terms += self.terms.starting_with(stems_of([folded], language)[0] + key_ending(language))
+        return terms
 
     def language_of(self, term: int) -> int:
         return int(self.terms.data.item(self.terms.offsets.item(term + 1) - 1) - _FIRST_LETTER)
