@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from frontend.cli.background_crawl import start_crawl, until_stopped
+from frontend.cli.background_crawl import crawling, until_stopped
 from frontend.cli.options import collection_options
 from frontend.cli.terminal import say
 from frontend.demo import BLACKLISTS, hosted_site
@@ -36,8 +36,8 @@ def demo(port: int, output: Path | None, blacklists: Path | None, ignore: Path |
         practice = shlex.quote(f"{folder}/practice")
         has_project = Path("scrapy.cfg").exists()
         with chdir(folder):  # away from the user's orbweb.toml
-            say(f"Crawling the demo site at {site}", "")
-            with start_crawl(site, output=output, blacklists=lists, ignore=ignore) as crawl:
+            say("The demo site is a small field guide, served from this machine.")
+            with crawling(site, output=output, blacklists=lists, ignore=ignore) as crawl:
                 if crawl.wait():
                     raise click.exceptions.Exit(crawl.returncode)
 

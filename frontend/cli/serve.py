@@ -64,7 +64,11 @@ def serve(output: Path | None, blacklists: Path | None, ignore: Path | None, **f
         from frontend.search.engine import SearchEngine
         from frontend.web.server import run_server
 
-        address = local_url(listener) + (f" for {settings.public_url}" if settings.public_url else "")
+        address = local_url(listener)
+        if settings.host in ("0.0.0.0", "::"):
+            address += " and on this machine's other addresses"
+        if settings.public_url:
+            address += f" for {settings.public_url}"
         run = partial(
             run_server,
             listener,

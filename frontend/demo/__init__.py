@@ -4,8 +4,9 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import SimpleHTTPRequestHandler
 from pathlib import Path
+from socketserver import ThreadingTCPServer
 
 SITE = Path(__file__).with_name("site")
 BLACKLISTS = Path(__file__).with_name("blacklists")
@@ -16,8 +17,12 @@ class _QuietHandler(SimpleHTTPRequestHandler):
         pass
 
 
-class _Server(ThreadingHTTPServer):
+class _Server(ThreadingTCPServer):  # HTTPServer would look up this machine's name, which is slow offline
+    daemon_threads = True
     request_queue_size = 128  # a crawler opens many connections at once
+
+    def handle_error(self, request: object, client_address: object) -> None:
+        """A browser that hangs up is not worth a traceback."""
 
 
 @contextmanager
@@ -26,6 +31,6 @@ def hosted_site() -> Iterator[str]:
     with _Server(("127.0.0.1", 0), partial(_QuietHandler, directory=str(SITE))) as server:
         threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
         try:
-            yield f"http://127.0.0.1:{server.server_port}/"
+            yield f"http://127.0.0.1:{server.server_address[1]}/"
         finally:
             server.shutdown()

@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
-from frontend.web import api, customsearch, openapi, pages
+from frontend.web import api, browse, customsearch, openapi, pages
 from frontend.web.failures import answer_failure
 from frontend.web.gate import Gate
 from frontend.web.request_log import RequestLog
@@ -25,7 +25,7 @@ ROUTES: dict[str, Callable[[Service, Request], Any]] = {  # tried in order, so t
     "/": pages.search,
     "/customsearch/v1": customsearch.search,
     "/customsearch/v1/siterestrict": customsearch.search,
-    "/browse": pages.browse,
+    "/browse": browse.browse,
     "/about": pages.about,
     "/api/about": api.about,
     "/opensearch.xml": pages.opensearch,

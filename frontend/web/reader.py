@@ -4,7 +4,8 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from functools import cache
+from itertools import groupby, pairwise
 from typing import TypeVar
 from urllib.parse import unquote
 
@@ -16,6 +17,7 @@ from index_builder.collection.records import Image, Link, Page
 
 PART_CHARACTERS = 40_000  # a book is shown in parts, so that neither the server nor the browser stalls
 LONGEST_PARAGRAPH = 5_000  # a part ends at a line's end, unless that is further off than this
+PARTS_SEARCHED = 8  # for a first mark
 
 Placed = TypeVar("Placed", Link, Image)
 
@@ -42,21 +44,19 @@ class Reading:
     has_title: bool  # a top heading stands in for the title
 
 
-def lay_out(page: Page, fragment: str, part: int | None, find_marks: Callable[[str], list[Span]]) -> Reading:
-    """One part of the page: the one asked for, or else the one that holds the fragment."""
+def lay_out(page: Page, fragment: str, part: int, find_marks: Callable[[str], list[Span]]) -> Reading:
+    """One part of the page. Part 0 is the one that holds the fragment, or else the first with a mark."""
     target = next((each.line for each in page.anchors if unquote(each.fragment) == unquote(fragment)), -1)
-    starts = [
-        0,
-        *(_line_start(page.text, at) for at in range(PART_CHARACTERS, len(page.text), PART_CHARACTERS)),
-    ]
-    if part is None:
-        offset = sum(len(line) + 1 for line in page.text.split("\n", target)[:target]) if target > 0 else 0
-        part = bisect_right(starts, offset)
-    part = min(part, len(starts))
-    text = page.text[starts[part - 1] : starts[part] if part < len(starts) else None]
-    first_line = page.text.count("\n", 0, starts[part - 1])
-    if part < len(starts):
-        text = text.removesuffix("\n")
+    cuts = range(PART_CHARACTERS, len(page.text), PART_CHARACTERS)
+    starts = [0, *(page.text.find("\n", cut, cut + LONGEST_PARAGRAPH) + 1 or cut for cut in cuts)]
+    texts = [page.text[start:end].removesuffix("\n") for start, end in pairwise([*starts, len(page.text)])]
+    find_marks = cache(find_marks)
+    if not part and target >= 0:
+        part = bisect_right(starts, sum(len(line) + 1 for line in page.text.split("\n", target)[:target]))
+    elif not part and cuts:
+        part = next((number for number, text in enumerate(texts[:PARTS_SEARCHED], 1) if find_marks(text)), 1)
+    part = min(max(part, 1), len(starts))
+    text, first_line = texts[part - 1], page.text.count("\n", 0, starts[part - 1])
     marks = find_marks(text)
     blocks = list(_blocks(page, text, first_line, part == len(starts), marks, target))
     groups = [(folded, list(group)) for folded, group in groupby(blocks, lambda block: block.boilerplate)]
@@ -69,10 +69,6 @@ def lay_out(page: Page, fragment: str, part: int | None, find_marks: Callable[[s
         menus_matter=not any("<mark>" in html for html in main_html) if marks else not main_html,
         has_title=any(block.level == 1 for block in blocks),
     )
-
-
-def _line_start(text: str, offset: int) -> int:
-    return text.find("\n", offset, offset + LONGEST_PARAGRAPH) + 1 or offset
 
 
 def _blocks(

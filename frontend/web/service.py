@@ -2,18 +2,15 @@
 
 import threading
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
-import anyio.to_thread
+from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 
 from frontend.search.engine import SearchEngine, SlowQuery
 from frontend.search.results import Results
 from frontend.web.assets import Assets
 from frontend.web.settings import ServeSettings
-
-SLOW_QUERIES_AT_ONCE = 8  # more would only take the GIL away from the event loop
 
 
 class Service:
@@ -23,7 +20,6 @@ class Service:
         self._open_engine = open_engine
         self._engine: SearchEngine | None = None
         self._opening = threading.Lock()
-        self._slow_lane = anyio.CapacityLimiter(SLOW_QUERIES_AT_ONCE)
 
     def address(self, request: Request) -> str:
         """The home page's full URL, for documents that are used away from the site."""
@@ -38,9 +34,8 @@ class Service:
 
     async def search(self, query: str, **options: Any) -> Results:
         """Most queries cost less than a hop to a thread and back, so only the slow ones make it."""
-        engine = self._engine or await anyio.to_thread.run_sync(self.engine)
+        engine = self._engine or await run_in_threadpool(self.engine)
         try:
             return engine.search(query, quick=True, **options)
         except SlowQuery:
-            search = partial(engine.search, query, **options)
-            return await anyio.to_thread.run_sync(search, limiter=self._slow_lane)
+            return await run_in_threadpool(engine.search, query, **options)

@@ -41,9 +41,9 @@ def test_fetch_takes_an_address_as_people_type_it(client, typed):
 
 
 def test_a_page_that_was_not_crawled_gets_a_plain_link(client):
-    tree = browse(client, url="sky.test/sun")
+    tree = browse(client, url="sky.test/sun?from=http://a.test")
     assert texts(tree, ".pane h2") == ["That page is not in the collection"]
-    assert attributes(tree, ".pane a", "href") == ["https://sky.test/sun"]
+    assert attributes(tree, ".pane a", "href") == ["https://sky.test/sun?from=http://a.test"]
 
 
 @pytest.mark.parametrize("typed", ["https://banned.test/x", "WWW.Banned.test", "http://u@banned.test.:80/#x"])
@@ -76,9 +76,15 @@ def test_the_parts_of_a_long_page_hold_all_of_it_once(separator):
 def test_a_fragment_opens_the_part_that_holds_it():
     lines = [f"line{number}" for number in range(PART_CHARACTERS // 4)]
     page = Page(url="https://a.test/", text="\n".join(lines), anchors=[Anchor("caf%C3%A9", 6000)])
-    reading = lay_out(page, "café", None, lambda _: [])
+    reading = lay_out(page, "café", 0, lambda _: [])
     [target] = [block for block in reading.groups[0][1] if block.is_target]
     assert (reading.part, target.runs) == (2, [("line6000", "")])
+
+
+def test_without_a_fragment_the_first_part_with_a_mark_opens():
+    page = Page(url="https://a.test/", text="filler\n" * (PART_CHARACTERS // 4) + "needle")
+    reading = lay_out(page, "", 0, lambda text: [match.span() for match in re.finditer("needle", text)])
+    assert (reading.part, reading.groups[0][1][-1].runs) == (2, [("<mark>needle</mark>", "")])
 
 
 def test_links_and_marks_may_overlap():
@@ -87,7 +93,7 @@ def test_links_and_marks_may_overlap():
         Link("https://a.test/2", "elsewhere"),
         Link("javascript:x", "d"),
     ]
-    [(_, [block])] = lay_out(Page(url="u", text="a b c d", links=links), "", None, lambda _: [(0, 3)]).groups
+    [(_, [block])] = lay_out(Page(url="u", text="a b c d", links=links), "", 0, lambda _: [(0, 3)]).groups
     assert block.runs == [
         ("<mark>a </mark>", ""),
         ("<mark>b</mark> c", "https://a.test/1"),

@@ -123,3 +123,14 @@ def test_a_missing_blacklist_folder_stops_the_server_from_starting(tmp_path, out
     )
     assert result.exit_code == 1
     assert f"{tmp_path}/x" in result.output
+
+
+def test_a_refresh_is_due_by_the_collections_age_and_its_failure_is_logged(tmp_path, publish):
+    output = publish(
+        [{"url": "https://a.test/", "text": "heron"}]
+    )  # never crawled, so it cannot be refreshed
+    os.utime(output / "current", (0, 0), follow_symlinks=False)
+    with running(tmp_path, "serve", "--refresh=24h") as (client, printed):
+        wait_for(lambda: "The refresh failed" in printed())
+        assert total(client, "heron") == 1
+    assert printed().count("The refresh failed") == 1

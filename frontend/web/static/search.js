@@ -106,6 +106,9 @@ for (const picture of document.querySelectorAll(".pictures img, article img")) {
   if (picture.complete && !picture.naturalWidth) picture.decode().catch(drop); // it failed before this script ran
 }
 
+// A stored copy with no section to open at opens at its first mark.
+if (document.querySelector(".pane#here")) document.querySelector("article mark")?.scrollIntoView({ block: "nearest" });
+
 // Choosing a result on /browse loads a new page, which would lose the place in the list.
 const list = document.querySelector(".choices .scroller");
 const current = list?.querySelector("li:has([aria-current])");
