@@ -1,5 +1,6 @@
 """The `orbweb` command. Each subcommand is the module of its name, which is loaded only when it is run."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -39,6 +40,8 @@ class _Orbweb(click.Group):
             formatter.write_dl(list(COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> object:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")  # pages have characters that a terminal's locale lacks
         try:
             result = super().invoke(ctx)
             sys.stdout.flush()

@@ -39,12 +39,13 @@ def status(
         return
     most = None if list_all else LISTED
     folder = collection.blacklist_paths(blacklists, ignore)[0] or "the shipped defaults"
+    sizes = f"{counted(len(rules.urls), 'URL rule')} and {counted(len(rules.words), 'word')}"
     say(
         f"{counted(overview.pages, 'page')}, {counted(overview.keywords, 'keyword')} and "
         f"{counted(overview.images, 'image')} in {collection.output}, generation {generation.name}.",
         f"Built {date_of(overview.built_at)}, {_age(time.time() - overview.built_at)} ago. "
         f"The index takes {file_size(overview.index_bytes)}, the generation {file_size(size_of(generation))}.",
-        f"Blacklists: {counted(len(rules.urls), 'URL rule')} and {counted(len(rules.words), 'word')} in {short_path(folder)}.",
+        f"Blacklists: {sizes} in {short_path(folder)}.",
     )
     if found.kept:
         say(f"{counted(found.kept, 'page')} failed in the last refresh, and kept the last good copy.")

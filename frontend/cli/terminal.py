@@ -22,7 +22,7 @@ def say(*lines: str) -> None:
 
 def warn(problems: Iterable[str], most: int = 10) -> None:
     listed = list(problems)
-    more = [f"{len(listed) - most:,} more lines were skipped; `orbweb verify` lists them."] * (
+    more = [f"{len(listed) - most:,} more lines have problems; `orbweb verify` lists them."] * (
         len(listed) > most
     )
     for problem in listed[:most] + more:

@@ -18,13 +18,9 @@ def rules_of(kind: Kind, entries: list[str]) -> Blacklists:
         if not is_text or [rule.text for rule in read_entries(Path(), [(1, entry)])] != [entry]:
             raise UsageError(f"Cannot block {entry!r}: an entry is one line, with no comment in it.")
     rules = Blacklists([RuleList(kind, "", [Rule(entry, "", 1) for entry in entries], None, "", "")])
-    if rules.problems or not (rules.urls or rules.words):
-        reason = (
-            rules.problems[0].partition(" skipped ")[2]
-            if rules.problems
-            else f"{entries[0]!r}: it names nothing."
-        )
-        raise UsageError(f"Cannot block {reason}")
+    if not (rules.urls or rules.words):
+        reasons = [problem.partition(" skipped ")[2] for problem in rules.problems]
+        raise UsageError(f"Cannot block {reasons[0] if reasons else f'{entries[0]!r}: it names nothing.'}")
     return rules
 
 

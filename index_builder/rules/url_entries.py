@@ -19,10 +19,11 @@ _REFUSED = [
     (re.compile(r"^@@|#[@?$]?#|^\|"), "of Adblock's rules, only ||host^ is supported"),
     (re.compile(r"^\^|\\[.dw/]"), "regular expressions are not supported; * is the only special character"),
     (re.compile(r"^[\d.]+/\d\d?$"), "address ranges are not supported; write 192.0.2.*"),
-    (re.compile(r"\t|[\s,;]https?://|^[^/]*[\s,;]", re.IGNORECASE), "write one entry on a line"),
+    (re.compile(r"\t|\"[,;]|[\s,;]https?://|^[^/]*[\s,;]", re.IGNORECASE), "write one entry on a line"),
     (re.compile(r"^(?!https?:)[a-z]+://", re.IGNORECASE), "only http and https addresses are crawled"),
     (re.compile(r"^(?:\w+:|\*:)?[*/.]*$"), "it would block every URL"),
 ]
+_NOTE = re.compile(r"^[^?]*[,;] ?[^\W\d_][^./=]*$")
 _ANY_PORT = r"(?::\d+)?"
 
 
@@ -86,8 +87,14 @@ def _glob(text: str, anything: str) -> str:
     return f"{first}{middle}{anything}*?{pieces[-1]}"
 
 
+def may_have_a_note(entry: str) -> bool:
+    """Whether it could be a spreadsheet's row: an address, a comma, and a remark."""
+    return _NOTE.search(entry) is not None and not entry.startswith("!")
+
+
 def parse_url_entry(entry: str) -> list[Host | Pattern]:
     """Raises ValueError, with the reason, for a line that cannot be understood."""
+    entry = entry.strip('"<>')
     if entry.startswith(("!", "[Adblock")):
         return []
     if hosts_line := _HOSTS_LINE.fullmatch(entry):
@@ -95,7 +102,6 @@ def parse_url_entry(entry: str) -> list[Host | Pattern]:
         return [Host(_origin(name)[0], subdomains=False) for name in names]
     if adblock := _ADBLOCK.fullmatch(entry):
         entry = "*." + adblock[1]
-    entry = entry.strip('"<>')
     for form, reason in _REFUSED:
         if form.search(entry):
             raise ValueError(reason)

@@ -10,7 +10,9 @@ from index_builder.rules.addresses import normal_parts, origins, reverse_host
 from index_builder.rules.host_table import HostTableReader
 from index_builder.rules.list_files import Rule
 from index_builder.rules.rule_list import RuleList, version_of
-from index_builder.rules.url_entries import Host, Pattern, parse_url_entry
+from index_builder.rules.url_entries import Host, Pattern, may_have_a_note, parse_url_entry
+
+_NOTE_OR_NOT = "what follows the comma is taken as part of the address. Start a note with # instead."
 
 
 class UrlRules:
@@ -28,6 +30,8 @@ class UrlRules:
                         (self._domains if entry.subdomains else self._hosts).setdefault(entry.name, rule)
                     else:
                         patterns.append((entry, rule))
+                if may_have_a_note(rule.text):
+                    self.problems.append(f"{rule.file}, line {rule.line}: {_NOTE_OR_NOT}")
             except ValueError as reason:
                 self.problems.append(rule.problem(reason))
         by_cue = _group_by_cue(patterns)

@@ -16,8 +16,8 @@ _GAP = rb"[^a-z0-9\x80-\xff\x00*]+"
 _LETTERS_ONLY = re.sub(rb"(?s)(?!%b)." % _LETTER, b" ", bytes(range(256)).lower())
 _SEPARATORS = bytes.maketrans(b"_-", b"  ")
 _EDGE = EDGE.encode()
-_SEVERAL = re.compile(r"\t|\w[,;] ?[^\W\d]")
-_QUOTED = re.compile(r"[\"“”„«‘'](.+)[\"“”»’']")
+_SEVERAL = re.compile(r"\t|\D[,;]|[,;]\D")
+_QUOTED = re.compile(r"[\"“”„«‘']([^\"]+)[\"“”»’']")
 _SHORT_SYLLABLE = re.compile(rb"(?<![aeiou])[aeiou][bdglmnprtz]$")
 
 

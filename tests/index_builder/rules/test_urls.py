@@ -42,7 +42,7 @@ FORMS = {
         WHOLE_HOST,
     ),
     **dict.fromkeys(
-        ["0.0.0.0 abc.test", "127.0.0.1\tother.test  abc.test # ads", ":: abc.test"],
+        ["0.0.0.0 abc.test", "127.0.0.1\tother.test  abc.test # ads", ":: abc.test", '"0.0.0.0 abc.test"'],
         ("abc.test/a www.abc.test/", "a.abc.test/ myabc.test/ 0.0.0.0/ 127.0.0.1/"),
     ),
     "abc.test/games": ("abc.test/games abc.test:81/games/a", "abc.test/gamesroom abc.test/"),
@@ -83,6 +83,14 @@ def test_each_form_blocks_what_it_names_and_no_more(load, entry):
     assert {lists.urls.match(url).line for url in blocked} == {2}
     keys = sorted(map(url_key, blocked + spared))
     assert [keys[place] for place in lists.urls.blocked_keys(keys)] == sorted(map(url_key, blocked))
+
+
+def test_a_second_column_is_pointed_out(load):
+    lists = load("http://a.test/1,rude words\nhttp://a.test/Paris,_Texas\nhttp://a.test/?ids=a,b\n")
+    assert [problem.partition(", line ")[2][:25] for problem in lists.problems] == [
+        "1: what follows the comma"
+    ]
+    assert len(lists.urls) == 3
 
 
 def test_a_hosts_file_header_blocks_nothing(load):

@@ -53,7 +53,7 @@ def test_masking(load, entries, text, masked):
     assert lists.words.mask(masked) == masked
 
 
-@pytest.mark.parametrize("entry", ["one, two", "one\ttwo", "*hell*", "---", '""'])
+@pytest.mark.parametrize("entry", ["one, two", "one\ttwo", "one;2", '"one","two"', "*hell*", "---", '""'])
 def test_a_line_that_is_not_understood_is_reported(load, entry):
     lists = load(words=f"hell\n{entry}")
     assert len(lists.words) == 1
