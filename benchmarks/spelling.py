@@ -1,6 +1,7 @@
 """How often a correction is right, beside symspellpy with the same words and counts.
 
 The words are those of two manuals, with each right answer added once.
+Orbweb's costs were tuned on the odd lines of the misspellings. The even lines are held out.
 """
 
 from statistics import mean

@@ -12,7 +12,7 @@ from frontend.search.ranking import Ranking
 from frontend.search.results import Hit, ImageHit, PageHit
 from frontend.search.scope import Scope, View
 
-_RARE = 2  # pages
+_RARE = 2  # uses
 
 
 class Request(NamedTuple):
@@ -47,13 +47,12 @@ def answer(view: View, scope: Scope, request: Request, effort: Effort) -> Answer
 
 
 def _doubtful_words(ranking: Ranking) -> list[str]:
-    """Those that no page has; and if nothing is found, also those so rare that they may be a page's own slip."""
-    meanings, count = ranking.meanings, ranking.scope.corpus.postings.count
-    fewest = 1 if ranking.total else _RARE + 1
+    """Those that no page spells so; and if nothing is found, also those so rare that they may be a page's slip."""
+    meanings, lengths = ranking.meanings, ranking.scope.corpus.positions.lengths
     return sorted(
         word
         for part in sought(ranking.node)
         if isinstance(part, Words) and part.field != "inurl"
         for word in part.words
-        if not ((meaning := meanings.of(word, part.exact)).words and sum(map(count, meaning.terms)) >= fewest)
+        if sum(map(lengths.item, meanings.of(word, part.exact).as_typed)) <= (0 if ranking.total else _RARE)
     )

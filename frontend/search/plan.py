@@ -9,6 +9,7 @@ import numpy as np
 
 from frontend.search.meanings import Meanings
 from frontend.search.query import Node, Prefix, Words, sought
+from index_builder.format.corpus import Corpus
 from index_builder.format.names import CODE_MASK, term_code
 from index_builder.kernels import Array
 
@@ -20,6 +21,7 @@ _PART_SHARE = 0.5  # of its usual weight, for a word inside a compound
 _WHOLE_SHARE = 1.0
 _NOISE_SHARE = 0.1
 _PREFIX_SHARE = 0.5
+_MOST_USES = 3  # a page; beyond this a word seems no more topical
 
 
 class Slots(NamedTuple):
@@ -49,8 +51,7 @@ def make_plan(node: Node, noise: frozenset[Words], meanings: Meanings) -> Plan:
     word_count = 0
 
     def weigh(terms: list[int], share: float) -> float:
-        count = min(sum(map(corpus.postings.count, terms)), corpus.size)
-        weight = share * math.log(1 + (corpus.size - count + 0.5) / (count + 0.5)) if count else 0.0
+        weight = share * _importance(corpus, terms)
         key = tuple(sorted(filter(corpus.postings.count, terms)))
         groups[key] = weight + groups.get(key, 0)
         return weight
@@ -84,13 +85,21 @@ def make_plan(node: Node, noise: frozenset[Words], meanings: Meanings) -> Plan:
 
     scale = UNIT / (math.hypot(*groups.values()) or 1)
     terms = [
-        (term, math.ceil(weight * scale)) for group, weight in groups.items() if weight for term in group
+        (term, max(round(weight * scale), 1)) for group, weight in groups.items() if weight for term in group
     ]
     slots = Slots(
         _rows(slot_words, 3), np.array([weight * scale for weight in slot_weights]), followers, noise_slots
     )
     codes = [sum(map(term_code, name)) & CODE_MASK for name in named.values() if len(name) == word_count]
     return Plan(_rows(terms, 2), slots, np.array(codes, np.int64), is_complete)
+
+
+def _importance(corpus: Corpus, terms: list[int]) -> float:
+    """Rare words matter more, and so do those that a page repeats if it has them at all: topics, not filler."""
+    if not (count := min(sum(map(corpus.postings.count, terms)), corpus.size)):
+        return 0.0
+    uses = min(sum(map(corpus.uses_of, terms)) / count, _MOST_USES)
+    return math.log(1 + (corpus.size - count + 0.5) / (count + 0.5)) * math.sqrt(uses)
 
 
 def _rows(rows: Sequence[tuple[int, ...]], width: int) -> Array:

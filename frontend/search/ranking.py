@@ -1,6 +1,5 @@
 """Ranks a query's hits in two steps: all by their stored scores, then the best few by where the words stand."""
 
-
 from frontend.search.best_hits import best_keys, documents_of, scores_of
 from frontend.search.bitmaps import size_of
 from frontend.search.effort import Effort

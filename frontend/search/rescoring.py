@@ -20,7 +20,7 @@ from index_builder.format.names import Names
 from index_builder.format.outline import Outline
 from index_builder.kernels import Array, inlined, kernel, lowest_one
 
-RESCORED = 30
+RESCORED = 20
 GAINS = ("closeness", "whole heading", "whole name", "exact words")
 
 # fmt: off

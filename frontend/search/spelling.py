@@ -16,14 +16,14 @@ _LONGEST_WORD = 40
 
 # A candidate's cost is its edit distance, with these added and its frequency taken off.
 _SOUND_COST = 0.7  # for each edit that is left when both are spelt by sound
-_FIRST_LETTER_COST = 0.5
+_FIRST_LETTER_COST = 0.8
 _FREQUENCY_GAIN = 0.12  # for each factor of e
 
 _DOUBLED = re.compile(r"(.)\1+")
 _SOUNDS = str.maketrans("aeiouyckqsz", "aaaaaaccccc")
 
 
-def _by_sound(word: str) -> str:
+def by_sound(word: str) -> str:
     """People mostly go wrong in vowels, doubled letters and letters that sound alike."""
     return _DOUBLED.sub(r"\1", word.replace("ph", "f").translate(_SOUNDS))
 
@@ -50,10 +50,10 @@ class Speller:
         if len(near) > _MOST_CANDIDATES:
             near = near[np.argpartition(counts[near], -_MOST_CANDIDATES)[-_MOST_CANDIDATES:]]
         spellings = [key.partition("\0")[0] for key in self._corpus.vocabulary.words.take(near).as_text()]
-        sound = _by_sound(folded)
+        sound = by_sound(folded)
         costs = {
             int(near[place]): distance
-            + _SOUND_COST * OSA.distance(sound, _by_sound(spelling))
+            + _SOUND_COST * OSA.distance(sound, by_sound(spelling))
             + _FIRST_LETTER_COST * (spelling[0] != folded[0])
             - _FREQUENCY_GAIN * math.log1p(counts[near[place]])
             for spelling, distance, place in process.extract(

@@ -27,6 +27,7 @@ from frontend.search.query import (
 from frontend.search.ranking import Ranking
 from frontend.search.rescoring import RESCORED
 from frontend.search.scope import Scope
+from frontend.search.spelling import by_sound
 from index_builder.kernels import Array
 from index_builder.rules.words import MASK
 from index_builder.text.analysis import analyze, atom_spans
@@ -65,10 +66,20 @@ def _unlikeliness(picked: tuple[tuple[int, str], ...]) -> int:
 def _likeliest(scope: Scope, matcher: Matcher, word: str) -> list[str]:
     if scope.blacklists.words.spans(word):
         return []
-    counts = scope.corpus.positions.lengths
+    corpus, meaning = scope.corpus, matcher.meanings.of(word)
+    counts = corpus.positions.lengths
     candidates = np.array(scope.searchable.speller.candidates(word)[:_CANDIDATES], np.int64)
-    commoner = candidates[counts[candidates] > _COMMONER * counts[matcher.meanings.of(word).as_typed].sum()]
-    return list(islice(_occurring(matcher, commoner, scope.allowed), _CHOICES))
+    candidates = candidates[counts[candidates] > _COMMONER * counts[meaning.as_typed].sum()]
+    fixes = list(islice(_occurring(matcher, candidates, scope.allowed), _CHOICES))
+    if meaning.as_typed or not meaning.words:
+        return fixes
+    # Its stem is known, so it may be a sound inflection: `cats`, on a site that has only `cat` and `cuts`.
+    return [
+        fix
+        for fix in map(fold, fixes[: len(word) > 5])
+        if fix[-2:] == word[-2:]
+        and (by_sound(fix) == by_sound(word) or matcher.meanings.of(fix).terms == meaning.terms)
+    ]
 
 
 def _replaced(query: str, fixes: dict[str, str]) -> str:

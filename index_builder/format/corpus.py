@@ -29,6 +29,9 @@ class Corpus:
         self.longest: int = container.values[f"{name}.outline.longest"]
         self.average_sizes: list[float] = container.values[f"{name}.average_sizes"]  # of each kind of line
 
+    def uses_of(self, term: int) -> int:
+        return sum(map(self.positions.lengths.item, self.vocabulary.words_of(term)))
+
     @cached_property
     def landmarks(self) -> tuple[Array, int]:
         """The document at every so many positions, and the shift that turns a position into such a place."""

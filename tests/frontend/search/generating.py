@@ -15,9 +15,10 @@ def words(chance, count):
 
 
 def random_pages(chance, count):
+    folders, endings = ["", "cat/", "red/"], ["html"] * 4 + ["pdf"]
     urls = [
-        f"http://{chance.choice(HOSTS)}/{chance.choice(['', 'cat/', 'red/'])}p{number}.{chance.choice(['html'] * 4 + ['pdf'])}"
-        for number in range(count)
+        f"http://{chance.choice(HOSTS)}/{chance.choice(folders)}p{n}.{chance.choice(endings)}"
+        for n in range(count)
     ]
     pages = []
     for number, url in enumerate(urls):

@@ -77,7 +77,8 @@ class PlainRanker:
             kind: sum(d.sizes[kind] for d in self.documents) / len(pages) for kind in ("title", *MAIN)
         }
         self.counts = Counter(term for document in self.documents for term in document.terms)
-        self.spellings = {spelling for document in self.documents for spelling in document.spellings}
+        self.spellings = sum((document.spellings for document in self.documents), Counter())
+        self.uses = Counter((stem(word, language), language) for word, language in self.spellings.elements())
 
     def terms_for(self, word):
         return {document.term(word) for document in self.documents}
@@ -89,6 +90,7 @@ class PlainRanker:
         def weigh(terms, share):
             count = min(sum(self.counts[term] for term in terms), size)
             weight = share * math.log(1 + (size - count + 0.5) / (count + 0.5)) if count else 0
+            weight *= math.sqrt(min(sum(self.uses[term] for term in terms) / max(count, 1), 3))
             groups[frozenset(term for term in terms if self.counts[term])] += weight
             return weight
 
@@ -107,7 +109,7 @@ class PlainRanker:
                 share = part.repeats * (0.5 if part.wholes else 1)
                 runs.append([(part, word, weigh(self.terms_for(word), share)) for word in part.words])
         scale = plan.UNIT / (math.hypot(*groups.values()) or 1)
-        groups = {terms: math.ceil(weight * scale) for terms, weight in groups.items()}
+        groups = {terms: max(round(weight * scale), 1) for terms, weight in groups.items()}
         return groups, [[(part, word, weight * scale) for part, word, weight in run] for run in runs]
 
     def ranked(self, node, meaning):
@@ -176,7 +178,7 @@ class PlainRanker:
         fit = 0
         for number, (kind, line) in enumerate(document.lines[1:]):
             present, useful = set(), 0
-            for at in (at for at in main if rows[at][0] == number):
+            for at in [place for place in main if rows[place][0] == number]:
                 useful += bool(filled[at] - present) * (1 if at in as_typed else 0.6)
                 present |= filled[at]
             if present and kind in (kinds := ["title", "h1", "h2", "h3", "term"]):

@@ -72,12 +72,14 @@ def test_a_masked_word_does_not_join_its_neighbours(publish):
         ("max_retires", "max_retries"),
         ("modéle parfiat", "modéle parfait"),
         ("receive", None),
+        ("packages", None),
+        ("begining", "beginning"),
         ("qqqqqq", None),
     ],
 )
 def test_did_you_mean(publish, typed, suggestion):
     engine = SearchEngine.open(
-        publish(pages("receive the package manager", "library words max_retries modèle parfait"))
+        publish(pages("receive the package manager", "library beginning words max_retries modèle parfait"))
     )
     assert engine.search(typed).suggestion == suggestion
 
