@@ -1,7 +1,6 @@
 """An HTML page: its body's content, and what its head says about it."""
 
 import re
-from itertools import chain
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 from w3lib.encoding import html_to_unicode
@@ -9,7 +8,7 @@ from w3lib.encoding import html_to_unicode
 from index_builder.collection.records import Page
 from scrapy_project.extraction.boilerplate import find_boilerplate
 from scrapy_project.extraction.extracted import Extracted
-from scrapy_project.extraction.layout import Elements, Layout
+from scrapy_project.extraction.layout import Elements, Layout, Span
 from scrapy_project.extraction.nesting import refuse_deep_nesting
 from scrapy_project.extraction.targets import find_images, find_links
 from scrapy_project.extraction.urls import Base, resolve
@@ -58,9 +57,10 @@ def read_html(url: str, body: bytes, content_type: str) -> Extracted:
         noindex="noindex" in robots or "none" in robots,
         nofollow="nofollow" in robots or "none" in robots,
         refresh_url=refresh_url if refresh_url != url else None,
-        needs_javascript=not (page.links or refresh_url) and _is_empty_shell(layout),
+        needs_javascript=bool(elements["script"] and not page.links and not refresh_url)
+        and _characters_outside(layout.regions["noscript"], layout) < _EMPTY_PAGE_CHARACTERS,
         sign_in_form=any((field.get("type") or "").lower() == "password" for field, _ in elements["input"])
-        and _own_characters(page, layout) < _SIGN_IN_PAGE_CHARACTERS,
+        and _characters_outside(page.boilerplate, layout) < _SIGN_IN_PAGE_CHARACTERS,
     )
 
 
@@ -100,29 +100,15 @@ def _meta_contents(elements: Elements) -> dict[str, str]:
 
 
 def _language(tree: LexborHTMLParser, layout: Layout, meta: dict[str, str]) -> str:
-    """As declared for the whole page, or for a part that holds most of it."""
-    wrappers = chain(
-        (element.attributes for element in (tree.root, tree.body) if element is not None),
-        (
-            attributes
-            for _, attributes, (a, b) in reversed(layout.containers)
-            if (b - a) * 3 > len(layout.lines)
-        ),
-        [{"lang": meta.get("content-language")}],
-    )
-    declared = next(
-        filter(None, (wrapper.get("lang") or wrapper.get("xml:lang") for wrapper in wrappers)), ""
-    )
-    return declared.partition(",")[0].strip().replace("_", "-")
+    """As declared for the whole page, or for a part that holds much of it."""
+    wholes = [element.attributes for element in (tree.root, tree.body) if element is not None]
+    declared = [
+        *(whole.get("lang") or whole.get("xml:lang") for whole in wholes),
+        *(language for lines, language in reversed(layout.languages) if lines * 3 > len(layout.lines)),
+        meta.get("content-language"),
+    ]
+    return next(filter(None, declared), "").partition(",")[0].strip().replace("_", "-")
 
 
-def _is_empty_shell(layout: Layout) -> bool:
-    """Whether there are scripts, and no more text than a "Loading..." beside the `<noscript>` notice."""
-    notice = sum(
-        sum(map(len, layout.lines[a:b])) for node, _, (a, b) in layout.containers if node.tag == "noscript"
-    )
-    return bool(layout.textless["script"]) and sum(map(len, layout.lines)) - notice < _EMPTY_PAGE_CHARACTERS
-
-
-def _own_characters(page: Page, layout: Layout) -> int:
-    return sum(map(len, layout.lines)) - sum(sum(map(len, layout.lines[a:b])) for a, b in page.boilerplate)
+def _characters_outside(spans: list[Span], layout: Layout) -> int:
+    return sum(map(len, layout.lines)) - sum(sum(map(len, layout.lines[first:end])) for first, end in spans)

@@ -1,6 +1,6 @@
 """One walk over a parsed page, which lays its text out in lines and notes what stands on each.
 
-This is the crawl's hot loop. It only takes notes: links, images and boilerplate come from those later.
+This is the crawl's hot loop. It keeps no nodes and few attributes, since holding on to them is slow.
 """
 
 from collections import defaultdict
@@ -9,33 +9,49 @@ from selectolax.lexbor import LexborNode
 
 from index_builder.collection.records import DEFINED_TERM, Anchor, Heading
 from scrapy_project.extraction.nesting import WALK_DEPTH, flatten
-from scrapy_project.extraction.tags import APART, BLOCK, CONTAINER, HEADING, INLINE, KINDS, LINK, TEXTLESS
+from scrapy_project.extraction.regions import Purpose, purpose_of
+from scrapy_project.extraction.tags import (
+    APART,
+    BLOCK,
+    CONTAINER,
+    HEADING,
+    INLINE,
+    KINDS,
+    LINK,
+    NAMES,
+    TEXTLESS,
+    Attributes,
+)
 
-Attributes = dict[str, str | None]
+Span = tuple[int, int]  # a first line, and the one after the last
 Elements = list[tuple[Attributes, int]]
 
 _LEVELS = {"h1": 1, "h2": 2, "h3": 3, "h4": 4, "h5": 5, "h6": 6, "dt": DEFINED_TERM}
-_PERMALINK_SIGNS = "¶§#🔗⚓∞\u200b\ufe0e\ufe0f\uf0c1 "
+_PERMALINK_SIGNS = "¶§#🔗⚓∞\u200b\ufe0e\ufe0f\uf0c1 \t\n"
 _HEADING_CHARACTERS = 1000  # a longer one has lost its end tag
 _kind_of = KINDS.get
 
 
 class Layout:
-    """The lines of a page, with white space collapsed. Every number below is an index into `lines`."""
+    """The lines of a page, with white space collapsed, and notes that refer to them by number."""
 
     def __init__(self, root: LexborNode) -> None:
         self.lines: list[str] = []
+        self.title = ""
         self.headings: list[Heading] = []
         self.anchors: list[Anchor] = []
-        self.links: list[tuple[Attributes, str, int]] = []  # with the link's text
-        self.containers: list[tuple[LexborNode, Attributes, tuple[int, int]]] = []  # inner ones first
-        self.textless: dict[str | None, Elements] = defaultdict(list)  # by tag
-        self.title = ""
-        self._parts: list[str] = []  # the line so far
-        self._in_heading = False
+        self.links: dict[tuple[str, str, bool], int] = {}  # href, text and nofollow, as written: the line
+        self.link_lines: list[int] = []  # those that are little else than links to other pages
+        self.textless: dict[str, Elements] = defaultdict(list)  # by tag
+        self.regions: dict[Purpose, list[Span]] = defaultdict(list)
+        self.groups: list[Span] = []  # containers of several lines, inner ones first
+        self.languages: list[tuple[int, str]] = []  # how many lines a container declares to be in which
+        self._parts: list[str] = []  # the line so far,
+        self._linked = 0  # and how many of its characters link to other pages
         self._last_link: str | None = None
+        self._in_heading = False
         self._target = ""  # the latest id that a link could lead to,
-        self._target_line = -1  # and its line
+        self._target_line = -2  # and its line
         self._walk(root, 0)
 
     def _walk(self, node: LexborNode | None, depth: int) -> None:
@@ -64,17 +80,7 @@ class Layout:
                 if parts:
                     self._end_line()
             elif kind == CONTAINER:
-                if parts:
-                    self._end_line()
-                first = len(self.lines)
-                attributes = node.attributes
-                if "id" in attributes:
-                    self._note_target(attributes["id"])
-                self._walk(node.first_child, depth)
-                if parts:
-                    self._end_line()
-                if first < len(self.lines):
-                    self.containers.append((node, attributes, (first, len(self.lines))))
+                self._container(node, depth)
             elif kind == HEADING and not self._in_heading:
                 self._heading(node, depth)
             elif kind == TEXTLESS:
@@ -88,21 +94,39 @@ class Layout:
             node = node.next
 
     def _end_line(self) -> None:
+        parts = self._parts
         if self._in_heading:  # a heading is one line, whatever it holds
-            self._parts.append(" ")
+            parts.append(" ")
             return
-        if words := "".join(self._parts).split():
-            self.lines.append(" ".join(words))
-        self._parts.clear()
+        if line := " ".join("".join(parts).split()):
+            if self._linked * 4 > len(line) * 3:
+                self.link_lines.append(len(self.lines))
+            self.lines.append(line)
+        self._linked = 0
+        parts.clear()
 
-    def _note_target(self, fragment: str | None) -> None:
-        if fragment:
-            self._target, self._target_line = fragment, len(self.lines)
+    def _container(self, node: LexborNode, depth: int) -> None:
+        if self._parts:
+            self._end_line()
+        first = len(self.lines)
+        attributes = node.attributes
+        if "id" in attributes:
+            self._note_target(attributes["id"])
+        self._walk(node.first_child, depth)
+        if self._parts:
+            self._end_line()
+        end = len(self.lines)
+        if end > first and (purpose := purpose_of(node.tag_id, attributes)):
+            self.regions[purpose].append((first, end))
+        if end > first + 1:
+            self.groups.append((first, end))
+            if language := attributes.get("lang") or attributes.get("xml:lang"):
+                self.languages.append((end - first, language))
 
     def _link(self, node: LexborNode, depth: int) -> None:
         parts, line, child = self._parts, len(self.lines), node.first_child
         attributes = node.attributes
-        if "href" not in attributes:
+        if not (href := attributes.get("href")):
             self._note_target(attributes.get("id") or attributes.get("name"))
             self._walk(child, depth)
             return
@@ -113,18 +137,24 @@ class Layout:
             parts.append(text)
         else:
             self._walk(child, depth)
-            text = "".join(parts[start:]) if line == len(self.lines) else node.text(separator=" ")
-        if text.strip(_PERMALINK_SIGNS):
+            if line == len(self.lines):
+                text = "".join(parts[start:])
+            else:  # it holds blocks, like a card
+                self.link_lines += range(line + bool(start), len(self.lines))
+                text, start = node.text(separator=" "), len(parts)
+        leaves_page = href[0] != "#"
+        if words := text.strip(_PERMALINK_SIGNS):
             self._last_link = parts[-1] if parts else None
-        elif text.strip() and self._is_permalink(attributes["href"] or ""):
-            del parts[start:]
+        elif not leaves_page or (self._in_heading and "#" in href):
+            parts[start:] = " " if text.isspace() else ""
             return
-        elif image := child and node.css_first("img[alt]"):
-            text = image.attrs.sget("alt")
-        self.links.append((attributes, text, line))
-
-    def _is_permalink(self, href: str) -> bool:
-        return href.startswith("#") or (self._in_heading and "#" in href)
+        elif child is not None and (image := node.css_first("img[alt]")):
+            text = words = image.attrs.sget("alt")
+        if leaves_page and parts:
+            self._linked += len(words)
+        if leaves_page or "base" in self.textless:
+            nofollow = "rel" in attributes and "nofollow" in (attributes["rel"] or "").lower()
+            self.links.setdefault((href, text, nofollow), line)
 
     def _heading(self, node: LexborNode, depth: int) -> None:
         if self._parts:
@@ -136,37 +166,45 @@ class Layout:
         self._end_line()
         if line == len(self.lines) or len(self.lines[line]) > _HEADING_CHARACTERS:
             return
-        level = _LEVELS[node.tag or ""]
+        level = _LEVELS[NAMES[node.tag_id]]
         fragment = node.id or _id_inside(node)
         if level == DEFINED_TERM and not fragment:
             return
-        if len(text := self.lines[line]) > 1:
-            text = self.lines[line] = text.removesuffix("¶").rstrip()
+        text = self.lines[line] = self.lines[line].rstrip("¶ ") or "¶"
         self.headings.append(Heading(text, level, line))
         if fragment := fragment or self._target_before(node, line):
             self.anchors.append(Anchor(fragment, line))
         self._target_line = -2
 
+    def _note_target(self, fragment: str | None) -> None:
+        if fragment:
+            self._target, self._target_line = fragment, len(self.lines)
+
     def _target_before(self, heading: LexborNode, line: int) -> str:
         """The id just before a heading. That of its own section may be a line further up."""
-        if self._target_line == line:
+        if self._target_line == line - 1 and (section := heading.parent) and section.id == self._target:
             return self._target
-        section = heading.parent
-        return (
-            self._target if self._target_line == line - 1 and section and section.id == self._target else ""
-        )
+        return self._target if self._target_line == line else ""
 
     def _textless(self, node: LexborNode) -> None:
-        tag, attributes, line = node.tag, node.attributes, len(self.lines)
+        tag, attributes, line = NAMES[node.tag_id], node.attributes, len(self.lines)
         self.textless[tag].append((attributes, line))
-        if tag == "img" or tag == "input":
+        if tag in ("img", "input"):
             self._parts.append(" ")
-        elif tag == "area" and "href" in attributes:
-            self.links.append((attributes, attributes.get("alt") or "", line))
-        elif tag == "frame" or tag == "iframe":
-            self.links.append(({"href": attributes.get("src")}, attributes.get("title") or "", line))
+        elif tag == "area" and (href := attributes.get("href")):
+            nofollow = "nofollow" in (attributes.get("rel") or "").lower()
+            self.links.setdefault((href, attributes.get("alt") or "", nofollow), line)
+        elif tag in ("frame", "iframe") and (source := attributes.get("src")):
+            self.links.setdefault((source, attributes.get("title") or "", False), line)
         elif tag == "title" and not self.title and not _is_in_drawing(node):
             self.title = " ".join(node.text().split())
+
+
+def _id_inside(heading: LexborNode) -> str | None:
+    for node in heading.traverse():
+        if fragment := node.id or (_kind_of(node.tag_id) == LINK and node.attributes.get("name")):
+            return fragment
+    return None
 
 
 def _is_in_drawing(element: LexborNode) -> bool:
@@ -174,10 +212,3 @@ def _is_in_drawing(element: LexborNode) -> bool:
     while ancestor is not None and ancestor.tag != "svg":
         ancestor = ancestor.parent
     return ancestor is not None
-
-
-def _id_inside(heading: LexborNode) -> str | None:
-    for node in heading.traverse():
-        if fragment := node.id or (node.attributes.get("name") if node.tag == "a" else None):
-            return fragment
-    return None

@@ -11,7 +11,8 @@ from scrapy_project.extraction.tags import APART, INLINE, KINDS, LINK
 WALK_DEPTH = 200  # elements below this are laid side by side, much as browsers do
 MAX_DEPTH = 10_000  # parsing takes time in proportion to the square of the depth
 
-_STRETCH = 1 << 15
+_SHORT_PAGE = 100_000  # characters, too few to do harm
+_SAMPLE, _STRETCH = 1 << 11, 1 << 14
 _TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)")
 _NEVER_NESTED = {
     *("area", "br", "col", "hr", "img", "input", "link", "meta", "param", "source", "wbr"),  # have no content
@@ -22,7 +23,7 @@ _NEVER_NESTED = {
 
 def refuse_deep_nesting(html: str) -> None:
     """Raise if the page opens more than about MAX_DEPTH elements at once."""
-    if len(html) < 4 * _STRETCH or not _leaves_many_open(html):
+    if len(html) < _SHORT_PAGE or not _leaves_many_open(html):
         return
     depth = 0
     opened: Counter[str] = Counter()
@@ -37,11 +38,12 @@ def refuse_deep_nesting(html: str) -> None:
 
 
 def _leaves_many_open(html: str) -> bool:
-    """A quick look, which spares nearly every page the closer one."""
+    """A quick look at samples, which spares nearly every page the closer one."""
     unclosed = 0
     for start in range(0, len(html), _STRETCH):
-        unclosed += html.count("<", start, start + _STRETCH) - 2 * html.count("</", start, start + _STRETCH)
-        if unclosed > MAX_DEPTH:
+        sample = html[start : start + _SAMPLE]
+        unclosed += sample.count("<") - 2 * sample.count("</")
+        if unclosed * _STRETCH > MAX_DEPTH * _SAMPLE:
             return True
     return False
 

@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from typing import Literal
 
+from scrapy_project.extraction.tags import NAMES, Attributes
+
 Purpose = Literal[
     "main",  # the page says that this is its content
     "article",
@@ -11,7 +13,7 @@ Purpose = Literal[
     "furniture",  # the page says that this is not its content
     "suspect",  # its name suggests as much
     "aside",  # a side column of the site, or a box within the text
-    "",
+    "noscript",
 ]
 
 _FURNITURE_TAGS = ("dialog", "footer", "menu", "nav", "search", "select")
@@ -25,14 +27,14 @@ _FURNITURE_ROLES = (
     "navigation",
     "search",
 )
-_BY_TAG: dict[str | None, Purpose] = {
+_BY_TAG: dict[str, Purpose] = {
     "main": "main",
     "article": "article",
     "header": "header",
     "aside": "aside",
     "figcaption": "suspect",
     "form": "suspect",
-    "noscript": "suspect",
+    "noscript": "noscript",
     **dict.fromkeys(_FURNITURE_TAGS, "furniture"),
 }
 _BY_ROLE: dict[str | None, Purpose] = {
@@ -56,20 +58,21 @@ _NOT_A_NAME = re.compile(r"(?<!\S)(?:has|with|no|not|is|tag|category|elementor|s
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
-@lru_cache(maxsize=4096)
-def purpose_of(tag: str | None, role: str | None, classes: str | None, identifier: str | None) -> Purpose:
-    if purpose := _BY_ROLE.get(role) or _BY_TAG.get(tag):
+def purpose_of(tag_number: int, attributes: Attributes) -> Purpose | None:
+    if "role" in attributes and (purpose := _BY_ROLE.get(attributes["role"])):
         return purpose
-    names = classes or ""
+    if (tag := NAMES[tag_number]) in _BY_TAG:
+        return _BY_TAG[tag]
+    names = attributes.get("class") or ""
     # The id of a section or a table is made from its title, as in "cookie-objects".
-    if identifier and tag != "section" and "sect" not in names and "table" not in names:
-        names += f" {identifier}"
+    if "id" in attributes and tag != "section" and "sect" not in names and "table" not in names:
+        names += f" {attributes['id']}"
     return _purpose_by_name(names)
 
 
 @lru_cache(maxsize=4096)
-def _purpose_by_name(names: str) -> Purpose:
+def _purpose_by_name(names: str) -> Purpose | None:
     names = _NOT_A_NAME.sub("", _WORD_START.sub("-", names).lower())
     if _SUSPECT_NAME.search(names):
         return "suspect"
-    return "aside" if "sidebar" in names else ""
+    return "aside" if "sidebar" in names else None

@@ -2,6 +2,8 @@
 
 from selectolax.lexbor import LexborHTMLParser
 
+Attributes = dict[str, str | None]
+
 INLINE = 0  # may stand inside a word
 LINK = 1
 BLOCK = 2  # has lines of its own
@@ -11,7 +13,7 @@ APART = 5  # stays in the line, but joins no word: buttons, and every element th
 TEXTLESS = 6  # shows no text, but tells something
 UNSEEN = 7
 
-_NAMES = {
+_TAGS = {
     INLINE: "abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd mark nobr q ruby rb s samp "
     "small span strike strong sub time tt u var wbr",
     LINK: "a",
@@ -25,11 +27,10 @@ _NAMES = {
 }
 
 
-def _kinds() -> dict[int, int]:
-    tree = LexborHTMLParser("<body><!---->")
-    assert tree.body is not None and tree.body.first_child is not None
-    kinds = {tree.create_node(tag).tag_id: kind for kind, tags in _NAMES.items() for tag in tags.split()}
-    return kinds | {tree.body.first_child.tag_id: UNSEEN}  # comments
-
-
-KINDS = _kinds()  # by the parser's number for a tag, which is cheaper to get than its name
+# The parser's number for a tag is cheaper to get than its name.
+_tree = LexborHTMLParser("<body><!---->")
+assert _tree.body is not None and _tree.body.first_child is not None
+NUMBERS = {tag: _tree.create_node(tag).tag_id for tags in _TAGS.values() for tag in tags.split()}
+NAMES = {number: tag for tag, number in NUMBERS.items()}
+KINDS = {NUMBERS[tag]: kind for kind, tags in _TAGS.items() for tag in tags.split()}
+KINDS[_tree.body.first_child.tag_id] = UNSEEN  # a comment

@@ -30,6 +30,9 @@ def read(html):
         f"<div><h2>Read next</h2><ul>{MENU}</ul></div>",
         "<select><option>Deutsch</select>",
         "<p>© 2026 Hill School</p>",
+        "<div><h2>Write to us</h2><form>Name</form></div>",
+        '<img src="a.png" alt="The field"><p>The field</p>',
+        "<p>Welcome</p>",
     ],
 )
 def test_furniture_is_boilerplate_but_stays_in_the_text(furniture):
@@ -57,6 +60,8 @@ def test_only_the_title_counts_outside_main():
         f'<p>{STORY}<p>{STORY}<div class="sidebar">A tip for beginners</div>',
         f'<p>{STORY} See <a href="/a">the long report of the whole journey</a>.',
         f"<h1>Stories</h1><ul>{MENU}</ul>",
+        f"<main><p>{STORY}</p><ul>{MENU}</ul></main>",
+        f'<p>{STORY}</p><img src="a.png" alt="Ann Lee"><h3>Ann Lee</h3>',
         f"<main>Search</main><p>{STORY}",
         "<figure><figcaption>Ann</figcaption></figure>" * 5,
     ],
