@@ -16,8 +16,9 @@ Number = TypeVar("Number", int, Array)
 
 def term_code(term: Number) -> Number:
     """A name's code is the sum of these, under CODE_MASK."""
-    mixed = (term + 1) * 0x5BD1E995 & 0xFFFFFFFF
-    code: Number = (mixed ^ mixed >> 15) * 0x2C1B3C6D >> 16 & CODE_MASK
+    mixed = term * 0x5BD1E995 + 0x9E3779B9 & 0xFFFFFFFF
+    mixed = (mixed ^ mixed >> 15) * 0x2C1B3C6D & 0xFFFFFFFF
+    code: Number = (mixed ^ mixed >> 12) * 0x297A2D39 >> 16 & CODE_MASK
     return code
 
 

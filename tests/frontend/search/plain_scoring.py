@@ -169,7 +169,7 @@ class PlainRanker:
         main = [at for at in sorted(filled) if rows[at][1] != "menu"]
         nearness = Counter()
         for (at, slot), (next_at, next_slot) in pairwise(
-            (at, slot) for at in main for slot in sorted(filled[at])
+            (place, each) for place in main for each in sorted(filled[place])
         ):
             if slot != next_slot:
                 nearness.update(dict.fromkeys((slot, next_slot), 1 / max(next_at - at, 1) ** 2))
