@@ -50,6 +50,7 @@ def read_settings(**flags: object) -> ServeSettings:
         raise UsageError("The host is empty. Give an address, such as 127.0.0.1, or 0.0.0.0 for all of them.")
     if "" in settings.secrets:  # most likely a shell variable that was never set
         raise UsageError("The password or token is empty. Give it a value, or remove it to let everyone in.")
+    settings.logo = settings.logo and str(Path(settings.logo).expanduser())
     if settings.logo and not (guess_type(settings.logo)[0] or "").startswith("image/"):
         raise UsageError(f"The logo {settings.logo} is not a picture. Give an SVG, PNG or JPEG file.")
     if settings.logo and not (Path(settings.logo).is_file() and os.access(settings.logo, os.R_OK)):

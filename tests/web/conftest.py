@@ -30,13 +30,13 @@ COMET = {
 }
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def output(tmp_path_factory):
     """45 notes on two sites, each with a picture, and one page with structure."""
     return publish_pages(tmp_path_factory.mktemp("notes"), [*NOTES, COMET], urls="banned.test")
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def client(output):
     with serving(output) as client:
         yield client

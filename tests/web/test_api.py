@@ -1,5 +1,6 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from xml.etree import ElementTree
 
 import msgspec
@@ -7,7 +8,9 @@ import pytest
 
 from frontend import SearchEngine
 from frontend.search.engine import SlowQuery
-from tests.web.serving import serving
+from frontend.web.app import ROUTES
+from frontend.web.settings import ServeSettings
+from tests.web.serving import serving, wait_for
 
 
 def search(client, **parameters):
@@ -144,3 +147,31 @@ def test_a_slow_query_stalls_no_other(output):
         assert not slow.done()
         released.set()
         assert slow.result()["total"] == 1
+
+
+def test_no_request_fails_while_generations_are_published(publish):
+    def edition(size):
+        return publish([{"url": f"https://a.test/{n}", "text": f"heron {n}"} for n in range(size)])
+
+    def ask_until_the_last(route):
+        totals = []
+        while totals[-1:] != [4]:
+            client.get(route).raise_for_status()
+            totals.append(search(client, q="heron")["total"])
+            seen.add(totals[-1])
+        return totals
+
+    seen = set()
+    with serving(edition(1)) as client, ThreadPoolExecutor() as pool:
+        askers = pool.map(ask_until_the_last, ["/search?q=heron", "/browse?url=a.test/0", "/api/suggest?q=h"])
+        for size in (2, 3, 4):
+            edition(size)
+            wait_for(lambda size=size: size in seen)
+        assert all(totals == sorted(totals) for totals in askers)
+
+
+def test_the_docs_name_every_route_and_setting():
+    docs = Path(__file__).parents[2] / "docs"
+    api, deploying = ((docs / name).read_text("utf-8") for name in ("api.md", "deploying.md"))
+    assert [route for route in ROUTES if f"`{route}" not in api] == []
+    assert [name for name in ServeSettings.__struct_fields__ if f"`{name}`" not in deploying] == []

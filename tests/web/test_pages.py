@@ -31,6 +31,15 @@ def test_a_result(client):
     assert texts(follow(client, tree, "Stored copy"), "#here") == ["Tails"]
 
 
+def test_a_result_in_a_pdf_names_its_page(publish):
+    anchors = [{"fragment": f"page={line + 1}", "line": line} for line in range(3)]
+    output = publish([{"url": "https://a.test/birds.pdf", "text": "wren\nrobin\nheron", "anchors": anchors}])
+    with serving(output) as client:
+        tree = parse(client.get("/search?q=heron"))
+    assert (texts(tree, ".badge"), texts(tree, "a.section")) == (["pdf"], ["Page 3"])
+    assert attributes(tree, "a.section", "href") == ["https://a.test/birds.pdf#page=3"]
+
+
 def test_why_this_result_has_a_bar_for_each_signal(client):
     tree = follow(client, parse(client.get("/search?q=comet")), "Why this result")
     signals = client.get("/api/search?q=comet&explain=1").json()["results"][0]["explanation"]

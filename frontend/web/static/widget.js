@@ -100,7 +100,7 @@
       "a",
       { id: `result-${index}`, role: "option", href, onpointermove: () => choose(index), onclick: () => dialog.close() },
       make("b", {}, hit.title || hit.display_url),
-      make("small", {}, hit.section && hit.section !== hit.title ? `› ${hit.section}` : hit.display_url.replace(/^https?:\/\//, "")),
+      make("small", {}, hit.section ? `› ${hit.section}` : hit.display_url.replace(/^https?:\/\//, "")),
       make("span", {}, ...marked(hit)),
     );
   }
