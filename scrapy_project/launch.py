@@ -37,9 +37,9 @@ def run_crawl(arguments: Mapping[str, object], process: AsyncCrawlerProcess | No
         with _stopping_on_signals(crawler):
             spider = run_spider(process, crawler, arguments)
     except OSError as error:
-        where = f" {error.filename}" if error.filename else ""
+        where = f" ({error.filename})" if error.filename else ""
         raise OrbwebError(
-            f"Cannot write{where}: {error.strerror}. Put that right, and the same command goes on."
+            f"The crawl stopped: {error.strerror}{where}. Put that right, and the same command goes on."
         ) from error
     if isinstance(spider, EngineSpider) and not spider.is_finished:
         raise OrbwebError(f"The crawl was closed before its end. {_GO_ON}")

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from scrapy_project.session import Built
 
 _SHOWN = 5  # of a list that could be long
+_SMALL_SITE = 100  # pages; a larger one links to many outside URLs even when it was crawled whole
 
 
 class Report:
@@ -121,6 +122,8 @@ class Report:
             f"{host} is empty without JavaScript, which Orbweb does not run. Serve it as HTML."
             for host in tally.scripted_hosts()[:_SHOWN]
         ]
+        if 2 * tally.sign_in_forms > tally.pages:
+            lines.append("Most pages are a sign-in form. To crawl what is behind it, give --credentials.")
         for line in [*lines, *filter(None, [notice]), *self._next_steps(waiting)]:
             self.say(line)
 
@@ -134,7 +137,13 @@ class Report:
         for reason, count in tally.reasons.most_common():
             link = tally.first_left_out[reason]
             example = "" if reason in (Reason.POOL_FULL, Reason.BLOCKED) else _example(link.url, link.detail)
-            rows.append((count, "link", REASON_PHRASES[reason] + example))
+            rows.append(
+                (
+                    tally.dropped if reason is Reason.POOL_FULL else count,
+                    "link",
+                    REASON_PHRASES[reason] + example,
+                )
+            )
         rows.append((waiting, "link", REASON_PHRASES[Reason.PAST_Y]))
         return [f"  {counted(count, noun)} {text}" for count, noun, text in rows if count]
 
@@ -145,7 +154,7 @@ class Report:
         if len(plan.seeds) == 1 and not plan.folders:
             if waiting or tally.reasons[Reason.POOL_FULL]:
                 steps.append(f"To crawl the whole site: orbweb crawl {shlex.quote(seed)}{output}")
-            elif tally.reasons[Reason.OUT_OF_SCOPE] > tally.admitted:
+            elif tally.reasons[Reason.OUT_OF_SCOPE] > tally.admitted and tally.pages < _SMALL_SITE:
                 steps.append(
                     f"Most links were out of scope. To crawl wider: orbweb crawl {self._wider(seed)}{output}"
                 )
@@ -180,6 +189,10 @@ def explain_no_page(tally: Tally, has_index: bool) -> str:
         else "Try another seed."
     )
     return f"No page was stored: {cause}. {remedy}" + " The old index stays." * has_index
+
+
+def explain_failed_addition(seed: Visit) -> str:
+    return f"Nothing was added: {_describe(seed)}. Check the address. The old index stays."
 
 
 def _describe(visit: Visit) -> str:

@@ -33,5 +33,7 @@ class PoolScheduler(BaseScheduler):
         return False
 
     def next_request(self) -> Request | None:
-        job = self._spider.next_job()
-        return self._spider.request_for(job) if job else None
+        with self._spider.stopping_on_error():
+            if job := self._spider.next_job():
+                return self._spider.request_for(job)
+        return None

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from index_builder.collection import Collection
-from index_builder.collection.generations import Published
 from index_builder.collection.journal import JOURNAL, RECORDS, Visit, aliases
 from index_builder.collection.manifest import INDEX, read_manifest, sum_file
 from index_builder.errors import OrbwebError
@@ -19,7 +18,7 @@ from scrapy_project.fetching.credentials import load_credentials
 from scrapy_project.fetching.lists import FetchLists
 from scrapy_project.options import Arguments
 from scrapy_project.planning import decide_options, encode_saved, read_saved
-from scrapy_project.report import Report, explain_no_page
+from scrapy_project.report import Report, explain_failed_addition, explain_no_page
 from scrapy_project.turns.crawl import Crawl
 from scrapy_project.turns.losses import assess
 from scrapy_project.turns.previous import Previous
@@ -51,9 +50,8 @@ class Session:
         self.map_tasks: TaskMap = map
         self._cleanup = cleanup
         self._warming: Thread | None = None
-        if collection.output.is_dir():  # otherwise bad usage would leave a folder behind
+        if is_locked := collection.output.is_dir():  # otherwise bad usage would leave a folder behind
             cleanup.enter_context(collection.lock())
-        is_locked = collection.output.is_dir()
         self._current = collection.current() if (collection.output / "current").is_dir() else None
         published, unfinished = read_saved(self._current), read_saved(collection.unfinished())
         self.options = decide_options(arguments, published, unfinished)
@@ -71,6 +69,7 @@ class Session:
         )
         # What `orbweb index` published of an unfinished first crawl is nothing to refresh.
         refreshes = self._continues and not (self._resumes and unfinished and not unfinished.refreshes)
+        self._new_seeds = set(plan.seeds) - set(published.plan.seeds) if published and adds else set()
         self._previous = self._open_previous() if refreshes else None
         self.draft = Draft(collection, encode_saved(self.options, refreshes), cleanup)
         self.report = Report(arguments, self.options.plan, self.tally, self.blacklists)
@@ -118,8 +117,12 @@ class Session:
         if tally.pages == tally.changes["kept"]:
             self.draft.discard()
             raise OrbwebError(explain_no_page(tally, has_index=self._current is not None))
+        failed = [visit for visit in tally.failed_seeds if visit.url in self._new_seeds]
+        if failed and len(failed) == len(self._new_seeds):  # a mistyped seed would be saved for good
+            self.draft.discard()
+            raise OrbwebError(explain_failed_addition(failed[0]))
         if self._previous:
-            _, gone, objection = assess(self.draft.folder, self._previous, self.crawl.stored, blacklists)
+            gone, objection = assess(self.draft.folder, self._previous, self.crawl.stored, blacklists)
             if objection and not self.arguments.force:
                 self.draft.discard()
                 raise OrbwebError(self.report.explain_held_back(objection))
@@ -129,7 +132,7 @@ class Session:
         (self.draft.folder / BUILT).write_bytes(msgspec.json.encode(built))
         paths = self.collection.blacklist_paths(self.arguments.blacklists, self.arguments.ignore)
         self.collection.remember_blacklists(*paths)
-        published: Published = self.collection.publish(
+        published = self.collection.publish(
             self.draft.folder, pages=built.pages, replaces=not self._continues
         )
         self.report.summary(built, gone, waiting, published.notice(self.collection.output))

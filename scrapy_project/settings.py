@@ -25,6 +25,7 @@ DOWNLOADER_MIDDLEWARES = {
     "scrapy_project.middlewares.blacklist.BlacklistMiddleware": 100,
     "scrapy_project.middlewares.robots.RobotsMiddleware": 200,
     "scrapy_project.middlewares.folder.FolderMiddleware": 300,
+    "scrapy_project.middlewares.cookies.ChainCookiesMiddleware": 350,
     "scrapy_project.middlewares.credentials.CredentialsMiddleware": 400,
     "scrapy_project.middlewares.politeness.PolitenessMiddleware": 1000,
 }

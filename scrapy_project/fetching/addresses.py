@@ -2,11 +2,13 @@
 
 import asyncio
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
 
 PUBLIC = "public"
+_LOOKUPS = ThreadPoolExecutor(64)  # a few names that never resolve must not hold up the rest
 _NAT64 = IPv6Network("64:ff9b::/96")
 _CLOUD_METADATA = IPv6Network("fd00:ec2::/32")  # plays the part of 169.254.169.254
 
@@ -40,7 +42,8 @@ async def look_up(hostname: str) -> list[str]:
         return [hostname]
     if is_loopback(hostname):
         return ["127.0.0.1", "::1"]
-    answers = await asyncio.to_thread(socket.getaddrinfo, hostname, None, type=socket.SOCK_STREAM)
+    ask = partial(socket.getaddrinfo, hostname, None, type=socket.SOCK_STREAM)
+    answers = await asyncio.get_running_loop().run_in_executor(_LOOKUPS, ask)
     return [str(answer[4][0]) for answer in answers]
 
 
@@ -52,14 +55,15 @@ class AddressGuard:
     def __init__(self, seed_hostnames: set[str]) -> None:
         self._unresolved = set(seed_hostnames)
         self._allowed: set[str | None] = {PUBLIC}
-        self._asking_seeds = asyncio.Lock()
+        self._all_seeds_asked: asyncio.Future[list[None]] | None = None
 
     async def addresses(self, hostname: str) -> list[str]:
         """The host's addresses that may be connected to. Connect to these very ones: a name can change."""
         addresses = await self._look_up(hostname)
         if not any(address_class(address) in self._allowed for address in addresses):
-            async with self._asking_seeds:
-                await asyncio.gather(*map(self._learn_class, self._unresolved))
+            if self._all_seeds_asked is None:
+                self._all_seeds_asked = asyncio.gather(*map(self._learn_class, self._unresolved))
+            await asyncio.shield(self._all_seeds_asked)
         allowed = [address for address in addresses if address_class(address) in self._allowed]
         if not allowed:
             raise PrivateAddressError(

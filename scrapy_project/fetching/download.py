@@ -26,7 +26,7 @@ from scrapy_project.fetching.spider import spider_of
 from scrapy_project.urls import host_of, hostname_of
 
 # Scrapy's Headers is searched from end to end for each missing name, so it gets only those that are read.
-_HEADERS = ("ETag", "Last-Modified", "Location", "Retry-After", "Set-Cookie", "X-Robots-Tag")
+_HEADERS = ("Date", "ETag", "Last-Modified", "Location", "Retry-After", "Set-Cookie", "X-Robots-Tag")
 _CONNECT_SECONDS = 10
 _IN_MEMORY = 2 << 20  # a body that is still growing goes to disk past this
 _ERROR_PAGE = 64 << 10  # reading a short one keeps the connection open

@@ -11,6 +11,9 @@ from scrapy_project.options import Limits
 from scrapy_project.urls import hostname_of
 
 _FIRST_CONNECTIONS = 6  # what browsers use, and what the smallest servers can queue
+_MARGIN = (
+    1.03  # requests bunch up a little on their way, and the server must still see no more than the limit
+)
 _FIRST_BACK_OFF = 0.1
 _LONGEST_BACK_OFF = 10
 _GIVEN_UP_SECONDS = 60
@@ -108,7 +111,7 @@ class Hosts(dict[str, Host]):
         connections, delay, limits = self._connections, self._delay, self._limits
         if limits.polite_on_loopback or not is_loopback(hostname_of(f"//{name}/")):
             connections = min(connections, limits.connections)
-            delay = max(delay, 1 / limits.requests_per_second)
+            delay = max(delay, _MARGIN / limits.requests_per_second)
         host = self[name] = Host(connections, delay, limits.wait_seconds)
         return host
 

@@ -4,6 +4,8 @@ import msgspec
 
 from index_builder.collection.journal import LeftOut, Outcome, Traits
 
+ROOT_SITEMAP = "/sitemap.xml"
+
 
 class Job(msgspec.Struct, array_like=True, gc=False):
     """One request of the turn of `url`. After a redirect, `target` differs."""
@@ -12,7 +14,7 @@ class Job(msgspec.Struct, array_like=True, gc=False):
     target: str
     redirects: int = 0
     cookies: tuple[tuple[str, str], ...] = ()  # the URL and Set-Cookie header of earlier hops
-    sitemaps: bool = False  # also read the sitemaps of the site where it ends
+    sitemaps: tuple[str, ...] = ()  # for a seed: where to look for sitemaps, on the site where it ends
     etag: str = ""
     last_modified: str = ""
 

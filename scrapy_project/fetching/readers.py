@@ -73,6 +73,7 @@ class Reader(asyncio.Protocol):
     def __init__(self, owner: Readers) -> None:
         self.pending: deque[Pending] = deque()
         self._owner = owner
+        self._has_started = False
         self._received = bytearray()
         self._unsent = [owner.setup]
         self._transport: asyncio.Transport | None = None
@@ -107,13 +108,15 @@ class Reader(asyncio.Protocol):
         received = self._received
         received += data
         while len(received) >= (end := FRAME_HEADER + int.from_bytes(received[:FRAME_HEADER])):
-            self._answer(_decode(memoryview(received)[FRAME_HEADER:end]))
+            if self._has_started:
+                self._answer(_decode(memoryview(received)[FRAME_HEADER:end]))
+            self._has_started = True
             del received[:end]
         self._owner.hand_out()
 
     def connection_lost(self, exc: Exception | None) -> None:
         status = self._process.wait()
-        if self.pending and status == 1:  # Python could not start, which is no fault of the file
+        if self.pending and not self._has_started:
             self.pending.popleft()[1].set_exception(
                 OrbwebError("A process for reading pages could not start.")
             )

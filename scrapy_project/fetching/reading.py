@@ -98,13 +98,15 @@ def serve(tasks: BinaryIO, results: BinaryIO) -> None:
     with suppress(ValueError, OSError):  # macOS has no such limit
         resource.setrlimit(resource.RLIMIT_DATA, (limits.read_memory_mib << 20,) * 2)
     decode = msgspec.msgpack.Decoder(ReadTask).decode
+    results.write(frame(b""))  # from here on, a crash is the fault of a file
+    results.flush()
     while message := read_frame(tasks):
         # With no handler the alarm ends the process, even in the middle of a library's C code.
         signal.setitimer(signal.ITIMER_REAL, limits.read_seconds)
         try:
             reading = read(decode(message), blacklists)
         except UnreadableError as error:
-            reading = Reading(error=str(error))
+            reading = Reading(error=ascii(str(error)[:300])[1:-1])
         except Exception as error:
             reading = Reading(error=f"its reader failed with {type(error).__name__}")
         signal.setitimer(signal.ITIMER_REAL, 0)

@@ -6,9 +6,7 @@ from string import punctuation
 from time import time
 from urllib.parse import quote
 
-from scrapy import Request
 from scrapy.http import Response
-from scrapy.http.cookies import CookieJar
 
 from index_builder.collection.journal import Outcome
 from scrapy_project.extraction import resolve
@@ -18,6 +16,7 @@ from scrapy_project.urls import tidy
 _REDIRECTS = (301, 302, 303, 307, 308)
 _LASTING = (401, 403, 404, 410, 451)  # the page is gone, or no longer ours to show
 _FOR_AGENT = re.compile(r"\s*(?!unavailable_after|max-)([\w-]+)\s*:")
+_DIRECTIVES = {"noindex", "nofollow"}
 _PRINTABLE = re.compile(r"[ -~]{1,500}")
 
 
@@ -25,19 +24,10 @@ def header(response: Response, name: bytes) -> str:
     return (response.headers.get(name) or b"").decode(errors="replace")
 
 
-def request_headers(job: Job) -> dict[str, str | bytes | None]:
-    headers: dict[str, str | bytes | None] = {}
+def conditions(job: Job) -> dict[str, str]:
     if job.etag:
-        headers["If-None-Match"] = job.etag
-    elif job.last_modified:
-        headers["If-Modified-Since"] = job.last_modified
-    if job.cookies:
-        jar, request = CookieJar(), Request(job.target)
-        for url, cookie in job.cookies:
-            jar.extract_cookies(Response(url, headers={"Set-Cookie": cookie}), Request(url))
-        jar.add_cookie_header(request)
-        headers["Cookie"] = request.headers.get("Cookie")
-    return headers
+        return {"If-None-Match": job.etag}
+    return {"If-Modified-Since": job.last_modified} if job.last_modified else {}
 
 
 def location(response: Response) -> str | None:
@@ -73,13 +63,15 @@ def without_page(job: Job, response: Response) -> Fetched:
     return Fetched(job, Outcome.FAILED, status, detail, passing=status not in _LASTING)
 
 
-def validator(response: Response, name: bytes) -> str:
-    value = header(response, name)
-    return value if _PRINTABLE.fullmatch(value) else ""
+def validators(response: Response) -> tuple[str, str]:
+    """The ETag and Last-Modified. A page that changed this very second may change again within it, unseen."""
+    etag, modified = header(response, b"ETag"), header(response, b"Last-Modified")
+    is_settled = _PRINTABLE.fullmatch(modified) and modified != header(response, b"Date")
+    return etag if _PRINTABLE.fullmatch(etag) else "", modified if is_settled else ""
 
 
 def robots_directives(response: Response, agent: str) -> set[str]:
-    """The words of X-Robots-Tag headers that are for every crawler, or for this one."""
+    """Which of noindex and nofollow the X-Robots-Tag headers ask of every crawler, or of this one."""
     directives = set()
     for value in response.headers.getlist(b"X-Robots-Tag"):
         ours = True
@@ -88,4 +80,4 @@ def robots_directives(response: Response, agent: str) -> set[str]:
                 ours, part = named[1] == agent.lower(), part[named.end() :]
             if ours and ":" not in part:
                 directives.update(part.replace(";", " ").split())
-    return directives | {"noindex", "nofollow"} if "none" in directives else directives
+    return set(_DIRECTIVES) if "none" in directives else directives & _DIRECTIVES

@@ -90,10 +90,11 @@ class RobotsFiles:
         try:
             if origin not in self.bodies or self.bodies[origin][1] + _FRESH_SECONDS <= time():
                 self.bodies[origin] = await self._fetch(origin), time()
-            robots = Robots(self.bodies[origin][0], self._agent)
         except NotFetchedError as error:
             self._stale_at[origin] = monotonic() + _ASK_AGAIN_SECONDS
-            return error
+            if origin not in self.bodies:  # otherwise yesterday's copy still holds
+                return error
+        robots = Robots(self.bodies[origin][0], self._agent)
         if robots.delay > self._longest_wait:
             detail = f"Crawl-delay: {robots.delay:g} is longer than wait_seconds under [limits]"
             return NotFetchedError(Outcome.ROBOTS, detail, passing=True)

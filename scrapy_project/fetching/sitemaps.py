@@ -14,16 +14,19 @@ from scrapy_project.fetching.errors import NotFetchedError
 from scrapy_project.urls import site_of, tidy
 
 _FILE_BYTES = 50 << 20  # the protocol's own limit
+_ONE_FULL_FILE = 50_000
 _MOST_FILES = 2000
 _MOST_URLS = 5_000_000
 _DEEPEST_INDEX = 3
-_ROOT = re.compile(rb"\s*(?:<[?!][^>]*>\s*)*<(?:\w+:)?(urlset|sitemapindex)\b")
+_ROOT = re.compile(rb"\s*(?:(?:<!--(?s:.*?)-->|<[?!][^>]*>)\s*)*+<(?:\w+:)?(urlset|sitemapindex)\b")
 
 
 class SitemapWalk:
     """Only files on the seed's own host or below it are read."""
 
-    def __init__(self, download: Callable[..., Awaitable[Response]], seed: str) -> None:
+    def __init__(self, download: Callable[..., Awaitable[Response]], seed: str, budget: int) -> None:
+        # A trial of a few pages must not first read all the sitemaps of a huge site.
+        self._most_urls = max(_ONE_FULL_FILE, 100 * budget) if budget else _MOST_URLS
         self.urls: dict[str, None] = {}
         self.failed = False  # for a reason that may pass
         self._download = download
@@ -31,7 +34,7 @@ class SitemapWalk:
         self._files: set[str] = set()
 
     async def fetch(self, url: str, level: int = 0) -> None:
-        full = len(self._files) >= _MOST_FILES or len(self.urls) >= _MOST_URLS
+        full = len(self._files) >= _MOST_FILES or len(self.urls) >= self._most_urls
         if full or url in self._files or not f".{site_of(url)}".endswith(self._site):
             return
         self._files.add(url)

@@ -15,11 +15,7 @@ def size_limit(request: Request, content_type: str, limits: Limits) -> int:
     if "download_maxsize" in request.meta:  # robots.txt and sitemaps come under any type
         return int(request.meta["download_maxsize"])
     filetype = filetype_of(request.url, content_type)
-    if (
-        content_type
-        and not filetype
-        and not (request.meta.get("seed") and _may_be_sitemap(request.url, content_type))
-    ):
+    if not filetype and not (request.meta.get("seed") and _may_be_sitemap(request.url, content_type)):
         raise unsupported(content_type)
     return int(MIB * (limits.page_mib if filetype in ("html", "txt") else limits.document_mib))
 

@@ -8,20 +8,20 @@ from importlib.metadata import version
 from time import time
 from typing import Any
 
+from msgspec.structs import replace
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from index_builder.collection.journal import Outcome
-from index_builder.errors import OrbwebError
 from index_builder.rules import Blacklists
 from scrapy_project.extraction import filetype_of, resolve
 from scrapy_project.fetching import responses
 from scrapy_project.fetching.credentials import Credential
 from scrapy_project.fetching.errors import NoAnswerError, NotFetchedError
 from scrapy_project.fetching.hosts import Hosts
-from scrapy_project.fetching.jobs import Fetched, Job
+from scrapy_project.fetching.jobs import ROOT_SITEMAP, Fetched, Job
 from scrapy_project.fetching.lists import FetchLists
 from scrapy_project.fetching.readers import Readers
 from scrapy_project.fetching.reading import ReadTask
@@ -29,7 +29,7 @@ from scrapy_project.fetching.robots import RobotsFiles
 from scrapy_project.fetching.sitemaps import SitemapWalk, is_sitemap
 from scrapy_project.fetching.sizes import unsupported
 from scrapy_project.options import Options
-from scrapy_project.urls import folder_of, origin_of, tidy
+from scrapy_project.urls import origin_of, tidy
 
 _FILE_REDIRECTS = 5  # for robots.txt and sitemaps
 
@@ -98,7 +98,7 @@ class FetchingSpider(Spider):
         return Request(
             job.target,
             self.parse,
-            headers=responses.request_headers(job),
+            headers=responses.conditions(job),
             meta={"job": job, "seed": job.url in self._seeds, "verbatim_url": True},
             errback=self.parse_failure,
         )
@@ -114,9 +114,14 @@ class FetchingSpider(Spider):
         if self.failure:
             return
         with self.stopping_on_error():
-            fetched = (
-                await self._read(job, answer) if isinstance(answer, Response) else self._failed(job, answer)
-            )
+            try:
+                fetched = (
+                    self._failed(job, answer)
+                    if isinstance(answer, Exception)
+                    else await self._read(job, answer)
+                )
+            except (NotFetchedError, ValueError) as error:
+                fetched = self._failed(job, error)
             if job.sitemaps and not fetched.location and fetched.outcome is not Outcome.SITEMAP:
                 await self._add_sitemaps(fetched)
             if not self.failure:
@@ -124,8 +129,6 @@ class FetchingSpider(Spider):
                 self.deliver(fetched)
 
     def _failed(self, job: Job, error: Exception) -> Fetched:
-        if isinstance(error, OrbwebError):
-            raise error
         if not isinstance(error, NotFetchedError):
             self.logger.debug("Could not fetch %s", job.target, exc_info=error)
             return Fetched(
@@ -138,19 +141,24 @@ class FetchingSpider(Spider):
         return fetched
 
     async def _read(self, job: Job, response: Response) -> Fetched:
+        directives = responses.robots_directives(response, self._token)
+        if response.status == 304 and directives:  # a server can add the header and leave the file alone
+            job = replace(job, etag="", last_modified="")
+            response = await self.crawler.engine.download_async(self.request_for(job))
         if not 200 <= response.status < 300:
             return responses.without_page(job, response)
         if job.url in self._seeds and is_sitemap(response.body):
-            walk = SitemapWalk(self._download_file, job.target)
+            walk = SitemapWalk(self._download_file, job.target, self.options.plan.Y)
             await walk.read(job.target, response.body)
             return Fetched(
                 job, Outcome.SITEMAP, 200, sitemap_urls=list(walk.urls), sitemaps_failed=walk.failed
             )
         content_type = responses.header(response, b"Content-Type")
         if not filetype_of(job.target, content_type):
-            return self._failed(job, unsupported(content_type))
-        directives = responses.robots_directives(response, self._token)
+            raise unsupported(content_type)
         noindex, nofollow = "noindex" in directives, "nofollow" in directives
+        if not response.body:
+            raise NotFetchedError(Outcome.UNREADABLE, "it is empty", response.status, passing=True)
         url = tidy(job.target) if job.redirects else job.target
         reading = await self.readers.read(
             ReadTask(url, response.body, content_type, noindex, nofollow, bool(self.credentials))
@@ -159,26 +167,28 @@ class FetchingSpider(Spider):
             return Fetched(job, Outcome.UNREADABLE, response.status, reading.error, passing=True)
         if reading.refresh_url:
             return responses.redirected(job, response, reading.refresh_url)
+        etag, last_modified = responses.validators(response)
         return Fetched(
             job,
             Outcome.STORED if reading.record else Outcome.NOINDEX,
             response.status,
-            etag=responses.validator(response, b"ETag"),
-            last_modified=responses.validator(response, b"Last-Modified"),
+            etag=etag,
+            last_modified=last_modified,
             time=int(time()),
             reading=reading,
         )
 
     async def _add_sitemaps(self, fetched: Fetched) -> None:
-        """Those that robots.txt names; without any, `sitemap.xml` in the seed's folder and at the root."""
+        """Those that robots.txt names, read with the site's first seed; without any, the usual ones."""
         seed, origin = fetched.job.target, origin_of(fetched.job.target)
         try:
             named = (await self.robots.of(seed)).sitemaps
         except NotFetchedError:
             fetched.sitemaps_failed = True
             return
-        walk = SitemapWalk(self._download_file, seed)
-        for name in named or [f"{folder_of(fetched.job.url)}sitemap.xml", "/sitemap.xml"]:
+        walk = SitemapWalk(self._download_file, seed, self.options.plan.Y)
+        usual = fetched.job.sitemaps
+        for name in (named if ROOT_SITEMAP in usual else ()) if named else usual:
             if url := resolve(origin, name):
                 await walk.fetch(tidy(url))
         fetched.sitemap_urls, fetched.sitemaps_failed = list(walk.urls), walk.failed

@@ -82,4 +82,4 @@ def _listing(folder: Path) -> bytes:
         path.name + "/" * path.is_dir() for path in folder.iterdir() if not path.name.startswith(".")
     )
     hrefs = (quote(os.fsencode(name), safe="/!$()*+,;=@:") for name in names)
-    return "".join(f'<a href="./{href}">{href}</a> ' for href in hrefs).encode()
+    return "".join(f'<a href="./{href}">{href}</a> ' for href in hrefs).encode() or b"<p>"

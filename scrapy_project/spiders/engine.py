@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from scrapy.crawler import Crawler
 
+from index_builder.collection.journal import Visit
 from scrapy_project.feeds import guard_feeds, writes_to_stdout
 from scrapy_project.fetching.jobs import Fetched, Job
 from scrapy_project.fetching.spider import FetchingSpider
@@ -15,6 +16,8 @@ from scrapy_project.session import Session
 
 if TYPE_CHECKING:
     from scrapy_project.cluster.dispatch import Dispatcher
+
+_TURNS_AT_A_TIME = 64  # downloads go on while a long backlog is settled
 
 
 class EngineSpider(FetchingSpider):
@@ -47,25 +50,31 @@ class EngineSpider(FetchingSpider):
 
     async def start(self) -> AsyncIterator[PageItem]:
         """Settle each turn as soon as it and all before it are fetched. Requests come from the scheduler."""
-        session = self.session
         with self.stopping_on_error():
             if not self._dispatcher:
                 self.readers.start_one()
-            for record in session.begin(self._dispatcher.lists if self._dispatcher else self.lists):
+            for record in self.session.begin(self._dispatcher.lists if self._dispatcher else self.lists):
                 if self.shares_items:
                     yield PageItem(record, is_written=True)
-            while session.crawl.pool.head and not self.failure:
-                if turn := session.crawl.settle():
-                    session.note(*turn)
-                    if turn[1]:
-                        yield PageItem(turn[1])
-                else:
-                    self._arrival.clear()
-                    if self._dispatcher:
-                        self._dispatcher.hand_out(session.crawl.take_jobs)
-                    self.wake_engine()
-                    await self._arrival.wait()
+            crawl = self.session.crawl
+            while crawl.pool.head and not self.failure:
+                await (self._store(*turn) if (turn := crawl.settle()) else self._wait_for_head())
             self.is_finished = True
+
+    async def _store(self, visit: Visit, record: bytes) -> None:
+        self.session.note(visit, record)
+        if record:  # yielding it would cost a task and two rounds of the event loop
+            await self.crawler.engine.scraper.start_itemproc_async(PageItem(record), response=None)
+        if visit.position % _TURNS_AT_A_TIME == 0:
+            self.wake_engine()
+            await asyncio.sleep(0)
+
+    async def _wait_for_head(self) -> None:
+        self._arrival.clear()
+        if self._dispatcher:
+            self._dispatcher.hand_out(self.session.crawl.take_jobs)
+        self.wake_engine()
+        await self._arrival.wait()
 
     def next_job(self) -> Job | None:
         return next(iter(self.session.crawl.take_jobs(1)), None) if self.lists.pending else None

@@ -4,15 +4,15 @@ from collections.abc import Callable
 
 from index_builder.collection.journal import LeftOut, Outcome, Reason, Visit, checksum
 from index_builder.rules import Blacklists
-from scrapy_project.fetching.jobs import Fetched, Job, Reading
+from scrapy_project.fetching.jobs import ROOT_SITEMAP, Fetched, Job, Reading
 from scrapy_project.fetching.lists import FetchLists
-from scrapy_project.options import Options
+from scrapy_project.options import Options, Plan
 from scrapy_project.pool import Pool
 from scrapy_project.turns.admission import Admission
 from scrapy_project.turns.previous import Previous, place
 from scrapy_project.turns.spool import Spool
 from scrapy_project.turns.traps import Trail
-from scrapy_project.urls import tidy
+from scrapy_project.urls import folder_of, site_of, tidy
 
 _REACHED = (Outcome.STORED, Outcome.DUPLICATE, Outcome.NOINDEX)
 
@@ -31,7 +31,7 @@ class Crawl:
         self.pool = Pool(plan.seeds, Trail(), plan.X, plan.Y, plan.order == "depth")
         self.stored: set[str] = set()
         self._options = options
-        self._seeds = set(plan.seeds)
+        self._seeds = _with_sitemaps(plan)
         self._admission = Admission(options, blacklists, signed_in)
         self._lists = lists
         self._spool = spool
@@ -45,12 +45,9 @@ class Crawl:
         self._admission.first_mentions(visit.left_out)
 
     def fetch_ahead(self) -> None:
-        plan = self._options.plan
-        urls, depth_first = self.pool.newly_certain(), plan.order == "depth"
+        urls, depth_first = self.pool.newly_certain(), self._options.plan.order == "depth"
         for url in reversed(urls) if depth_first else urls:
-            self._start(
-                Job(url, url, sitemaps=url in self._seeds and plan.sitemaps and plan.depth != 0), depth_first
-            )
+            self._start(Job(url, url, sitemaps=self._seeds.get(url, ())), urgent=depth_first)
 
     def take_jobs(self, most: int) -> list[Job]:
         jobs = self._lists.take(most)
@@ -171,3 +168,15 @@ class Crawl:
     def forget(self) -> None:
         """Free the memory of a finished crawl, which the build will want."""
         del self.pool, self.stored, self._admission
+
+
+def _with_sitemaps(plan: Plan) -> dict[str, tuple[str, ...]]:
+    """Each seed, with the usual places for a sitemap that no earlier seed has: its folder, and the root."""
+    seeds: dict[str, tuple[str, ...]] = dict.fromkeys(plan.seeds, ())
+    taken = set()
+    for seed in plan.seeds if plan.sitemaps and plan.depth != 0 else ():
+        for path in (folder_of(seed) + ROOT_SITEMAP[1:], ROOT_SITEMAP):
+            if (site_of(seed), path) not in taken:
+                taken.add((site_of(seed), path))
+                seeds[seed] += (path,)
+    return seeds

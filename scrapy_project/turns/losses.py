@@ -12,7 +12,6 @@ _HANDFUL = 5  # this few pages may be withdrawn even from the smallest site
 
 
 class Losses(NamedTuple):
-    before: int
     gone: int
     objection: str  # empty if the refresh may be published
 
@@ -34,14 +33,14 @@ def assess(draft: Path, previous: Previous, stored: set[str], blacklists: Blackl
     turned = max(sign_ins, *(count for count in lookalikes.values() if count > 1), 0)
     wanted = before - excused - (withdrawn if withdrawn < _HANDFUL else 0)
     if 2 * (len(stored) - turned) >= wanted:
-        return Losses(before, len(gone), "")
+        return Losses(len(gone), "")
     if sign_ins and sign_ins == turned:
         objection = "the site now answers with a sign-in form"
     elif turned > len(gone):
         objection = f"{turned:,} of its {before:,} pages have turned into one and the same page"
     else:
         objection = f"it would lose {len(gone):,} of the {before:,} pages"
-    return Losses(before, len(gone), objection)
+    return Losses(len(gone), objection)
 
 
 def _marks(traits: Traits, old: Visit | None) -> list[object]:

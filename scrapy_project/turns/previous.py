@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import BinaryIO
 
 import msgspec
 
@@ -38,9 +37,13 @@ def _unplaced(record: bytes) -> bytes:
 class LineIndex:
     """A file's lines by key. Only hashes and offsets are held, so a million pages take little memory."""
 
-    def __init__(self, file: BinaryIO) -> None:
-        self._file = file
+    def __init__(self, path: Path) -> None:
+        self._file = path.open("rb", buffering=1 << 20)
         self._places: dict[int, int] = {}
+
+    def close(self) -> None:
+        self._file.close()
+        self._places.clear()
 
     def scan(self) -> Iterator[tuple[bytes, int]]:
         offset = self._file.seek(0)
@@ -62,12 +65,10 @@ class Previous:
     def __init__(
         self, generation: Path, blacklists: Callable[[], Blacklists], signed_in: bool, conditional: bool
     ) -> None:
-        self.generation = generation
         self._blacklists = blacklists
         self._signed_in = signed_in
         self._conditional = conditional
-        self._files = [(generation / name).open("rb", buffering=1 << 20) for name in (JOURNAL, RECORDS)]
-        self._visits, self._records = map(LineIndex, self._files)
+        self._visits, self._records = LineIndex(generation / JOURNAL), LineIndex(generation / RECORDS)
         self._page = lru_cache(maxsize=64)(self._read_page)
         for visit, where in self._scan_visits():
             self._visits.add(visit.url, where)
@@ -78,8 +79,8 @@ class Previous:
                 self._records.add(msgspec.json.decode(line[_URL_START : line.find(b',"')], type=str), where)
 
     def close(self) -> None:
-        for file in self._files:
-            file.close()
+        self._visits.close()
+        self._records.close()
 
     def _scan_visits(self) -> Iterator[tuple[Visit, int]]:
         for line, where in self._visits.scan():

@@ -19,7 +19,7 @@ class Tally:
         self.pages_by_host: Counter[str] = Counter()
         self.scripted_by_host: Counter[str] = Counter()
         self.sites_out_of_scope: set[str] = set()
-        self.admitted = 0
+        self.admitted = self.dropped = self.sign_in_forms = 0
 
     @property
     def pages(self) -> int:
@@ -30,6 +30,7 @@ class Tally:
         self.first_visits.setdefault(visit.outcome, visit)
         self.changes[visit.change] += 1
         self.admitted += visit.admitted
+        self.dropped += visit.dropped
         for link in visit.left_out:
             self.reasons[link.reason] += 1
             self.first_left_out.setdefault(link.reason, link)
@@ -39,6 +40,7 @@ class Tally:
             self.first_kept = self.first_kept or visit
         if visit.outcome is Outcome.STORED and visit.traits:
             self.rules.add(visit.traits.rules)
+            self.sign_in_forms += visit.traits.sign_in_form
             host = host_of(visit.page_url)
             self.pages_by_host[host] += 1
             self.scripted_by_host[host] += visit.traits.needs_javascript

@@ -1,5 +1,6 @@
 """Runs real crawls for tests, and reads what they stored."""
 
+import re
 import subprocess
 import sys
 from functools import cached_property
@@ -65,7 +66,9 @@ def crawl(seed=None, settings=None, **arguments) -> Crawled:
 
 def run(*command, **options) -> subprocess.CompletedProcess:
     options.setdefault("stdin", subprocess.DEVNULL)
-    return subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
+    done.stderr = re.sub(r"Compiling .*\n", "", done.stderr)  # said once, by whichever process comes first
+    return done
 
 
 def set_limits(**limits) -> None:

@@ -247,6 +247,22 @@ def test_the_usual_sitemap_is_found_and_may_be_the_seed(serve):
     assert crawl(site.url + "sitemap.xml", sitemaps=False).stored == ["/orphan"]
 
 
+def test_several_seeds_of_one_site_read_each_sitemap_once(serve):
+    site = serve({"*": lambda request: page(request.path)})
+    site.routes["/b/sitemap.xml"] = "<!-- a > b -->" + urlset(site.url + "b/orphan").partition("\n")[2]
+    assert crawl([site.url + path for path in ("a/", "a/2", "b/")]).stored == [
+        "/a/",
+        "/a/2",
+        "/b/",
+        "/b/orphan",
+    ]
+    assert sorted(r.path for r in site.log if "sitemap" in r.path) == [
+        "/a/sitemap.xml",
+        "/b/sitemap.xml",
+        "/sitemap.xml",
+    ]
+
+
 def test_a_folder_is_crawled_as_if_it_were_published(serve):
     live = serve()
     links = [

@@ -57,6 +57,27 @@ def test_last_modified_is_used_without_an_etag(serve):
     assert (changes(crawl()), site.statuses[-1]) == ({"/": "unchanged"}, ("/", 304))
 
 
+def test_a_last_modified_of_this_very_second_is_not_trusted(serve):
+    def home(request):
+        request.date_time_string = lambda: stamp
+        return Reply(page("Home"), headers={"ETag": "", "Last-Modified": stamp})
+
+    stamp = "Wed, 01 Jan 2025 00:00:00 GMT"
+    assert crawl(serve({"/": home}).url).visits[0].last_modified == ""
+
+
+def test_a_noindex_header_counts_though_the_file_is_unchanged(serve):
+    site = serve({**three_pages(), "/a": Reply(page("Apple", "b"), headers={"ETag": '"1"'})})
+    crawl(site.url)
+    headers = {"ETag": '"1"', "X-Robots-Tag": "noindex"}
+    site.routes["/a"] = lambda request: (
+        Reply("", 304, headers)
+        if request.headers["If-None-Match"]
+        else Reply(page("Apple", "b"), 200, headers)
+    )
+    assert crawl().stored == ["/", "/b"]
+
+
 def test_pages_added_changed_and_gone(serve, capsys):
     site = serve(many_pages(16))
     crawl(site.url)
@@ -191,7 +212,9 @@ def test_add_joins_seeds_and_any_other_crawl_replaces(serve, capsys):
         crawl(second.url, add=True)
     crawl(first.url, depth=1)
     assert [p.title for p in crawl(second.url, add=True).pages] == ["Home", "Second", "Apple", "Deep"]
-    assert len(crawl().pages) == 4
+    with pytest.raises(OrbwebError, match=r"Nothing was added: .*mistyped failed"):
+        crawl(second.url + "mistyped", add=True)
+    assert len(crawl().visits) == 4
     assert "rollback" not in capsys.readouterr().out
     assert [p.title for p in crawl(second.url, depth=0).pages] == ["Second"]
     assert "`orbweb rollback` brings that back" in capsys.readouterr().out
