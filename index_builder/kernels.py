@@ -128,7 +128,7 @@ def store_word(typing: Any, data: Any, offset: Any, word: Any) -> Any:
 
 @_instruction
 def prefetch(typing: Any, data: Any, offset: Any) -> Any:
-    """Start bringing a byte of a byte array into the cache, without waiting for it."""
+    """Start bringing an item of an array, counted as if it were flat, into the cache, without waiting for it."""
 
     def emit(context: Any, code: Any, signature: Any, values: Any) -> Any:
         address, flag = _word_address(context, code, signature, values), ir.IntType(32)

@@ -68,26 +68,24 @@ def length_factors(sizes: Array, averages: Array, weights: Array) -> tuple[float
 
 @inlined
 def _saturate(count: float, factor: float, signal: int, weights: Array) -> int:
-    if count == 0:
-        return 0
-    return int(weights[_MOST + signal] * count / (count + factor * weights[_HALF + signal]) + 0.5)
+    return int(np.int32(weights[_MOST + signal] * count / (count + factor * weights[_HALF + signal]) + 0.5))
 
 
 @inlined
 def signal_points(tallies: Array, row: int, factors: tuple[float, float], weights: Array) -> tuple[int, ...]:
     """The points for each of SIGNALS, from how often a term is in each kind of line."""
-    body = weights[_LEAD] * tallies[row, LEADS] + weights[_BOILERPLATE] * min(tallies[row, BOILERPLATE], 1)
-    for kind in (TITLE, DESCRIPTION, BODY, MAIN_HEADING, HEADING, SUBHEADING, TERM):
-        body += tallies[row, kind]
+    body = weights[_LEAD] * tallies[LEADS, row] + weights[_BOILERPLATE] * min(tallies[BOILERPLATE, row], 1)
+    body += tallies[TITLE, row] + tallies[DESCRIPTION, row] + tallies[BODY, row]
     headings = 0.0
     for column in range(MAIN_HEADING, LINKS):
-        headings += weights[_HEADINGS + column - MAIN_HEADING] * tallies[row, column]
+        body += tallies[column, row] * (column != LEADS)
+        headings += weights[_HEADINGS + column - MAIN_HEADING] * tallies[column, row]
     return (
         _saturate(body, factors[0], 0, weights),
-        _saturate(tallies[row, TITLE], factors[1], 1, weights),
+        _saturate(tallies[TITLE, row], factors[1], 1, weights),
         _saturate(headings, 1.0, 2, weights),
-        _saturate(tallies[row, URL], 1.0, 3, weights),
-        _saturate(tallies[row, LINKS], 1.0, 4, weights),
+        _saturate(tallies[URL, row], 1.0, 3, weights),
+        _saturate(tallies[LINKS, row], 1.0, 4, weights),
     )
 
 

@@ -49,12 +49,12 @@ def _signals(ranking: Ranking, document: int) -> Array:
     averages = np.array(corpus.average_sizes)
     signals = np.zeros(len(scoring.SIGNALS), np.int64)
     for term, weight in ranking.plan.terms.tolist():
-        tally = np.zeros((1, scoring.TALLY_COLUMNS), np.float32)
+        tally = np.zeros((scoring.TALLY_COLUMNS, 1), np.float32)
         for word in corpus.vocabulary.words_of(term):
             if count := read_range(corpus.positions, word, start, end, room)[1]:
                 share = scoring.word_shares(np.array(corpus.vocabulary.word(word).is_part))
-                tally[0] += share * np.bincount(columns[room[:count] - start], minlength=tally.size)
-        if tally[0, 1:].any():  # a word that only the URL has is not in the postings
+                tally[:, 0] += share * np.bincount(columns[room[:count] - start], minlength=tally.size)
+        if tally[1:].any():  # a word that only the URL has is not in the postings
             signals += weight * np.array(scoring.score_tally(tally, sizes, averages, scoring.WEIGHTS))
     return signals
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from index_builder.format.lines import BODY, BOILERPLATE, LINE_KINDS
+from index_builder.format.lines import BODY, BOILERPLATE, LINE_KINDS, MAIN_HEADING
 from index_builder.format.stored_text import StoredText, next_token
 from index_builder.format.strings import Strings
 from index_builder.kernels import Array, inlined, kernel, load_word, store_word
@@ -19,6 +19,7 @@ _SNIPPET_SIZE = 220  # characters; one of three or four bytes counts double, as 
 _LINE_SIZE = 1000
 _SHORT_LEAD = 5
 _ELLIPSIS = int.from_bytes("…".encode(), "little")
+_MIDDLE_DOT = int.from_bytes("·".encode(), "little")
 _FULL_STOP = int.from_bytes("。".encode(), "little")
 
 
@@ -54,7 +55,7 @@ def _render(
         at, position = places[piece, 0], places[piece, 2]
         if at < known_at < end and known_position < pieces[piece, FIRST]:
             at, position = known_at, known_position
-        at, position, is_cut = _find_start(chunks, widths, data, at, end, position, focus, lead)
+        at, position, is_cut, line_kind = _find_start(chunks, widths, data, at, end, position, focus, lead)
         if end:
             known_at, known_position = at, position
         is_cut &= at < end
@@ -70,6 +71,10 @@ def _render(
                 is_skipping = token == BOILERPLATE and kind != BOILERPLATE
                 is_cut |= is_skipping and characters > 0
                 needs_space = characters > 0
+                if needs_space and line_kind >= MAIN_HEADING and not is_cut:
+                    store_word(out, size, SPACE | _MIDDLE_DOT << 8)  # or the heading would run into its text
+                    size, characters = size + 3, characters + 2
+                line_kind = token
             elif not is_skipping:
                 if room <= 0 and position > focus:
                     is_cut = True
@@ -114,24 +119,26 @@ def _render(
 @inlined
 def _find_start(
     chunks: Strings, widths: Array, data: Array, at: int, end: int, position: int, focus: int, lead: int
-) -> tuple[int, int, bool]:
+) -> tuple[int, int, bool, int]:
     """The start of the focus's line or sentence if that is near, or else a few words before it.
 
-    Returns its byte and its position, and whether it is in the middle of a sentence.
+    Returns its byte and its position, whether it is in the middle of a sentence, and its line's kind.
     """
     start, start_position, is_cut = -1, 0, True
+    kind = BODY
     while at < end:
         token, after = next_token(data, at)
         width = widths[np.uintp(token)]
         if position + width > focus:
             break
+        kind = token if token < LINE_KINDS else kind
         if position + width >= focus - lead:
             if token < LINE_KINDS or (lead and width == 0 and _ends_sentence(chunks, token)):
                 start, start_position, is_cut = after, position + width, False
             elif start < 0 and width and position >= focus - _SHORT_LEAD:
                 start, start_position = at, position
         at, position = after, position + width
-    return (at, position, True) if start < 0 else (start, start_position, is_cut)
+    return (at, position, True, kind) if start < 0 else (start, start_position, is_cut, kind)
 
 
 @inlined

@@ -21,7 +21,7 @@ class Encoded(NamedTuple):
 
 
 def encode_strings(strings: list[str]) -> Encoded:
-    interner = Interner()
+    interner = Interner(min(len(strings), 1 << 15))
     numbers = interner.add(Strings.of(strings))
     return Encoded(interner.strings, interner.languages, numbers)
 
@@ -30,6 +30,6 @@ def encode_documents(documents: Strings, languages: Array) -> tuple[Encoded, Arr
     """Cut documents, each of which starts with a line break, into chunks. Also returns where each one starts."""
     starts, ends = chunk_bounds(documents.data)
     offsets = starts.searchsorted(documents.offsets)
-    interner = Interner()
+    interner = Interner(len(starts) // 20)
     numbers = interner.add_ranges(documents.data, starts, ends, np.repeat(languages, np.diff(offsets)))
     return Encoded(interner.strings, interner.languages, numbers), offsets

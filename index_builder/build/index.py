@@ -11,6 +11,7 @@ from types import MappingProxyType
 
 import msgspec
 
+from index_builder.build.interning import Interner
 from index_builder.build.merging import Merger
 from index_builder.build.runs import Batch, Run, batches, read_run
 from index_builder.collection.journal import RECORDS
@@ -94,6 +95,7 @@ def _count_keywords(terms: Strings, noise: frozenset[str]) -> int:
 
 def warm_up() -> None:
     """Load the build's kernels, compiling them if this is their first use, by indexing one page."""
+    Interner(1).add(Strings.of("ab"))  # a table that must grow
     page = Page(
         url="http://a.test/", text="a", links=[Link("http://a.test/b")], images=[Image("http://a.test/c")]
     )

@@ -3,10 +3,11 @@
 import numpy as np
 
 from index_builder.format.strings import Strings
-from index_builder.kernels import PADDING, Array, inlined, kernel, load_word, store_word, wide
+from index_builder.kernels import PADDING, Array, inlined, kernel, load_word, prefetch, store_word, wide
 
 # A string of up to 15 bytes is its own key, so most look-ups touch nothing but their slot.
 _HEAD, _TAIL, _ENTRY = range(3)
+_HOME = 2
 _LONG = 16
 _MULTIPLIER = 0x2545F4914F6CDD1D
 
@@ -36,7 +37,7 @@ class Interner:
         numbers = np.empty(len(starts), np.int32)
         done = 0
         while True:
-            table = (self._slots, self._data, self._offsets, self._languages)
+            table = (self._slots, self._data, self._offsets, self._languages, np.empty((64, 3), np.int64))
             done, self.size = _intern(text, starts, ends, languages, numbers, done, self.size, *table)
             if done == len(starts):
                 return numbers
@@ -106,37 +107,52 @@ def _intern(
     data: Array,
     offsets: Array,
     kept_languages: Array,
+    keys: Array,
 ) -> tuple[int, int]:
     """Goes on from string `done` until the table is full. Returns how far it got, and the table's size."""
     mask = len(slots) - 1
-    for place in range(done, len(starts)):
-        start, language = starts[np.uintp(place)], wide(languages[np.uintp(place)])
-        size = ends[np.uintp(place)] - start
-        head = _first_bytes(text, start, size)
-        if size < _LONG:
-            tail = _first_bytes(text, start + 8, size - 8) | size << 56
-        else:
-            tail = _hash(text, start, start + size) & (1 << 56) - 1 | _LONG << 56
-        slot = _home(head, tail, language) & mask
-        entry = slots[np.uintp(slot), _ENTRY]
-        while entry:
-            key = slots[np.uintp(slot), _HEAD] ^ head | slots[np.uintp(slot), _TAIL] ^ tail
-            if key | entry & 0xFF ^ language == 0 and (
-                size < _LONG or _equal(text, start, size, data, offsets, (entry >> 8) - 1)
-            ):
-                break
-            slot = slot + 1 & mask
+    for first in range(done, len(starts), len(keys)):
+        # Work out some keys and fetch their slots together, rather than wait for each in turn.
+        batch = min(len(keys), len(starts) - first)
+        for row in range(batch):
+            start = starts[np.uintp(first + row)]
+            size = ends[np.uintp(first + row)] - start
+            head = _first_bytes(text, start, size)
+            if size < _LONG:
+                tail = _first_bytes(text, start + 8, size - 8) | size << 56
+            else:
+                tail = _hash(text, start, start + size) & (1 << 56) - 1 | _LONG << 56
+            slot = _home(head, tail, wide(languages[np.uintp(first + row)])) & mask
+            keys[row, _HEAD], keys[row, _TAIL], keys[row, _HOME] = head, tail, slot
+            prefetch(slots, 3 * slot)
+        for row in range(batch):
+            place = np.uintp(first + row)
+            head, tail, slot, language = (
+                keys[row, _HEAD],
+                keys[row, _TAIL],
+                keys[row, _HOME],
+                wide(languages[place]),
+            )
+            start, size = starts[place], ends[place] - starts[place]
             entry = slots[np.uintp(slot), _ENTRY]
-        if entry == 0:
-            if count == len(kept_languages) or offsets[count] + size + 16 > len(data):
-                return place, count
-            for at in range(0, size, 8):
-                store_word(data, offsets[count] + at, _first_bytes(text, start + at, size - at))
-            offsets[count + 1], kept_languages[count] = offsets[count] + size, language
-            count += 1
-            entry = count << 8 | language
-            slots[slot, _HEAD], slots[slot, _TAIL], slots[slot, _ENTRY] = head, tail, entry
-        numbers[np.uintp(place)] = (entry >> 8) - 1
+            while entry:
+                key = slots[np.uintp(slot), _HEAD] ^ head | slots[np.uintp(slot), _TAIL] ^ tail
+                if key | entry & 0xFF ^ language == 0 and (
+                    size < _LONG or _equal(text, start, size, data, offsets, (entry >> 8) - 1)
+                ):
+                    break
+                slot = slot + 1 & mask
+                entry = slots[np.uintp(slot), _ENTRY]
+            if entry == 0:
+                if count == len(kept_languages) or offsets[count] + size + 16 > len(data):
+                    return first + row, count
+                for at in range(0, size, 8):
+                    store_word(data, offsets[count] + at, _first_bytes(text, start + at, size - at))
+                offsets[count + 1], kept_languages[count] = offsets[count] + size, language
+                count += 1
+                entry = count << 8 | language
+                slots[slot, _HEAD], slots[slot, _TAIL], slots[slot, _ENTRY] = head, tail, entry
+            numbers[place] = (entry >> 8) - 1
     return len(starts), count
 
 

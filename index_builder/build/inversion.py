@@ -35,12 +35,14 @@ class Scratch(NamedTuple):
     found: Array
     sizes: Array
     terms: Array
-    tallies: Array
+    tallies: Array  # by column first, so that all of a document's terms are scored with vector instructions
+    scores: Array
 
     @classmethod
     def for_words(cls, most: int) -> "Scratch":
         found, sizes = np.empty((most + 1, 3), np.int32), np.zeros(LINE_KINDS, np.int64)
-        return cls(found, sizes, np.empty(most, np.int32), np.zeros((most, TALLY_COLUMNS), np.float32))
+        terms, scores = np.empty((2, most), np.int32)
+        return cls(found, sizes, terms, np.zeros((TALLY_COLUMNS, most), np.float32), scores)
 
 
 @kernel
@@ -85,7 +87,7 @@ def write_postings(
     first: int,
 ) -> None:
     """`slots` gives each term's row in the tallies while a document is counted, and is -1 otherwise."""
-    found, sizes, terms, tallies = scratch
+    found, sizes, terms, tallies, scores = scratch
     for place in range(len(stretch.positions)):
         tokens = stretch.tokens[stretch.offsets[place] : stretch.offsets[place + 1]]
         document = stretch.first_document + place
@@ -99,7 +101,7 @@ def write_postings(
             slot += count + 1 & is_new
             slots[np.uintp(term)], terms[np.uintp(slot)] = slot, term
             count -= is_new
-            tallies[np.uintp(slot), np.uintp(found[row, KIND])] += table.word_shares[
+            tallies[np.uintp(found[row, KIND]), np.uintp(slot)] += table.word_shares[
                 np.uintp(found[row, WORD])
             ]
         factors = length_factors(sizes, averages, weights)
@@ -110,15 +112,18 @@ def write_postings(
             for row in range(list_words(table, tokens, found, sizes)):
                 slot = slots[table.word_terms[found[row, WORD]]]
                 if slot >= 0:
-                    tallies[slot, LINKS] += links.strengths[link] / 16
+                    tallies[LINKS, slot] += links.strengths[link] / 16
 
         for slot in range(count):
+            body, title, headings, url, linked = signal_points(tallies, slot, factors, weights)
+            visible = np.float32(0)
+            for column in range(URL + 1, LINKS):
+                visible += tallies[column, slot]
+            scores[slot] = body + title + headings + url + linked if visible > 0 else -1
+        for column in range(TALLY_COLUMNS):
+            for slot in range(count):
+                tallies[column, slot] = 0
+        for slot in range(count):
             slots[np.uintp(terms[slot])] = -1
-            visible = 0.0
-            for kind in range(URL + 1, LINKS):
-                visible += tallies[slot, kind]
-            if visible and 0 <= terms[slot] - first < len(pens):
-                body, title, headings, url, linked = signal_points(tallies, slot, factors, weights)
-                add_posting(part, pens, terms[slot] - first, document, body + title + headings + url + linked)
-            for column in range(TALLY_COLUMNS):
-                tallies[slot, column] = 0
+            if scores[slot] >= 0 and 0 <= terms[slot] - first < len(pens):
+                add_posting(part, pens, terms[slot] - first, document, scores[slot])

@@ -74,11 +74,12 @@ class Postings(NamedTuple):
 
 @inlined
 def add_posting(part: Postings, pens: Array, term: int, document: int, score: int) -> None:
-    part.scores[part.score_offsets[term]] = score
-    part.score_offsets[term] += 1
-    row = part.rows[term]
-    if row < 0:
+    place = np.uintp(term)
+    part.scores[np.uintp(part.score_offsets[place])] = score
+    part.score_offsets[place] += 1
+    if part.rows[place] < 0:
         append(part.lists.data, pens, term, document)
     else:
-        part.bitmaps[row, document >> 6] |= 1 << (document & 63)
-        part.maxima[row, document >> 6] = max(part.maxima[row, document >> 6], score)
+        row, block = np.uintp(part.rows[place]), np.uintp(document >> 6)
+        part.bitmaps[row, block] |= 1 << (document & 63)
+        part.maxima[row, block] = max(part.maxima[row, block], score)

@@ -56,6 +56,13 @@ def test_the_passage_with_most_of_the_query_is_shown_with_its_section(publish):
     assert (hit.section_url, hit.section) == ("http://a.test/#feeding%20time", "Feeding")
 
 
+def test_a_heading_is_set_off_from_its_text(publish):
+    hit = only_hit(
+        publish, "feeding mussels", text="Feeding\nThey eat mussels.", headings=[Heading("Feeding", 2, 0)]
+    )
+    assert (hit.snippet, marked(hit)) == ("Feeding · They eat mussels.", ["Feeding", "mussels"])
+
+
 def test_boilerplate_gives_the_snippet_only_when_nothing_else_matches(publish):
     text = "Home Otters Contact\nRivers are home to many animals.\nCopyright"
     page = Page(url="http://a.test/", title="Otters", text=text, boilerplate=[(0, 1), (2, 3)])
@@ -80,7 +87,7 @@ def test_snippets_are_the_pages_own_text_and_both_ways_of_marking_agree(publish)
         for hit in engine.search(query).results:
             page = pages[hit.url]
             assert (hit.title, hit.description) == (page.title, page.description)
-            for piece in hit.snippet.split("…"):
+            for piece in hit.snippet.replace("·", "…").split("…"):
                 assert piece.strip() in f"{page.description}|{page.text}".replace("\n", " "), query
             if "…" not in hit.snippet and len(hit.snippet) < 100 and '"' not in query and "猫" not in query:
                 in_english = page.lang.startswith("en") and query.isascii()
