@@ -1,6 +1,7 @@
 """Reads `orbweb.toml`, the one settings file. Each table's struct lives with the code that it sets."""
 
 import json
+import shlex
 import tomllib
 from pathlib import Path
 from typing import Any, TypeVar
@@ -30,6 +31,15 @@ def read_section(name: str, kind: type[Settings]) -> Settings:
 def read_folders() -> Folders:
     keys = {key: value for key, value in _read_file().items() if key not in TABLES}
     return _convert(keys, Folders, f"the top level of {SETTINGS_FILE}", *(f"[{name}]" for name in TABLES))
+
+
+def is_default_output(output: Path) -> bool:
+    return output.resolve() == Path(read_folders().output).expanduser().resolve()
+
+
+def output_option(output: Path) -> str:
+    """What a suggested command needs after its name to mean this collection."""
+    return "" if is_default_output(output) else f" --output {shlex.quote(str(output))}"
 
 
 def _read_file() -> dict[str, Any]:

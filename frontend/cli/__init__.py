@@ -35,6 +35,13 @@ class _Orbweb(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not ctx.resilient_parsing:
+            raise click.NoSuchCommand(args[0], possibilities=COMMANDS, ctx=ctx)
+        return super().resolve_command(ctx, args)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl(list(COMMANDS.items()))
@@ -63,6 +70,5 @@ class _Orbweb(click.Group):
 
 @click.group(cls=_Orbweb, context_settings={"max_content_width": 110})
 @click.version_option(package_name="orbweb", prog_name="orbweb")
-@click.help_option("-h", "--help")
 def main() -> None:
     """Orbweb, a search engine that you run yourself. Start with `orbweb demo` or `orbweb crawl URL`."""

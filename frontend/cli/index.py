@@ -16,6 +16,7 @@ from index_builder.collection import Collection
 from index_builder.collection.journal import RECORDS, aliases
 from index_builder.collection.records import read_pages
 from index_builder.collection.sources import Sources, gather, published_records
+from index_builder.config import output_option
 from index_builder.errors import OrbwebError
 from index_builder.rules import Blacklists
 from index_builder.wording import counted, file_size
@@ -53,11 +54,11 @@ def index(
             summary = _build(sources, workspace, rules, cluster)
         collection.remember_blacklists(*paths)
         published = collection.publish(workspace, pages=summary.pages, replaces=sources.replaces)
-        say(*_report(summary, sources, time.monotonic() - started))
-        if notice := published.notice(collection.output):
-            say(notice)
-        for line in _still_held(collection, rules):
-            say(line)
+    say(*_report(summary, sources, time.monotonic() - started))
+    if notice := published.notice(collection.output):
+        say(notice)
+    for line in _still_held(collection, rules):
+        say(line)
 
 
 def upgrade(collection: Collection, blacklists: Path | None, ignore: Path | None) -> None:
@@ -100,16 +101,17 @@ def _report(summary: "BuildSummary", sources: Sources, seconds: float) -> Iterat
 def _still_held(collection: Collection, rules: Blacklists) -> Iterator[str]:
     if not (rules.urls or rules.words):
         return
+    prune = f"orbweb prune{output_option(collection.output)}"
     for generation in collection.others():
         try:
             held = sum(rules.filter_page(page) is not page for page in read_pages(generation / RECORDS))
         except OrbwebError:
-            yield f"Generation {generation.name} cannot be read. `orbweb prune` deletes it."
+            yield f"Generation {generation.name} cannot be read. `{prune}` deletes it."
             continue
         if held:
             yield (
                 f"Generation {generation.name} still holds {counted(held, 'page')} with blocked content, "
-                "which is never served. `orbweb prune` deletes it."
+                f"which is never served. `{prune}` deletes it."
             )
     if collection.unfinished():
-        yield "The unfinished crawl's files were not purged. `orbweb prune --unfinished` deletes them."
+        yield f"The unfinished crawl's files were not purged. `{prune} --unfinished` deletes them."

@@ -20,7 +20,7 @@ def say(*lines: str) -> None:
     click.echo("\n".join(map(printable, lines)))
 
 
-def warn(problems: Iterable[str], most: int = 10) -> None:
+def warn(problems: Iterable[str], most: int = 3) -> None:
     listed = list(problems)
     more = [f"{len(listed) - most:,} more lines have problems; `orbweb verify` lists them."] * (
         len(listed) > most

@@ -17,11 +17,16 @@ from index_builder.wording import counted
 @click.command()
 @collection_options
 def verify(output: Path | None, blacklists: Path | None, ignore: Path | None) -> None:
-    """Check every file of every generation against its checksum, and read the blacklists.
+    """Read the blacklists, and check every file of every generation against its checksum.
 
     The exit status is 1 if anything is damaged.
     """
     collection = Collection(output)
+    rules = Blacklists.load(*collection.blacklist_paths(blacklists, ignore))
+    say(
+        *rules.problems,
+        f"Blacklists: {counted(len(rules.urls), 'URL rule')}, {counted(len(rules.words), 'word')}.",
+    )
     current = collection.current()
     faults = 0
     for generation in [current, *reversed(collection.others())]:
@@ -33,11 +38,6 @@ def verify(output: Path | None, blacklists: Path | None, ignore: Path | None) ->
             ]
         say(*damage or [f"Whole: {describe(generation)}{', the current one' * (generation == current)}."])
         faults += len(damage)
-    rules = Blacklists.load(*collection.blacklist_paths(blacklists, ignore))
-    say(
-        *rules.problems,
-        f"Blacklists: {counted(len(rules.urls), 'URL rule')}, {counted(len(rules.words), 'word')}.",
-    )
     if faults:
         raise OrbwebError(f"{counted(faults, 'file')} failed the check.")
 

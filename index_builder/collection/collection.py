@@ -1,7 +1,6 @@
 """A collection: its generations, and the blacklists that it remembers."""
 
 import os
-import shlex
 from pathlib import Path
 
 import msgspec
@@ -9,7 +8,7 @@ import msgspec
 from index_builder.collection import durable
 from index_builder.collection.generations import Generations
 from index_builder.collection.manifest import seal, unseal
-from index_builder.config import read_folders
+from index_builder.config import is_default_output, read_folders
 from index_builder.errors import OrbwebError
 from index_builder.rules.watcher import BlacklistWatcher, Location
 
@@ -28,16 +27,10 @@ class Collection(Generations):
     def __init__(self, output: Path | str | None = None) -> None:
         """Without a folder, the one that `orbweb.toml` names."""
         self._settings = read_folders()
-        configured = Path(self._settings.output).expanduser()
-        super().__init__(Path(output) if output else configured)
-        self._is_configured = self.output.resolve() == configured.resolve()
+        super().__init__(Path(output) if output else Path(self._settings.output).expanduser())
+        self._is_configured = is_default_output(self.output)
         self._memory = self.output.absolute() / "blacklists.json"
         self._here = Path.cwd()
-
-    @property
-    def output_option(self) -> str:
-        """What a suggested command needs after its name to mean this collection."""
-        return "" if self._is_configured else f" --output {shlex.quote(str(self.output))}"
 
     def blacklist_paths(
         self, blacklists: Path | str | None = None, ignore: Path | str | None = None

@@ -2,7 +2,6 @@
 
 import fcntl
 import os
-import shlex
 import shutil
 import time
 from collections.abc import Iterator
@@ -22,6 +21,7 @@ from index_builder.collection.manifest import (
     sum_file,
     without_remedy,
 )
+from index_builder.config import output_option
 from index_builder.errors import DamagedIndexError, NoIndexError, OrbwebError, UsageError
 from index_builder.wording import counted, file_size
 
@@ -40,7 +40,7 @@ class Published(NamedTuple):
         """What to tell the user about the replaced collection, if there is one."""
         if not self.replaced:
             return ""
-        where = "" if output == Path("output") else f" --output {shlex.quote(str(output))}"
+        where = output_option(output)
         return (
             f"This is {describe(self.generation)}. "
             f"It replaces the collection in {describe(self.replaced)}: "
@@ -124,6 +124,10 @@ class Generations:
         folder.mkdir()
         try:
             yield folder
+        except OSError as error:
+            raise OrbwebError(
+                f"Cannot build in {self.output}: {error.strerror}. The published index is still in place."
+            ) from error
         finally:
             shutil.rmtree(folder, ignore_errors=True)
 

@@ -11,7 +11,7 @@ from index_builder.collection.generations import Generations
 from index_builder.collection.journal import JOURNAL, RECORDS, whole_turns
 from index_builder.collection.manifest import checked
 from index_builder.collection.records import parse_line, read_lines
-from index_builder.errors import DamagedIndexError
+from index_builder.errors import DamagedIndexError, OrbwebError
 
 OPTIONS = "options.json"  # the crawler writes it
 
@@ -67,8 +67,14 @@ def _gather_draft(collection: Generations, workspace: Path, scratch: Path) -> So
         if not urls:
             (workspace / JOURNAL).unlink()
             return None
-    options = (draft / OPTIONS).read_bytes()
-    if not (collection.exists() and msgspec.json.decode(options, type=_Options).refreshes):
+    try:
+        options = (draft / OPTIONS).read_bytes()
+        refreshes = msgspec.json.decode(options, type=_Options).refreshes
+    except (OSError, ValueError) as error:
+        raise OrbwebError(
+            f"{draft / OPTIONS} is missing or damaged. Run the crawl again, or `orbweb prune --unfinished`."
+        ) from error
+    if not (collection.exists() and refreshes):
         (workspace / OPTIONS).write_bytes(options)
         return Sources([scratch], replaces=True, gathered=len(urls))
     published = published_records(collection, workspace)

@@ -24,6 +24,8 @@ class Blacklists:
         lines = (fold(rule.text).replace(",", " ") for found in noise for rule in found.rules)
         self.noise = frozenset(word.strip('"') for line in lines for word in line.split())
         self.version = self.urls.version + self.words.version + version_of(noise)
+        empty = (found.path for found in lists if not found.ending and Path(found.path).parent.suffix == ".d")
+        problems += tuple(f"{path} is empty. Its download may have failed." for path in empty)
         self.problems = list(dict.fromkeys([*problems, *self.urls.problems, *self.words.problems]))
 
     @classmethod

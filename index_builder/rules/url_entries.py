@@ -16,6 +16,7 @@ _HOST = re.compile(r"[a-z0-9_*-]+(?:\.[a-z0-9_*-]+)*|\[[0-9a-f:]+\]")
 _FILE_ENDING = re.compile(r"\.(?:html?|php|aspx?|jsp|pdf|docx?|pptx?|xlsx?|txt|jpe?g|png|gif|svg|js|css|gz)$")
 _NOT_IN_EVERY_SPELLING = re.compile(r"[*?&]|www\.|index|\.html?")
 _REFUSED = [
+    (re.compile(r"^<"), "that is HTML; a download may have failed"),
     (re.compile(r"^@@|#[@?$]?#|^\|"), "of Adblock's rules, only ||host^ is supported"),
     (re.compile(r"^\^|\\[.dw/]"), "regular expressions are not supported; * is the only special character"),
     (re.compile(r"^[\d.]+/\d\d?$"), "address ranges are not supported; write 192.0.2.*"),
@@ -94,7 +95,7 @@ def may_have_a_note(entry: str) -> bool:
 
 def parse_url_entry(entry: str) -> list[Host | Pattern]:
     """Raises ValueError, with the reason, for a line that cannot be understood."""
-    entry = entry.strip('"<>')
+    entry = entry.strip('"')
     if entry.startswith(("!", "[Adblock")):
         return []
     if hosts_line := _HOSTS_LINE.fullmatch(entry):

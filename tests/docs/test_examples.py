@@ -20,19 +20,17 @@ import pytest
 
 from frontend.cli import main
 from frontend.demo import SITE
-from frontend.search.settings import SearchSettings
-from frontend.web.settings import ServeSettings
 from index_builder.collection import Collection
 from index_builder.config import read_section
 from index_builder.rules.editing import rules_of
-from scrapy_project.options import CrawlTable, Limits, parse_arguments
+from scrapy_project.options import parse_arguments
 from tests.commands import orbweb
 from tests.docs.reading import DOCS, PROJECT, blocks, code_spans, name_of, prose, table_under
 from tests.scrapy_project.crawling import crawl
+from tests.settings_tables import STRUCTS
 from tests.web.serving import serving
 
 LOCAL_SERVER = "http://127.0.0.1:8000/"
-TABLES = {"crawl": CrawlTable, "limits": Limits, "search": SearchSettings, "serve": ServeSettings}
 
 
 def having(*languages):
@@ -102,8 +100,8 @@ def test_each_settings_example_is_valid(doc, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for block in blocks(doc, "toml"):
         Path("orbweb.toml").write_text(block)
-        for name in tomllib.loads(block).keys() & TABLES:
-            read_section(name, TABLES[name])
+        for name in tomllib.loads(block).keys() & STRUCTS:
+            read_section(name, STRUCTS[name])
 
 
 @having("python")

@@ -104,7 +104,7 @@ def test_nothing_runs_unfiltered_when_the_folder_is_gone(school, tmp_path, line)
 def test_lines_that_are_not_understood_are_reported_by_commands(school):
     Path("blacklists/urls.txt").write_text("".join(f"not an entry {number}\n" for number in range(12)))
     assert "urls.txt, line 1: skipped 'not an entry 0'" in orbweb("search cat", both=True)
-    assert "2 more lines have problems" in orbweb("search cat", both=True)
+    assert "9 more lines have problems" in orbweb("search cat", both=True)
     assert orbweb("verify").count("skipped") == 12
 
 

@@ -51,7 +51,7 @@ def test_damage_is_named_and_never_changes_an_answer(school, name):
                     result.exit_code == 1 and path.name in result.stderr and "`orbweb " in result.stderr
                 )
                 assert is_named or result.stdout == usual[line], (line, result.output)
-    assert orbweb("verify").startswith("Whole: generation 1 (5 pages")
+    assert "Whole: generation 1 (5 pages" in orbweb("verify")
 
 
 @pytest.mark.parametrize("name", [name for name in FILES if name != "current/pages.jsonl"])

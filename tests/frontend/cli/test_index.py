@@ -6,6 +6,7 @@ import pytest
 
 from index_builder.collection import Collection
 from tests.commands import exported, found, orbweb, write_records
+from tests.scrapy_project.crawling import ORBWEB, run
 
 CAT = {"url": "http://a.test/cat", "text": "cat"}
 DOG = {"url": "http://a.test/dog", "text": "dog"}
@@ -104,3 +105,17 @@ def test_an_unfinished_refresh_loses_no_published_page(school):
     leave_unfinished(2, refreshes=True)
     assert "replaces" not in orbweb("index") + orbweb("index")
     assert (orbweb("export pages"), len(exported("visits"))) == (before, 12)
+
+
+def test_a_full_disk_leaves_the_last_good_index(school):
+    orbweb("index")  # so that the kernels are in their cache
+    done = run("sh", "-c", 'ulimit -f 4; exec "$@"', "sh", *ORBWEB, "index")
+    assert (done.returncode, done.stderr[:48]) == (1, "Error: Cannot build in output: File too large. T")
+    assert sorted(path.name for path in Path("output/generations").iterdir()) == ["1", "2"]
+    assert found("purrs") == [f"{school}cats"]
+
+
+def test_a_damaged_draft_is_named(school):
+    leave_unfinished(2)
+    Path("output/draft/options.json").write_text("{")
+    assert "draft/options.json is missing or damaged" in orbweb("index", status=1)

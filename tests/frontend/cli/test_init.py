@@ -9,14 +9,12 @@ import pytest
 
 from frontend.cli import COMMANDS
 from frontend.cli.init import SETTINGS_TEMPLATE
-from frontend.search.settings import SearchSettings
 from frontend.web.settings import ServeSettings
 from index_builder.config import TABLES, Folders, read_folders, read_section
 from index_builder.errors import UsageError
-from scrapy_project.options import WHOLE_SITES, CrawlTable, Limits
+from scrapy_project.options import WHOLE_SITES
 from tests.commands import found, orbweb, write_records
-
-STRUCTS = {"crawl": CrawlTable, "limits": Limits, "search": SearchSettings, "serve": ServeSettings}
+from tests.settings_tables import STRUCTS
 
 
 def uncommented(examples):
@@ -106,7 +104,7 @@ assert not {"numba", "numpy", "scrapy", "starlette"} & set(sys.modules)
 
 @pytest.mark.parametrize(
     "line",
-    ["search a", "lookup", "export pages", "why a.test", "status", "verify", "index", "rollback", "prune"],
+    ["search a", "lookup", "export pages", "why a.test", "status", "index", "rollback", "prune"],
 )
 def test_a_missing_index_is_one_sentence_and_leaves_no_trace(line):
     assert (
@@ -114,3 +112,17 @@ def test_a_missing_index_is_one_sentence_and_leaves_no_trace(line):
         == "Error: There is no index in output yet. Make one with `orbweb crawl URL`.\n"
     )
     assert list(Path().iterdir()) == []
+
+
+def test_a_mistyped_command_gets_a_suggestion():
+    assert "Did you mean 'search'?" in orbweb("serach cat", status=2)
+
+
+def test_a_downloaded_list_can_be_checked_before_the_first_crawl():
+    orbweb("init")
+    Path("blacklists/urls.d/hosts").write_text("0.0.0.0 a.test\n<html>\n</html>\n<p a=b>")
+    Path("blacklists/urls.d/failed").touch()
+    report = orbweb("verify", status=1)
+    assert "hosts, line 2: skipped '<html>'" in report
+    assert "urls.d/failed is empty" in report
+    assert "Blacklists: 1 URL rule, 0 words." in report

@@ -41,7 +41,7 @@ def test_it_is_still_read(stored, rebuilt):
     assert f"{URL}tabby.png\n" in orbweb("search kitten --images")
     assert "Did you mean: black" in orbweb("search blakc")
     assert [visit["outcome"] for visit in exported("visits")] == ["stored", "stored", "failed"]
-    assert orbweb("verify").startswith("Whole: ")
+    assert "Whole: " in orbweb("verify")
 
 
 if __name__ == "__main__":
