@@ -9,6 +9,7 @@ class SlowQuery(Exception):
 
 class Effort:
     def __init__(self, must_be_quick: bool = False) -> None:
+        self.must_be_quick = must_be_quick
         self._left = _QUICK_MICROSECONDS if must_be_quick else float("inf")
 
     def spend(self, microseconds: float) -> None:

@@ -59,7 +59,7 @@ class SearchEngine:
         self._generations, self._blacklists, self._cache_size = generations, blacklists, cache_size
         self._lock = threading.Lock()
         self._current = _Current(generations.current(), blacklists.current(), cache_size)
-        self._next_check = monotonic() + _CHECK_SECONDS
+        self._next_check, self._is_checking = monotonic() + _CHECK_SECONDS, False
 
     @classmethod
     def open(
@@ -172,14 +172,18 @@ class SearchEngine:
         self.highlights("a", "a")
 
     def _view(self, effort: Effort | None = None) -> _Current:
-        if monotonic() >= self._next_check:
-            if effort:
-                effort.spend_much()  # there may be a generation or a list to load
+        if (overdue := monotonic() - self._next_check) >= 0:
+            if effort and effort.must_be_quick:
+                # There may be a generation or a list to load. One search goes to look, and the rest go on a while.
+                if self._is_checking and overdue < _CHECK_SECONDS:
+                    return self._current
+                self._is_checking = True
+                raise SlowQuery
             with self._lock:
                 generation, blacklists = self._generations.current(), self._blacklists.current()
                 if generation is not self._current.generation or blacklists is not self._current.blacklists:
                     self._current = _Current(generation, blacklists, self._cache_size)
-                self._next_check = monotonic() + _CHECK_SECONDS
+                self._next_check, self._is_checking = monotonic() + _CHECK_SECONDS, False
         return self._current
 
     def _checked(self, query: str) -> str:

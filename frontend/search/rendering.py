@@ -76,7 +76,11 @@ def _render(
                     size, characters = size + 3, characters + 2
                 line_kind = token
             elif not is_skipping:
-                if room <= 0 and position > focus:
+                if (
+                    room <= 0
+                    and position > focus
+                    and (kind == LINE or not marks[piece, position - focus + LEAD])
+                ):
                     is_cut = True
                     break
                 first, last = chunks.offsets[token], chunks.offsets[token + 1]
