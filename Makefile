@@ -26,7 +26,7 @@ lint: .venv/installed-lint
 	@touch $@
 
 .venv/installed-test: pyproject.toml constraints.txt | .venv/bin/pip
-	$(INSTALL) '.[test,cluster]'
+	$(INSTALL) '.[test,cluster,bench]'
 	@touch $@
 
 .venv/installed-lint: pyproject.toml constraints.txt | .venv/bin/pip
