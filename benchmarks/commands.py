@@ -10,7 +10,7 @@ from benchmarks.harness.queries import Queries
 from benchmarks.harness.report import duration, megabytes, print_table
 from benchmarks.harness.work import program, scratch
 
-_SMALL, _LARGEST_CRAWL = 1000, 20_000
+_SMALL, _LARGEST_CRAWL = 1000, 10_000
 
 
 def run(size: int = 400_000) -> None:

@@ -5,10 +5,11 @@ from html import escape
 
 import msgspec
 
+from benchmarks.harness.report import times
 from benchmarks.harness.work import WORK
 
 _SAVED = WORK / "ratios.json"
-_ROW, _TOP, _LABELS, _BARS = 26, 56, 400, 340  # pixels
+_ROW, _TOP, _LABELS, _BARS = 26, 56, 440, 320  # pixels
 _STYLE = """
 text { font: 13px system-ui, sans-serif; fill: #1f2328 }
 line { stroke: #d0d7de } line.even { stroke: #57606a }
@@ -67,7 +68,7 @@ def draw_chart(ratios: list[Ratio]) -> str:
             f'<text x="12" y="{y + 17}">{escape(ratio.work)}'
             f' <tspan class="quiet">vs {escape(ratio.peer)}</tspan></text>',
             f'<rect class="{kind}" x="{left}" y="{y + 4}" width="{right - left:.1f}" height="17" rx="2"/>',
-            f'<text x="{right + 6}" y="{y + 17}">{ratio.value:.1f}x</text>',
+            f'<text x="{right + 6}" y="{y + 17}">{times(ratio.value)}</text>',
         ]
     return "\n".join(
         [

@@ -16,6 +16,13 @@ from benchmarks.harness.work import cached, program, scratch, source_version
 
 Pages = str | int  # a manual's name, or a number of generated pages
 
+_FIRST_SEARCHES = """
+from frontend import SearchEngine
+engine = SearchEngine.open("output")
+engine.warm_up()
+engine.search('"small page"')
+"""
+
 
 def records_of(pages: Pages) -> Path:
     return manual_records(pages) if isinstance(pages, str) else generated_records(pages)
@@ -40,8 +47,7 @@ def index_and_search(folder: Path) -> Usage:
     """The least work that needs every kernel."""
     (folder / "page.jsonl").write_text('{"url": "http://127.0.0.1/", "text": "One small page"}')
     indexing = orbweb("index", "page.jsonl", cwd=folder)
-    warm_up = "from frontend import SearchEngine; SearchEngine.open('output').warm_up()"
-    return indexing.then(run_command([sys.executable, "-c", warm_up], folder))
+    return indexing.then(run_command([sys.executable, "-c", _FIRST_SEARCHES], folder))
 
 
 @cache

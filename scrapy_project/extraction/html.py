@@ -2,12 +2,13 @@
 
 import re
 
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
 from index_builder.collection.records import Page
 from scrapy_project.extraction.boilerplate import find_boilerplate
 from scrapy_project.extraction.extracted import Extracted
+from scrapy_project.extraction.hidden import drop_hidden_text
 from scrapy_project.extraction.layout import Elements, Layout, Span
 from scrapy_project.extraction.nesting import refuse_deep_nesting
 from scrapy_project.extraction.targets import find_images, find_links
@@ -18,22 +19,22 @@ _META_NAMES = {
     *_ROBOT_NAMES,
     *("canonical", "content-language", "description", "og:description", "og:title", "refresh"),
 }
+_DIRECTIVE = re.compile(r"[\w-]+(?: ?: ?[\w-]+)?")  # "max-image-preview: none" is one
 _REFRESH = re.compile(r"""[\d.]+ ?[;, ] ?(?:url ?= ?)?(?:"([^"]*)|'([^']*)|(.*))""", re.I)
-_NO_DISPLAY = re.compile(r"display\s*:\s*none")
 _EMPTY_PAGE_CHARACTERS = 50
 _SIGN_IN_PAGE_CHARACTERS = 1000
 
 
 def read_html(url: str, body: bytes, content_type: str) -> Extracted:
-    html = html_to_unicode(content_type, body, url=url)[1]
+    encoding, html = html_to_unicode(content_type, body, url=url)
     refuse_deep_nesting(html)
     tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
     assert tree.root is not None
     if tree.body is not None:
-        _drop_hidden_text(tree.body)
+        drop_hidden_text(tree.body)
     layout = Layout(tree.root)
     elements = layout.textless
-    base = _base(url, elements["base"])
+    base = Base(_base_url(url, elements["base"]), encoding)
     meta = _meta_contents(elements["meta"] + elements["link"])
     page = Page(
         url=url,
@@ -49,7 +50,7 @@ def read_html(url: str, body: bytes, content_type: str) -> Extracted:
         images=find_images(layout, base),
         canonical=("canonical" in meta and base.resolve(meta["canonical"])) or "",
     )
-    robots = re.findall(r"[\w-]+(?: ?: ?[\w-]+)?", meta["robots"].lower()) if "robots" in meta else []
+    robots = _DIRECTIVE.findall(meta["robots"].lower())
     refresh = _REFRESH.match(meta["refresh"]) if "refresh" in meta else None
     refresh_url = base.resolve(refresh[refresh.lastindex or 0]) if refresh else None
     return Extracted(
@@ -64,22 +65,9 @@ def read_html(url: str, body: bytes, content_type: str) -> Extracted:
     )
 
 
-def _drop_hidden_text(body: LexborNode) -> None:
-    """Hidden elements with a name stay: they are the tabs and answers that a click will show."""
-    for element in body.css("[hidden], [style]"):
-        attributes = element.attributes
-        if (
-            attributes.get("hidden", "until-found") != "until-found"
-            or _NO_DISPLAY.search((attributes.get("style") or "").lower())
-        ) and not (attributes.keys() & {"id", "class", "role", "x-show"} or element.tag == "body"):
-            for node in list(element.traverse(include_text=True)):
-                if node.is_text_node:
-                    node.decompose()
-
-
-def _base(url: str, elements: Elements) -> Base:
+def _base_url(url: str, elements: Elements) -> str:
     href = next((attributes["href"] for attributes, _ in elements if "href" in attributes), None)
-    return Base((href and resolve(url, href)) or url)
+    return (href and resolve(url, href)) or url
 
 
 def _top_heading(layout: Layout) -> str:
@@ -88,15 +76,16 @@ def _top_heading(layout: Layout) -> str:
 
 def _meta_contents(elements: Elements) -> dict[str, str]:
     meta: dict[str, str] = {}
+    robots = []
     for attributes, _ in elements:
         get = attributes.get
         name = (get("name") or get("rel") or get("property") or get("http-equiv") or "").strip().lower()
         if name in _META_NAMES and (content := " ".join((get("content") or get("href") or "").split())):
             if name in _ROBOT_NAMES:
-                meta["robots"] = f"{meta.get('robots', '')},{content}"
+                robots.append(content)
             else:
                 meta.setdefault(name, content)
-    return meta
+    return meta | {"robots": ",".join(robots)}
 
 
 def _language(tree: LexborHTMLParser, layout: Layout, meta: dict[str, str]) -> str:

@@ -28,7 +28,7 @@ Elements = list[tuple[Attributes, int]]
 
 _LEVELS = {"h1": 1, "h2": 2, "h3": 3, "h4": 4, "h5": 5, "h6": 6, "dt": DEFINED_TERM}
 _PERMALINK_SIGNS = "¶§#🔗⚓∞\u200b\ufe0e\ufe0f\uf0c1 \t\n"
-_HEADING_CHARACTERS = 1000  # a longer one has lost its end tag
+_HEADING_CHARACTERS, _LINK_PARTS, _CARD_LINES = 1000, 100, 6  # what is longer has lost its end tag
 _kind_of = KINDS.get
 
 
@@ -85,7 +85,7 @@ class Layout:
                 self._heading(node, depth)
             elif kind == TEXTLESS:
                 self._textless(node)
-            elif kind == APART and node.tag == "sup" and node.text().isalpha():  # as in "1st"
+            elif kind == APART and node.tag == "sup" and node.text(deep=False).isalpha():  # as in "1st"
                 self._walk(node.first_child, depth)
             elif kind <= APART:
                 parts.append(" ")
@@ -138,18 +138,22 @@ class Layout:
         else:
             self._walk(child, depth)
             if line == len(self.lines):
-                text = "".join(parts[start:])
+                text = "".join(parts[start : start + _LINK_PARTS])
             else:  # it holds blocks, like a card
-                self.link_lines += range(line + bool(start), len(self.lines))
-                text, start = node.text(separator=" "), len(parts)
+                card = range(line + bool(start), len(self.lines))[:_CARD_LINES]
+                self.link_lines += card
+                text, start = (
+                    " ".join([*(self.lines[n] for n in card), "".join(parts[:_LINK_PARTS])]),
+                    len(parts),
+                )
         leaves_page = href[0] != "#"
         if words := text.strip(_PERMALINK_SIGNS):
             self._last_link = parts[-1] if parts else None
         elif not leaves_page or (self._in_heading and "#" in href):
             parts[start:] = " " if text.isspace() else ""
             return
-        elif child is not None and (image := node.css_first("img[alt]")):
-            text = words = image.attrs.sget("alt")
+        elif child is not None:
+            text = words = _alt_inside(node) or text
         if leaves_page and parts:
             self._linked += len(words)
         if leaves_page or "base" in self.textless:
@@ -205,6 +209,10 @@ def _id_inside(heading: LexborNode) -> str | None:
         if fragment := node.id or (_kind_of(node.tag_id) == LINK and node.attributes.get("name")):
             return fragment
     return None
+
+
+def _alt_inside(link: LexborNode) -> str | None:
+    return next(filter(None, (node.attributes.get("alt") for node in link.traverse())), None)
 
 
 def _is_in_drawing(element: LexborNode) -> bool:

@@ -6,7 +6,7 @@ from urllib.parse import unquote, urlsplit
 
 from index_builder.collection.records import Anchor, Heading, Page
 
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\ufffe\uffff]")
+_CONTROL_CHARACTERS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\ufffe\uffff]")  # colour codes too
 # What programs write when the author has given no title.
 _NO_TITLE = re.compile(
     r"(untitled|no title|(word )?document|(powerpoint )?presentation|slide|book|sheet|title)?[\W\d]*"

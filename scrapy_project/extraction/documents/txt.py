@@ -9,7 +9,7 @@ from scrapy_project.extraction.extracted import UnreadableError
 
 def read(body: bytes, content_type: str) -> Draft:
     text = html_to_unicode(content_type, body)[1]
-    if "\0" in text[:1024]:
+    if text.count("\0", 0, 1024) > 1:
         raise UnreadableError("The file is sent as plain text, but holds binary data.")
     draft = Draft()
     for paragraph in unwrap([tidy(line) for line in text.splitlines()]):

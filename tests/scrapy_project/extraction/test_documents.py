@@ -115,9 +115,7 @@ def test_xlsx():
 
 
 def test_plain_text_is_unwrapped_and_never_read_as_markup():
-    body = (
-        "Notes\r\n\r\nThis line is long enough to have been\r\nwrapped <b>here</b>.\x1b\r\n- one\r\n- two\r\n"
-    )
+    body = "Notes\r\n\r\nThis line is long enough to have been\r\nwrapped <b>here</b>.\x1b[0m\0\r\n- one\r\n- two\r\n"
     page = read("a.txt", body.encode())
     assert page.text == "Notes\nThis line is long enough to have been wrapped <b>here</b>.\n- one\n- two"
     assert page.title == "Notes"

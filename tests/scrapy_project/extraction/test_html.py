@@ -155,6 +155,11 @@ def test_a_link_with_only_a_sign_to_another_page_is_still_a_link():
     ]
 
 
+def test_a_query_is_sent_in_the_encoding_of_its_page():
+    page = read('<a href="/é?q=é&r=1#é">x</a>'.encode("latin-1"), "text/html; charset=iso-8859-1").page
+    assert page.links == [Link("http://a.test/%C3%A9?q=%E9&r=1", "x")]
+
+
 def test_frames_are_links():
     page = read('<frameset><frame src="menu.html"><frame src="main.html"></frameset>').page
     assert [link.url for link in page.links] == ["http://a.test/a/menu.html", "http://a.test/a/main.html"]
