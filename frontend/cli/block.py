@@ -18,6 +18,7 @@ from index_builder.rules.list_files import Kind
 from index_builder.wording import counted, short_path
 
 LISTED = 20
+_VERBS = {"urls": ("removes", "would remove"), "words": ("masks it on", "would mask it on")}
 
 
 @click.command()
@@ -75,14 +76,13 @@ def block(
             add(copies)
         urls = rules_of(kind, [entry, *copies]).urls
         found = {"page": stored.pages(urls), "image": stored.images(urls)}
-    most = None if list_all else LISTED
-    does = (
-        ("would mask it on" if word else "would remove") if dry_run else "masks it on" if word else "removes"
-    )
+    verb = _VERBS[kind][dry_run]
     for noun, addresses in found.items():
-        _list(f"This {does} {counted(len(addresses), noun)}:", addresses, most)
+        _list(f"This {verb} {counted(len(addresses), noun)}:", addresses, list_all)
     if not word:
-        _list("These copies of those pages are not blocked:", stored.surviving_copies(urls), most)
+        _list("These copies of those pages are not blocked:", stored.surviving_copies(urls), list_all)
+        if entry.endswith("/") and (below := stored.surviving_below(entry, urls)):
+            say(f"That is one page. To block the {len(below):,} under it too, block '{entry}*'.")
     if not any(found.values()):
         say("It matches nothing that is being served now.")
     elif not dry_run:
@@ -96,8 +96,9 @@ def _pages_with_words(generation: Path, rules: Blacklists, before: Blacklists) -
     return [page.url for page in served if rules.filter_page(page) is not page]
 
 
-def _list(heading: str, urls: list[str], most: int | None) -> None:
+def _list(heading: str, urls: list[str], list_all: bool) -> None:
+    shown = urls if list_all else urls[:LISTED]
     if urls:
-        say(heading, *(f"  {url}" for url in urls[:most]))
-    if most and len(urls) > most:
-        say(f"  and {len(urls) - most:,} more")
+        say(heading, *(f"  {url}" for url in shown))
+    if len(urls) > len(shown):
+        say(f"  and {len(urls) - len(shown):,} more")

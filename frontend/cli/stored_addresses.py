@@ -33,6 +33,9 @@ class StoredAddresses:
         blocked = _blocked(self._index.addresses, rules)
         return self._served(self._index.addresses, self._with_copies(blocked) - blocked)
 
+    def surviving_below(self, folder: str, rules: UrlRules) -> list[str]:
+        return [url for url in self.pages(rules_of("urls", [f"{folder}*"]).urls) if not rules.match(url)]
+
     def copy_entries(self, entry: str) -> list[str]:
         """If the entry names one page, an entry for each other address of the same content.
 

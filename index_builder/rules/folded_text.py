@@ -1,38 +1,73 @@
 """Text folded to the bytes that word entries are matched in, and the way back to places in the original."""
 
+import codecs
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from functools import cache, lru_cache
 from itertools import accumulate
 
 from index_builder.text.folding import APOSTROPHES, INVISIBLE, fold
 
 EDGE = "\x01"  # stands on each side of a character that is a word by itself
 
-# Short runs, so that they repeat; the tail keeps accents and Hangul vowels with their letter.
-_NOT_ASCII = re.compile(
-    r"([^\0-\x7f][^\0-\x7f]{0,15}[\u0300-\u036f\u1160-\u11ff\u3099\u309a\uff9e\uff9f]{0,8})"
+_FOLDING = "orbweb-fold"
+# Some words in a row that are not ASCII. The tail keeps accents and Hangul vowels with their letter.
+_STRETCH = re.compile(
+    r"([^\0-\x7f][^\0-\x7f]{0,63}(?:[\0-\x7f]{1,3}[^\0-\x7f]{1,64}){0,15}+"
+    r"[\u0300-\u036f\u1160-\u11ff\u3099\u309a\uff9e\uff9f]{0,8})"
 )
+_HALF_WIDTH_KANA = re.compile("[\uff66-\uff9f]+")
+
+
+class _FoldedCharacters(dict[int, str]):
+    def __missing__(self, point: int) -> str:
+        character = chr(point)
+        kind = unicodedata.category(character)[0]
+        if character.isascii():
+            folded = character
+        elif kind in "LMN" or character in APOSTROPHES + INVISIBLE:
+            folded = "".join(EDGE + part + EDGE if _is_unspaced(part) else part for part in fold(character))
+        else:
+            folded = EDGE + fold(character) + EDGE if kind == "S" else " "
+        self[point] = folded
+        return folded
+
+
+_FOLDED = _FoldedCharacters()
+
+
+def _is_unspaced(character: str) -> bool:
+    script = unicodedata.name(character, "").partition(" ")[0]
+    return unicodedata.east_asian_width(character) == "W" or script in ("THAI", "LAO", "KHMER", "MYANMAR")
+
+
+def _fold_stretch(stretch: str) -> bytes:
+    stretch = _HALF_WIDTH_KANA.sub(lambda kana: fold(kana[0]), stretch)  # their voicing marks join them
+    return unicodedata.normalize("NFC", stretch).translate(_FOLDED).encode()
+
+
+def _fold_from(error: UnicodeError) -> tuple[bytes, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    pieces, at = [], error.start
+    while at < error.end and (stretch := _STRETCH.match(error.object, at)):
+        pieces.append(_fold_stretch(stretch[0]))
+        at = stretch.end()
+    return b"".join(pieces), at
+
+
+codecs.register_error(_FOLDING, _fold_from)
 
 
 def fold_to_bytes(text: str) -> bytes:
-    """ASCII letters keep their case."""
-    return text.encode() if text.isascii() else b"".join(_fold_parts(_NOT_ASCII.split(text)))
-
-
-def _fold_parts(parts: list[str]) -> list[bytes]:
-    folded = [b""] * len(parts)
-    folded[::2] = map(str.encode, parts[::2])
-    folded[1::2] = map(_fold_run, parts[1::2])
-    return folded
+    """ASCII letters keep their case. The encoder passes over ASCII much faster than a pattern would."""
+    return text.encode("ascii", _FOLDING)
 
 
 class Offsets:
     def __init__(self, text: str) -> None:
-        self._parts = [text] if text.isascii() else _NOT_ASCII.split(text)  # ASCII and other runs, in turn
+        self._parts = [text] if text.isascii() else _STRETCH.split(text)  # ASCII and stretches, in turn
         self._starts = [0, *accumulate(map(len, self._parts[:-1]))]
-        self._folded_starts = [0, *accumulate(map(len, _fold_parts(self._parts[:-1])))]
+        self._folded_starts = [0, *accumulate(len(fold_to_bytes(part)) for part in self._parts[:-1])]
 
     def original_span(self, start: int, end: int) -> tuple[int, int]:
         return self._original(start, round_up=False), self._original(end, round_up=True)
@@ -41,28 +76,13 @@ class Offsets:
         part = bisect_right(self._folded_starts, offset) - 1
         offset -= self._folded_starts[part]
         if part % 2:
-            run = self._parts[part]
-            sizes = [len(_fold_run(run[:length])) for length in range(len(run) + 1)]
-            offset = bisect_right(sizes, sizes[bisect_left(sizes, offset)] if round_up else offset) - 1
+            stretch = self._parts[part]
+            places = range(len(stretch) + 1)
+
+            def folded_size(length: int) -> int:
+                return len(_fold_stretch(stretch[:length]))
+
+            if round_up:  # to the end of a character that folds to several
+                offset = folded_size(bisect_left(places, offset, key=folded_size))
+            offset = bisect_right(places, offset, key=folded_size) - 1
         return self._starts[part] + offset
-
-
-@lru_cache(1 << 16)
-def _fold_run(run: str) -> bytes:
-    folded = fold("".join(map(_set_off_symbol, run)))
-    return "".join(map(_set_off_unspaced, folded)).encode()
-
-
-@cache
-def _set_off_symbol(character: str) -> str:
-    kind = unicodedata.category(character)[0]
-    if kind in "LMN" or character in APOSTROPHES + INVISIBLE:
-        return character
-    return EDGE + character + EDGE if kind == "S" else " "
-
-
-@cache
-def _set_off_unspaced(character: str) -> str:
-    script = unicodedata.name(character, "").partition(" ")[0]
-    unspaced = unicodedata.east_asian_width(character) == "W" or script in ("THAI", "LAO", "KHMER", "MYANMAR")
-    return EDGE + character + EDGE if unspaced else character

@@ -88,6 +88,11 @@ def test_a_bare_home_page_is_said_to_mean_its_host(school):
     assert listed(orbweb(f"block {school}index.html")) == [school]
 
 
+def test_a_folders_own_page_is_said_to_leave_the_rest(school):
+    assert f"the 1 under it too, block '{school}print/*'" in orbweb(f"block {school}print/")
+    assert "under it" not in orbweb(f"block {school}dogs/")
+
+
 def test_a_bad_entry_is_refused(school):
     assert "every URL" in orbweb("block '*'", status=2)
     assert Path("blacklists/urls.txt").read_text() == "*/banned/*\n"

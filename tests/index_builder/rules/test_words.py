@@ -74,7 +74,8 @@ def test_every_spelling_is_masked_and_nothing_around_it(load):
         "\u1112\u1161\u11ab",
         "¼",
         "😀",
-        "ж" * 20,
+        "ж" * 70,
+        "я " * 9,
     ]
     for _ in range(500):
         before, after = ("".join(random.choices(fillers, k=random.randint(0, 12))) for _ in range(2))
