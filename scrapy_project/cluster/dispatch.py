@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from importlib.metadata import version
+from math import ceil
 from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Any
@@ -45,16 +46,16 @@ class Dispatcher:
         if not self.lists.ready_hosts:
             return
         limits, loop = self._spider.options.limits, asyncio.get_running_loop()
-        free = self.cluster.slots() - len(self._running)
-        while free > 0 and self.lists.ready_hosts:
-            count = min(limits.cluster_hosts, -(-self.lists.ready_hosts // free))
+        slots = self.cluster.slots()
+        # A slot's share of all known hosts: if the first to be ready took every slot, the rest would wait.
+        share = min(limits.cluster_hosts, ceil(max(len(self._notes), self.lists.ready_hosts) / slots))
+        while len(self._running) < slots and (count := min(share, self.lists.ready_hosts)):
             lists = [take_jobs(limits.cluster_urls) for _ in range(count)]
             hosts = {name: self._notes_now(name) for name in (host_of(jobs[0].target) for jobs in lists)}
             packed = msgspec.msgpack.encode(FetchList([job for jobs in lists for job in jobs], hosts))
             future = self.cluster.submit(fetch_list, self._shared_setup(), packed, version("orbweb"))
             self._running[future] = [jobs[0] for jobs in lists]
             future.add_done_callback(lambda done: self._from_dask(loop, done))
-            free -= 1
 
     def _notes_now(self, host: str) -> HostNotes:
         self._notes[host].wait = max(0, self._not_before.get(host, 0) - monotonic())

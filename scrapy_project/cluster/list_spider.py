@@ -90,7 +90,8 @@ def main() -> None:
     process.settings["ITEM_PIPELINES"].clear()
     spider = run_spider(process, process.create_crawler(ListSpider), {"setup": setup, "given": given})
     assert isinstance(spider, ListSpider)
-    sys.stdout.buffer.write(msgspec.msgpack.encode(spider.answer()))
+    with os.fdopen(1, "wb") as output:  # under PYTHONUNBUFFERED, `sys.stdout` may write only a part
+        output.write(msgspec.msgpack.encode(spider.answer()))
 
 
 if __name__ == "__main__":

@@ -34,6 +34,8 @@ def load_credentials(file: str) -> list[Credential]:
     sources = {VARIABLE: os.environ.get(VARIABLE, "")}
     if file:
         sources[file] = read_text(Path(file), "credentials")
+        if not sources[file].strip():
+            raise UsageError(f"The credentials file {file} is empty, so the crawl would not be signed in.")
     return [
         _parse(line.strip(), f"Line {number} of {source}")
         for source, text in sources.items()

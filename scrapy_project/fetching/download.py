@@ -7,7 +7,7 @@ import ssl
 from contextlib import suppress
 from functools import lru_cache
 from tempfile import SpooledTemporaryFile
-from typing import Self
+from typing import IO, Self
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
@@ -28,7 +28,7 @@ from scrapy_project.urls import host_of, hostname_of
 # Scrapy's Headers is searched from end to end for each missing name, so it gets only those that are read.
 _HEADERS = ("Date", "ETag", "Last-Modified", "Location", "Retry-After", "Set-Cookie", "X-Robots-Tag")
 _CONNECT_SECONDS = 10
-_IN_MEMORY = 2 << 20  # a body that is still growing goes to disk past this
+_IN_MEMORY = 1 << 20  # a larger body waits on disk until there is room for it
 _ERROR_PAGE = 64 << 10  # reading a short one keeps the connection open
 
 
@@ -61,6 +61,7 @@ class HttpHandler:
     def __init__(self, crawler: Crawler) -> None:
         options = spider_of(crawler).options
         self._limits = options.limits
+        self._large_bodies = spider_of(crawler).large_bodies
         self._seconds = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
         self._guard = AddressGuard({hostname_of(seed) for seed in options.plan.seeds})
         self._proxy = options.access.proxy
@@ -100,15 +101,26 @@ class HttpHandler:
 
     async def download_request(self, request: Request) -> Response:
         seconds = min(self._seconds, request.meta.get("download_timeout", self._seconds))
-        try:
-            async with asyncio.timeout(seconds):
-                return await self._download(request)
-        except PrivateAddressError as error:
-            raise NotFetchedError(Outcome.PRIVATE_ADDRESS, str(error)) from None
-        except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError, ValueError) as error:
-            raise _explain(error, seconds) from None
+        with SpooledTemporaryFile(_IN_MEMORY) as body:
+            try:
+                async with asyncio.timeout(seconds):
+                    answer, content_type = await self._download(request, body)
+            except PrivateAddressError as error:
+                raise NotFetchedError(Outcome.PRIVATE_ADDRESS, str(error)) from None
+            except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError, ValueError) as error:
+                raise _explain(error, seconds) from None
+            if body.tell() > _IN_MEMORY and "job" in request.meta:
+                await self._large_bodies.wait_for_room(request.meta["job"])
+            body.seek(0)
+            headers = [("Content-Type", content_type.encode(errors="replace"))] + [
+                (name, value.encode(errors="surrogateescape"))
+                for name in _HEADERS
+                for value in answer.headers.getall(name, ())
+            ]
+            protocol = "HTTP/1.1" if answer.version == aiohttp.HttpVersion11 else "HTTP/1.0"
+            return Response(request.url, answer.status, headers, body.read(), protocol=protocol)
 
-    async def _download(self, request: Request) -> Response:
+    async def _download(self, request: Request, body: IO[bytes]) -> tuple[aiohttp.ClientResponse, str]:
         url, hostname = request.url, hostname_of(request.url)
         proxy = self._proxy_for(url.partition(":")[0], host_of(url))
         if proxy or address_class(hostname):  # neither goes through the guarded resolver
@@ -117,49 +129,30 @@ class HttpHandler:
         async with (self._proxied if proxy else self._direct).get(
             _verbatim(url), headers=request.headers.to_tuple_list(), proxy=proxy, allow_redirects=False
         ) as answer:
+            headers = answer.headers
             content_type = declared_type(
-                answer.headers.get("Content-Type", ""), answer.headers.get("Content-Disposition", "")
+                headers.get("Content-Type", ""), headers.get("Content-Disposition", "")
             )
-            headers = [("Content-Type", content_type.encode(errors="replace"))] + [
-                (name, value.encode(errors="surrogateescape"))
-                for name in _HEADERS
-                for value in answer.headers.getall(name, ())
-            ]
-            return Response(
-                url,
-                answer.status,
-                headers,
-                await self._body(answer, request, content_type),
-                protocol="HTTP/1.1" if answer.version == aiohttp.HttpVersion11 else "HTTP/1.0",
-            )
-
-    async def _body(self, answer: aiohttp.ClientResponse, request: Request, content_type: str) -> bytes:
-        """Counted as it is unpacked, so that an endless stream and a compression bomb both meet the limit."""
-        if not 200 <= answer.status < 300:
-            if 0 < (answer.content_length or 0) <= _ERROR_PAGE and "Content-Encoding" not in answer.headers:
+            if 200 <= answer.status < 300:
+                limit = size_limit(request, content_type, self._limits)
+                await _receive(answer, body, limit, truncate="truncate" in request.meta)
+            elif 0 < (answer.content_length or 0) <= _ERROR_PAGE and "Content-Encoding" not in headers:
                 await answer.read()
-            return b""
-        limit = size_limit(request, content_type, self._limits)
-        truncate = request.meta.get("truncate")
-        if (answer.content_length or 0) > limit and not truncate:
-            raise too_large(limit)
-        chunk = await answer.content.readany()
-        if answer.content.at_eof() and len(chunk) <= limit:
-            return chunk
-        with SpooledTemporaryFile(_IN_MEMORY) as body:
-            while chunk:
-                body.write(chunk)
-                if body.tell() > limit:
-                    if truncate:
-                        break
-                    raise too_large(limit)
-                chunk = await answer.content.readany()
-            body.seek(0)
-            return body.read(limit)
+            return answer, content_type
 
     async def close(self) -> None:
         await self._direct.close()
         await self._proxied.close()
+
+
+async def _receive(answer: aiohttp.ClientResponse, body: IO[bytes], limit: int, truncate: bool) -> None:
+    """Counted as it is unpacked, so that an endless stream and a compression bomb both meet the limit."""
+    if (answer.content_length or 0) > limit and not truncate:
+        raise too_large(limit)
+    while body.tell() <= limit and (chunk := await answer.content.readany()):
+        body.write(chunk)
+    if body.tell() > limit and not truncate:
+        raise too_large(limit)
 
 
 def _verbatim(url: str) -> URL:

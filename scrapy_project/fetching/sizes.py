@@ -1,13 +1,35 @@
-"""How much of a response is worth reading, decided as soon as its headers are in."""
+"""How much of a response is worth reading, and how many large ones are held."""
+
+import asyncio
 
 from scrapy import Request
 
 from index_builder.collection.journal import Outcome
 from scrapy_project.extraction import filetype_of
 from scrapy_project.fetching.errors import NotFetchedError
+from scrapy_project.fetching.jobs import Job
 from scrapy_project.options import Limits
 
 MIB = 1 << 20
+_LARGE_AT_ONCE = 4
+
+
+class LargeBodies:
+    """Only a few large responses are in memory at once, however many are being downloaded."""
+
+    def __init__(self) -> None:
+        self._room = asyncio.Semaphore(_LARGE_AT_ONCE)
+        self._holders: set[str] = set()
+
+    async def wait_for_room(self, job: Job) -> None:
+        if job.url not in self._holders:
+            await self._room.acquire()
+            self._holders.add(job.url)
+
+    def release(self, job: Job) -> None:
+        if job.url in self._holders:
+            self._holders.remove(job.url)
+            self._room.release()
 
 
 def size_limit(request: Request, content_type: str, limits: Limits) -> int:

@@ -27,7 +27,7 @@ from scrapy_project.fetching.readers import Readers
 from scrapy_project.fetching.reading import ReadTask
 from scrapy_project.fetching.robots import RobotsFiles
 from scrapy_project.fetching.sitemaps import SitemapWalk, is_sitemap
-from scrapy_project.fetching.sizes import unsupported
+from scrapy_project.fetching.sizes import LargeBodies, unsupported
 from scrapy_project.options import Options
 from scrapy_project.urls import origin_of, tidy
 
@@ -61,6 +61,7 @@ class FetchingSpider(Spider):
         self.hosts = Hosts(options.limits, self.settings)
         self.lists = FetchLists(self.hosts.allowance)
         self.robots = RobotsFiles(self._download_file, self.hosts, self._token, options.limits.wait_seconds)
+        self.large_bodies = LargeBodies()
         self.readers = Readers(blacklists(), options.limits)
         self.cleanup.callback(self.readers.close)
 
@@ -122,6 +123,7 @@ class FetchingSpider(Spider):
                 )
             except (NotFetchedError, ValueError) as error:
                 fetched = self._failed(job, error)
+            self.large_bodies.release(job)
             if job.sitemaps and not fetched.location and fetched.outcome is not Outcome.SITEMAP:
                 await self._add_sitemaps(fetched)
             if not self.failure:

@@ -85,7 +85,7 @@ def test_manners_and_credentials_hold_across_tasks_over_tls_and_a_lost_scheduler
     with DaskCluster(tmp_path / "cluster", scheme="tls", **tls) as cluster:
         cluster.add_worker(), cluster.add_worker()
         site.routes |= {
-            "*": lambda request: page(request.path),
+            "*": lambda request: page(request.path, text="long " * 50_000),
             "/5": lambda request: cluster.scheduler.kill(),
         }
         done = crawl_on(cluster, site.url, "--no-sitemaps", env=environment)

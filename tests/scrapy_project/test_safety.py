@@ -5,6 +5,7 @@ import gzip
 import os
 import socket
 import time
+import tracemalloc
 from pathlib import Path
 
 import pytest
@@ -49,6 +50,18 @@ def test_endless_slow_and_huge_answers_meet_the_limits(serve):
         "/packed": "stored",
     }
     assert (crawled.details["/drip"], crawled.pages[1].title) == ("timed out after 1.5 s", "Packed")
+
+
+def test_many_large_pages_take_turns_in_memory(serve):
+    big = page("Big", head=f"<script>{'x' * (4 << 20)}</script>").encode()
+    site = serve({"/": page("Home", *(f"/{n}" for n in range(32))), "*": Reply(big), "/warm": page("Warm")})
+    crawl(site.url + "warm")  # so that what loads once is not counted
+    tracemalloc.start()
+    try:
+        assert len(crawl(site.url).pages) == 33
+        assert tracemalloc.get_traced_memory()[1] < 18 * len(big)
+    finally:
+        tracemalloc.stop()
 
 
 def test_odd_answers_cost_their_own_page_at_most(serve):
