@@ -20,7 +20,8 @@ _META_NAMES = {
     *("canonical", "content-language", "description", "og:description", "og:title", "refresh"),
 }
 _DIRECTIVE = re.compile(r"[\w-]+(?: ?: ?[\w-]+)?")  # "max-image-preview: none" is one
-_REFRESH = re.compile(r"""[\d.]+ ?[;, ] ?(?:url ?= ?)?(?:"([^"]*)|'([^']*)|(.*))""", re.I)
+_REFRESH = re.compile(r"""(\d{0,9})[\d.]* ?[;, ] ?(?:url ?= ?)?(?:"([^"]*)|'([^']*)|(.*))""", re.I)
+_REDIRECT_SECONDS = 30  # a later refresh is a session's time-out, or a slide show
 _EMPTY_PAGE_CHARACTERS = 50
 _SIGN_IN_PAGE_CHARACTERS = 1000
 
@@ -51,13 +52,12 @@ def read_html(url: str, body: bytes, content_type: str) -> Extracted:
         canonical=("canonical" in meta and base.resolve(meta["canonical"])) or "",
     )
     robots = _DIRECTIVE.findall(meta["robots"].lower())
-    refresh = _REFRESH.match(meta["refresh"]) if "refresh" in meta else None
-    refresh_url = base.resolve(refresh[refresh.lastindex or 0]) if refresh else None
+    refresh_url = _refresh_url(meta["refresh"], base, url) if "refresh" in meta else None
     return Extracted(
         page,
         noindex="noindex" in robots or "none" in robots,
         nofollow="nofollow" in robots or "none" in robots,
-        refresh_url=refresh_url if refresh_url != url else None,
+        refresh_url=refresh_url,
         needs_javascript=bool(elements["script"] and not page.links and not refresh_url)
         and _characters_outside(layout.regions["noscript"], layout) < _EMPTY_PAGE_CHARACTERS,
         sign_in_form=any((field.get("type") or "").lower() == "password" for field, _ in elements["input"])
@@ -68,6 +68,14 @@ def read_html(url: str, body: bytes, content_type: str) -> Extracted:
 def _base_url(url: str, elements: Elements) -> str:
     href = next((attributes["href"] for attributes, _ in elements if "href" in attributes), None)
     return (href and resolve(url, href)) or url
+
+
+def _refresh_url(content: str, base: Base, own_url: str) -> str | None:
+    refresh = _REFRESH.match(content)
+    if not refresh or int(refresh[1] or 0) > _REDIRECT_SECONDS:
+        return None
+    url = base.resolve(refresh[2] or refresh[3] or refresh[4] or "")
+    return url if url != own_url else None
 
 
 def _top_heading(layout: Layout) -> str:

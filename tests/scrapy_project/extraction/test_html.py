@@ -212,8 +212,9 @@ def test_robots_directives(head, noindex, nofollow):
         (" 5 ; URL = 'n.html' ", "http://a.test/a/n.html"),
         ("0, n.html", "http://a.test/a/n.html"),
         ("300", None),
-        ("300; url=", None),
-        ("300; url=page.html", None),
+        ("3; url=", None),
+        ("1200; url=/timeout", None),
+        ("3; url=page.html", None),
         ("0;url=javascript:go()", None),
     ],
 )
