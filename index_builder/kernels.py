@@ -149,6 +149,11 @@ def offsets_of(lengths: Array | list[int]) -> Array:
     return offsets
 
 
+def narrowed(rising: Array) -> Array:
+    """Halve the memory that a server holds an array in, if its last value allows."""
+    return rising.astype(np.int32) if rising[-1] < 1 << 31 else rising
+
+
 def joined(arrays: list[Array], dtype: type[np.generic] = np.int64) -> Array:
     """Concatenate arrays, of which there may be none."""
     return np.concatenate([np.zeros(0, dtype), *arrays], dtype=dtype, casting="unsafe")

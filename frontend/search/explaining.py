@@ -41,7 +41,7 @@ def explain(ranking: Ranking, keys: Array) -> list[dict[str, float]]:
 def _signals(ranking: Ranking, document: int) -> Array:
     """Count the query's terms in each kind of line again, and score them as the build did."""
     corpus, room = ranking.scope.corpus, ranking.scope.searchable.rooms.room.decoded
-    start, end = corpus.outline.openings[[OPENING_LINES * document, OPENING_LINES * (document + 1)]]
+    start, end = corpus.outline.openings[[OPENING_LINES * document, OPENING_LINES * (document + 1)]].tolist()
     ranking.meanings.effort.spend((end - start) / 100)
     data, (place,) = corpus.text.unpack(np.array([[start - 1, end]]))
     columns, sizes = np.zeros(end - start, np.uint8), np.zeros(LINE_KINDS, np.int64)

@@ -67,7 +67,7 @@ class Meanings:
             terms, places, counts = np.unique(
                 vocabulary.word_terms[words], return_inverse=True, return_counts=True
             )
-            is_whole = counts == vocabulary.term_sizes[terms]
+            is_whole = counts == vocabulary.word_counts(terms)
             commonest = terms[
                 np.argsort(offsets[terms] - offsets[terms + 1], kind="stable")[:_RANKED_COMPLETIONS]
             ]

@@ -9,7 +9,7 @@ from frontend.search.plan import SLOTS, Slots
 from index_builder.format.elias_fano import Lists, expect, read_range, shape_of
 from index_builder.format.lines import DESCRIPTION, GAP, OPENING_LINES, TITLE
 from index_builder.format.outline import Outline
-from index_builder.kernels import Array, inlined, kernel, lowest_one
+from index_builder.kernels import Array, inlined, kernel, lowest_one, wide
 
 COLUMNS = 6
 POSITION, FILLED, AS_TYPED, KIND, SPAN_START, SPAN_END = range(COLUMNS)
@@ -47,7 +47,7 @@ def find_occurrences(lists: Lists, outline: Outline, slots: Slots, document: int
     """Fill `room.found`, in order of position, and return how many rows it has."""
     found, decoded, filled, is_filled, _ = room
     openings = outline.openings[OPENING_LINES * document :]
-    start, end = openings[TITLE], openings[OPENING_LINES]
+    start, end = wide(openings[TITLE]), wide(openings[OPENING_LINES])
     for row in range(len(slots.words)):
         bits = slots.words[row, 1] | slots.words[row, 2] << SLOTS
         for position in decoded[: read_range(lists, slots.words[row, 0], start, end, decoded)[1]]:
@@ -65,7 +65,7 @@ def find_occurrences(lists: Lists, outline: Outline, slots: Slots, document: int
     if slots.followers:
         count = keep_whole_phrases(found, count, slots.followers)
 
-    first_span, spans = read_range(outline.spans, 0, openings[GAP], end, decoded)
+    first_span, spans = read_range(outline.spans, 0, wide(openings[GAP]), end, decoded)
     decoded[spans] = end - 1
     span = 0
     for row in range(count):

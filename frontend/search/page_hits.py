@@ -67,7 +67,7 @@ def titles_of(scope: Scope, documents: list[int]) -> list[str]:
     titles: list[str] = []
     for first in range(0, len(documents), _TITLES_AT_ONCE):
         lines = OPENING_LINES * np.array(documents[first : first + _TITLES_AT_ONCE])
-        starts = openings[lines + TITLE]
+        starts = openings[lines + TITLE].astype(np.int64)
         ends = np.minimum(openings[lines + DESCRIPTION] - 1, starts + LINE_REACH)
         pieces = np.column_stack([starts, ends, starts, np.full_like(starts, LINE)])
         titles += map(

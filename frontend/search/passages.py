@@ -18,7 +18,7 @@ from index_builder.format.corpus import Corpus
 from index_builder.format.elias_fano import Lists, read_range
 from index_builder.format.lines import BODY, BOILERPLATE, DESCRIPTION, GAP, MAIN_HEADING, OPENING_LINES, TITLE
 from index_builder.format.outline import Outline
-from index_builder.kernels import Array, inlined, kernel
+from index_builder.kernels import Array, inlined, kernel, wide
 
 _WINDOW = 20
 _HEADING_REACH = 24
@@ -55,7 +55,7 @@ def _choose(
         else:
             focus, kind = found[best, POSITION], found[best, KIND]
             if kind >= BODY and kind != BOILERPLATE:
-                anchor, heading = _section(outline, openings[GAP], focus, room.decoded)
+                anchor, heading = _section(outline, wide(openings[GAP]), focus, room.decoded)
         anchors[place], piece = anchor, PIECES * place
         _plan_line(pieces, piece, openings[TITLE], openings[DESCRIPTION] - 1)
         _plan_line(pieces, piece + 1, openings[DESCRIPTION], openings[GAP] - 1)
@@ -115,7 +115,7 @@ def _opening_passage(outline: Outline, openings: Array, starts: Array) -> tuple[
     """The description, or else the first of the body, or else whatever comes first."""
     if openings[DESCRIPTION] + 1 < openings[GAP]:
         return openings[DESCRIPTION], DESCRIPTION
-    first, count = read_range(outline.spans, 0, openings[GAP], openings[OPENING_LINES], starts)
+    first, count = read_range(outline.spans, 0, wide(openings[GAP]), wide(openings[OPENING_LINES]), starts)
     for span in range(count):
         if outline.span_kinds[first + span] == BODY:
             return starts[span], BODY

@@ -42,7 +42,7 @@ class Speller:
             return []
         edits = 1 if len(folded) < 4 else 2 if len(folded) < 8 else 3
         key = np.frombuffer(bytearray(f"{folded}\0".encode()), np.uint8)
-        (letters,), _ = _sketch_all(key, np.array([0, len(key)]))
+        (letters,), _ = _sketch_all(key, np.array([0, len(key)], np.int32))
         all_letters, lengths = self._sketches
         counts = self._corpus.positions.lengths
         near = np.flatnonzero((lengths >= len(folded) - edits) & (lengths <= len(folded) + edits))

@@ -20,7 +20,7 @@ from index_builder.format.lines import OPENING_LINES
 from index_builder.format.strings import Strings
 from index_builder.kernels import Array, joined, offsets_of
 from index_builder.rules import WordRules, url_key
-from index_builder.text.analysis import file_name
+from index_builder.text.analysis import file_name, in_pieces
 
 _LABELS = ("hosts", "filetypes", "languages")
 _NONE = np.zeros(0, np.int64)
@@ -107,7 +107,9 @@ class Merger:
         documents = np.append(links.documents, pages[owners])
         order = np.argsort(documents, kind="stable")
         mentions = Mentions(
-            Strings.joined([links.texts, Strings.of(map(words.mask, fragments.each()))]),
+            Strings.joined(
+                [links.texts, Strings.of(in_pieces(words.mask(name)) for name in fragments.each())]
+            ),
             documents[order],
             np.append(links.numbers, links.texts.size + numbers)[order],
             np.append(links.sources, np.zeros_like(numbers))[order],

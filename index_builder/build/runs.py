@@ -18,7 +18,7 @@ from index_builder.format.lines import BODY, BOILERPLATE, KIND_OF_LEVEL, OPENING
 from index_builder.format.strings import Strings
 from index_builder.kernels import Array
 from index_builder.rules import Blacklists, url_key
-from index_builder.text.analysis import file_name
+from index_builder.text.analysis import file_name, in_pieces
 from index_builder.text.languages import language_number, page_language
 
 BATCH_BYTES = 6 << 20
@@ -145,12 +145,8 @@ def _filetype_of(url: str) -> str:
 
 
 def _document(address: str, title: str, description: str, text: str) -> bytes:
-    address, title, description = (
-        address.replace("\n", " "),
-        title.replace("\n", " "),
-        description.replace("\n", " "),
-    )
-    return f"\n{address}\n{title}\n{description}\n\n{text}".encode()
+    title, description = title.replace("\n", " "), description.replace("\n", " ")
+    return f"\n{in_pieces(address)}\n{title}\n{description}\n\n{text}".encode()
 
 
 def _line_kinds(page: Page) -> bytes:

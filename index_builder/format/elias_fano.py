@@ -23,6 +23,7 @@ from index_builder.kernels import (
     kernel,
     load_word,
     lowest_one,
+    narrowed,
     prefetch,
     store_word,
     wide,
@@ -55,7 +56,7 @@ class Lists(NamedTuple):
     @classmethod
     def read(cls, container: Container, name: str) -> Self:
         plan = cls.planned(container.unpacked(f"{name}.lengths"), container.values[name])
-        return plan._replace(data=container.mapped(name))
+        return plan._replace(data=container.mapped(name), offsets=narrowed(plan.offsets))
 
     def write(self, writer: ContainerWriter, name: str, parts: Iterable[Array]) -> None:
         self.write_data(writer, name, parts)
@@ -100,7 +101,7 @@ def _shape(offset: int, length: int, universe: int) -> Shape:
 
 @inlined
 def shape_of(lists: Lists, number: int) -> Shape:
-    return _shape(lists.offsets[number], wide(lists.lengths[number]), lists.universe)
+    return _shape(wide(lists.offsets[number]), wide(lists.lengths[number]), lists.universe)
 
 
 @kernel

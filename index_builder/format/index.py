@@ -9,7 +9,7 @@ import numpy as np
 from index_builder.format.catalog import Addresses, Labels
 from index_builder.format.container import Container
 from index_builder.format.corpus import Corpus
-from index_builder.kernels import Array
+from index_builder.kernels import Array, joined
 
 
 class Summary(msgspec.Struct):
@@ -26,7 +26,9 @@ class Index:
         self.pages = Corpus(self._container, "pages")
         # Page n has address n. The addresses after the last page's are those of merged copies.
         self.addresses = Addresses(self._container, "addresses")
-        self.address_pages = np.append(np.arange(self.pages.size), self._container.unpacked("copy_pages"))
+        self.address_pages = joined(
+            [np.arange(self.pages.size), self._container.unpacked("copy_pages")], np.int32
+        )
         self.pageranks = self._container.unpacked("pageranks")
         self.hosts, self.filetypes, self.languages = (
             Labels.read(self._container, name) for name in ("hosts", "filetypes", "languages")

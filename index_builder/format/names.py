@@ -8,7 +8,7 @@ from typing import NamedTuple, Self, TypeVar
 import numpy as np
 
 from index_builder.format.container import Container, ContainerWriter
-from index_builder.kernels import Array, offsets_of
+from index_builder.kernels import Array, narrowed, offsets_of
 
 CODE_MASK = (1 << 24) - 1
 Number = TypeVar("Number", int, Array)
@@ -28,7 +28,9 @@ class Names(NamedTuple):
 
     @classmethod
     def read(cls, container: Container, name: str) -> Self:
-        return cls(offsets_of(container.unpacked(f"{name}.counts")), container.mapped(name, np.uint32))
+        return cls(
+            narrowed(offsets_of(container.unpacked(f"{name}.counts"))), container.mapped(name, np.uint32)
+        )
 
 
 def write_names(

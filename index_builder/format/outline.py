@@ -9,7 +9,7 @@ from index_builder.format.blocks import write_string_blocks
 from index_builder.format.container import Container, ContainerWriter
 from index_builder.format.elias_fano import Lists, write_list
 from index_builder.format.lines import OPENING_LINES
-from index_builder.kernels import Array, offsets_of
+from index_builder.kernels import Array, narrowed, offsets_of
 
 
 class Outline(NamedTuple):
@@ -21,7 +21,7 @@ class Outline(NamedTuple):
     @classmethod
     def read(cls, container: Container, name: str) -> Self:
         return cls(
-            offsets_of(container.unpacked(f"{name}.openings"))[1:],
+            narrowed(offsets_of(container.unpacked(f"{name}.openings"))[1:]),
             Lists.read(container, f"{name}.spans"),
             container.unpacked(f"{name}.span_kinds"),
             Lists.read(container, f"{name}.anchors"),

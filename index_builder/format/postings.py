@@ -11,7 +11,7 @@ import numpy as np
 
 from index_builder.format.container import Container, ContainerWriter
 from index_builder.format.elias_fano import Lists, append, passes
-from index_builder.kernels import Array, inlined, offsets_of
+from index_builder.kernels import Array, inlined, narrowed, offsets_of
 
 _COMMON_SHARE = 16  # a term is common if it is in more than one document in this many
 
@@ -37,7 +37,8 @@ class Postings(NamedTuple):
     def read(cls, container: Container, name: str) -> Self:
         plan = cls.planned(container.unpacked(f"{name}.counts"), container.values[name])
         return plan._replace(
-            lists=plan.lists._replace(data=container.mapped(name)),
+            lists=plan.lists._replace(data=container.mapped(name), offsets=narrowed(plan.lists.offsets)),
+            score_offsets=narrowed(plan.score_offsets),
             bitmaps=container.mapped(f"{name}.bitmaps", np.int64).reshape(plan.bitmaps.shape),
             maxima=container.mapped(f"{name}.maxima").reshape(plan.maxima.shape),
             scores=container.mapped(f"{name}.scores"),

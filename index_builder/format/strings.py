@@ -14,6 +14,7 @@ from index_builder.kernels import (
     joined,
     kernel,
     load_word,
+    narrowed,
     offsets_of,
     reverse_bytes,
     store_word,
@@ -50,7 +51,7 @@ class Strings(NamedTuple):
 
     @classmethod
     def read(cls, container: Container, name: str) -> Self:
-        return cls(container.unpacked(name), offsets_of(container.unpacked(f"{name}.sizes")))
+        return cls(container.unpacked(name), narrowed(offsets_of(container.unpacked(f"{name}.sizes"))))
 
     def write(self, writer: ContainerWriter, name: str) -> None:
         writer.pack(name, self.data)
@@ -82,7 +83,7 @@ class Strings(NamedTuple):
     def take(self, numbers: Array) -> "Strings":
         offsets = offsets_of(self.offsets[numbers + 1] - self.offsets[numbers])
         data = np.zeros(offsets[-1] + len(PADDING), np.uint8)
-        _gather(self.data, self.offsets[numbers], data, offsets)
+        _gather(self.data, self.offsets[numbers].astype(np.int64), data, offsets)
         return Strings(data, offsets)
 
     def starting_with(self, prefix: str) -> range:

@@ -11,7 +11,7 @@ import numpy as np
 
 from index_builder.format.container import Container, ContainerWriter
 from index_builder.format.strings import Strings
-from index_builder.kernels import Array, offsets_of
+from index_builder.kernels import Array, narrowed, offsets_of
 from index_builder.text.languages import stems_of
 
 PART = "\1"
@@ -58,9 +58,8 @@ class Vocabulary:
         self.terms = Strings.read(container, f"{name}.terms")
         self.word_terms = np.cumsum(container.unpacked(f"{name}.word_terms"), dtype=np.int32)
         self.languages: list[int] = container.values[f"{name}.languages"]
-        self.term_sizes = np.bincount(self.word_terms, minlength=self.terms.size).astype(np.int32)
         self._word_data, self._word_offsets = self.words.data.data, self.words.offsets.data
-        self._term_offsets = offsets_of(self.term_sizes).astype(np.int32).data
+        self._term_offsets = narrowed(offsets_of(np.bincount(self.word_terms, minlength=self.terms.size)))
         self._term_words = np.argsort(self.word_terms, kind="stable").astype(np.int32).data
 
     def word(self, number: int) -> Word:
@@ -87,4 +86,8 @@ class Vocabulary:
         return int(self.terms.data.item(self.terms.offsets.item(term + 1) - 1) - _FIRST_LETTER)
 
     def words_of(self, term: int) -> list[int]:
-        return self._term_words[self._term_offsets[term] : self._term_offsets[term + 1]].tolist()
+        return self._term_words[self._term_offsets.item(term) : self._term_offsets.item(term + 1)].tolist()
+
+    def word_counts(self, terms: Array) -> Array:
+        counts: Array = self._term_offsets[terms + 1] - self._term_offsets[terms]
+        return counts

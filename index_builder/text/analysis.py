@@ -162,6 +162,11 @@ def words_of(text: str) -> list[str]:
     )
 
 
+def in_pieces(address: str) -> str:
+    """A URL or a fragment with its compounds taken apart. No other page has them whole, so they are not kept."""
+    return address.replace(".", " ").replace("-", " ").replace("_", " ").replace("\n", " ")
+
+
 def file_name(url: str) -> tuple[str, str]:
     """The last name in a URL's path, decoded, and its extension in lower case."""
     path = url.partition("#")[0].partition("?")[0].split("://", 1)[-1].partition("/")[2]

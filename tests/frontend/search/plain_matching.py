@@ -1,5 +1,6 @@
 """What a query matches, worked out the obvious way: word by word, in each document's own text."""
 
+import re
 from functools import cache
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -41,6 +42,7 @@ class Document:
         else:
             self.address, self.title = page.url.partition("://")[2], page.title
             self.visible, self.filetype = [page.title, page.description, page.text], file_name(page.url)[1]
+        self.address = re.sub("[._-]", " ", self.address)
 
     def accepts(self, use, word, exact):
         return (
