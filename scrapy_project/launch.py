@@ -1,6 +1,7 @@
 """Runs the spider to its end in this process, and turns whatever stopped it into an error for the user."""
 
 import asyncio
+import atexit
 import gc
 import os
 import resource
@@ -53,6 +54,7 @@ def run_spider(
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _OPEN_FILES)), hard))
     thresholds = gc.get_threshold()
     gc.set_threshold(50_000, 20, 100)  # the pools are large, and hold no cycles
+    atexit.register(gc.freeze)  # or leaving takes a third of a second, to walk Scrapy's and Numba's objects
     task = process.crawl(crawler, **arguments)
     try:
         process.start(install_signal_handlers=False)

@@ -4,11 +4,13 @@ import os
 import shlex
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING
 
 from index_builder.collection.journal import OUTCOME_PHRASES, REASON_PHRASES, Outcome, Reason, Visit
 from index_builder.collection.records import decode_page
+from index_builder.config import output_option
 from index_builder.rules import Blacklists
 from index_builder.wording import counted, file_size
 from scrapy_project.options import Arguments, Plan
@@ -26,10 +28,16 @@ _SMALL_SITE = 100  # pages; a larger one links to many outside URLs even when it
 
 class Report:
     def __init__(
-        self, arguments: Arguments, plan: Plan, tally: Tally, blacklists: Callable[[], Blacklists]
+        self,
+        arguments: Arguments,
+        output: Path,
+        plan: Plan,
+        tally: Tally,
+        blacklists: Callable[[], Blacklists],
     ) -> None:
         self.to_stderr = False  # a feed has taken standard output
         self._arguments = arguments
+        self._output = output
         self._plan = plan
         self._tally = tally
         self._blacklists = blacklists
@@ -149,7 +157,7 @@ class Report:
 
     def _next_steps(self, waiting: int) -> list[str]:
         plan, tally = self._plan, self._tally
-        output = f" --output {shlex.quote(self._arguments.output)}" if self._arguments.output else ""
+        output = output_option(self._output)
         steps, seed = [], plan.seeds[0]
         if len(plan.seeds) == 1 and not plan.folders:
             if waiting or tally.reasons[Reason.POOL_FULL]:

@@ -72,7 +72,7 @@ class Session:
         self._new_seeds = set(plan.seeds) - set(published.plan.seeds) if published and adds else set()
         self._previous = self._open_previous() if refreshes else None
         self.draft = Draft(collection, encode_saved(self.options, refreshes), cleanup)
-        self.report = Report(arguments, self.options.plan, self.tally, self.blacklists)
+        self.report = Report(arguments, collection.output, self.options.plan, self.tally, self.blacklists)
         cleanup.callback(self.report.end_progress)
 
     def _open_previous(self) -> Previous | None:

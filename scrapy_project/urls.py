@@ -14,7 +14,7 @@ _SESSION_IN_PATH = re.compile(r";jsessionid=[^/?;]*|/\([A-Z]\(\w{16,}\)\)(?=/)",
 _PERHAPS_SESSION = re.compile(
     r"(?<=[?&])(?:s|sid|sess|sess_?id|session|session_?id)=[\w-]{6,}", re.IGNORECASE
 )
-_CLUTTER_MARK = re.compile(r"[?;(@]")
+_CLUTTER_MARKS = "?;(@"
 _SIGN_OUT_URL = re.compile(
     r"(?<![a-z])(?:log|sign)[-_]?(?:out|off)(?![a-z])|abmelden|deconnexion", re.IGNORECASE
 )
@@ -68,9 +68,10 @@ def tidy_links(links: list[Link]) -> None:
     A name such as `sid` may as well select a story, so it counts as a session id only where the page
     hands one value to several paths.
     """
-    if not _CLUTTER_MARK.search("".join([link.url for link in links])):
+    urls = "".join([link.url for link in links])
+    if not any(mark in urls for mark in _CLUTTER_MARKS):
         return
-    cluttered = [link for link in links if _CLUTTER_MARK.search(link.url)]
+    cluttered = [link for link in links if any(mark in link.url for mark in _CLUTTER_MARKS)]
     paths = defaultdict(set)
     for link in cluttered:
         for pair in _PERHAPS_SESSION.findall(link.url):

@@ -1,5 +1,6 @@
 """A response's bytes in, its filtered record and its links out. As a program: a reader process."""
 
+import gc
 import os
 import pickle
 import resource
@@ -97,6 +98,7 @@ def serve(tasks: BinaryIO, results: BinaryIO) -> None:
     blacklists, limits = pickle.loads(setup)
     with suppress(ValueError, OSError):  # macOS has no such limit
         resource.setrlimit(resource.RLIMIT_DATA, (limits.read_memory_mib << 20,) * 2)
+    gc.set_threshold(100_000)  # a page makes many small objects, and nearly all die with it
     decode = msgspec.msgpack.Decoder(ReadTask).decode
     results.write(frame(b""))  # from here on, a crash is the fault of a file
     results.flush()

@@ -31,6 +31,8 @@ from scrapy_project.fetching.sizes import LargeBodies, unsupported
 from scrapy_project.options import Options
 from scrapy_project.urls import origin_of, tidy
 
+# The URL is already as a browser would send it, and naming its handler saves Scrapy parsing it.
+_EVERY_REQUEST = {"verbatim_url": True, "download_handler": "http"}
 _FILE_REDIRECTS = 5  # for robots.txt and sitemaps
 
 
@@ -100,7 +102,7 @@ class FetchingSpider(Spider):
             job.target,
             self.parse,
             headers=responses.conditions(job),
-            meta={"job": job, "seed": job.url in self._seeds, "verbatim_url": True},
+            meta={"job": job, "seed": job.url in self._seeds, **_EVERY_REQUEST},
             errback=self.parse_failure,
         )
 
@@ -197,9 +199,7 @@ class FetchingSpider(Spider):
 
     async def _download_file(self, url: str, **meta: object) -> Response:
         for _ in range(_FILE_REDIRECTS + 1):
-            response = await self.crawler.engine.download_async(
-                Request(url, meta={**meta, "verbatim_url": True})
-            )
+            response = await self.crawler.engine.download_async(Request(url, meta=meta | _EVERY_REQUEST))
             if not (target := responses.location(response)):
                 break
             url = tidy(target)
