@@ -5,8 +5,10 @@ import random
 import sys
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
+from statistics import median
 
 from benchmarks.harness.corpus import generated_records
 from benchmarks.harness.indexes import compile_kernels, orbweb
@@ -111,12 +113,15 @@ def _words(size: int) -> Iterator[Row]:
     entries = [f"the {next(names)}" if number % 10 == 0 else next(names) for number in range(WORDS - 3)]
     entries += ["abort", "kill", "dead lock"]
     name = "jdk" if size >= 10_000 else "postgresql"
-    cpu: dict[bool, list[float]] = {False: [], True: []}
-    with nginx(manual(name)) as url:
-        for with_words in [False, True] * 3:
-            with scratch() as folder:
-                (folder / "blacklists").mkdir()
-                (folder / "blacklists/words.txt").write_text("\n".join(entries) * with_words)
-                cpu[with_words].append(orbweb("crawl", url, cwd=folder).cpu)
-    slower = min(cpu[True]) / min(cpu[False]) - 1
-    yield f"CPU time that the words add to a crawl ({name}), best of 3", f"{slower:.1%}", "under 10%"
+
+    def cpu_of_crawl(words: list[str]) -> float:
+        with scratch() as folder:
+            (folder / "blacklists").mkdir()
+            (folder / "blacklists/words.txt").write_text("\n".join(words))
+            return orbweb("crawl", url, cwd=folder).cpu
+
+    # The two crawls run at once, so that whatever else slows the machine slows both.
+    with nginx(manual(name)) as url, ThreadPoolExecutor(2) as pool:
+        pairs = [list(pool.map(cpu_of_crawl, [[], entries])) for _ in range(3)]
+    slower = median(with_words / without for without, with_words in pairs) - 1
+    yield f"CPU time that the words add to a crawl ({name}), median of 3", f"{slower:.1%}", "under 10%"

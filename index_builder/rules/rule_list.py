@@ -1,6 +1,7 @@
 """One list file, loaded. The hosts of a long URL list are compiled once, and kept in the user's cache."""
 
 import re
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +17,7 @@ from index_builder.rules.url_entries import Host, parse_url_entry
 
 LONG_LIST = 1 << 17  # characters
 _CACHE_FORMAT = 1
+_CACHE_SECONDS = 60 * 86400  # then it is dropped, since its list may be long gone
 # Lines that are already in normal form, as nearly all are in a downloaded list.
 _PLAIN_LINE = re.compile(
     r"(?:(0\.0\.0\.0 |127\.0\.0\.1[ \t])|(\|\|))?(?!www\.|localhost)((?:[a-z0-9_-]++\.)++[a-z]++)(?(2)\^)\n"
@@ -29,7 +31,7 @@ class Compiled(msgspec.Struct, frozen=True):
     lines: int
     digest: str
     hosts: HostTable
-    others: list[Rule]
+    others: list[tuple[int, str]]  # each line's number and entry
 
 
 class RuleList(msgspec.Struct, frozen=True):
@@ -51,16 +53,15 @@ def load_list(kind: Kind, path: Path) -> RuleList:
         first_line = compiled.lines if compiled else 1
         rules = list(read_entries(path, enumerate(text.split("\n"), first_line)))
     if compiled:
-        return RuleList(
-            kind, str(path), compiled.others + rules, compiled.hosts, compiled.digest, text[-4096:]
-        )
+        rules[:0] = (Rule(entry, str(path), line) for line, entry in compiled.others)
+        return RuleList(kind, str(path), rules, compiled.hosts, compiled.digest, text[-4096:])
     return RuleList(kind, str(path), rules, None, "", text[-4096:])
 
 
 def _cache_file(path: Path) -> Path:
     from platformdirs import user_cache_path
 
-    name = xxh3_64_hexdigest(bytes(path) + bytes(path.absolute()), seed=_CACHE_FORMAT)
+    name = xxh3_64_hexdigest(bytes(path.resolve()), seed=_CACHE_FORMAT)
     return user_cache_path("orbweb") / "lists" / name
 
 
@@ -102,7 +103,9 @@ def _compile(path: Path, file: TextIO) -> Compiled:
                 hosts.add(plain[3], host_mark(number, subdomains=not plain[1]))
             else:
                 unusual.append((number, line))
-        others += [rule for rule in read_entries(path, unusual) if not _add_hosts(rule, hosts)]
+        others += [
+            (rule.line, rule.text) for rule in read_entries(path, unusual) if not _add_hosts(rule, hosts)
+        ]
         text = "".join(block)
         digest.update(text.encode())
         characters += len(text)
@@ -129,6 +132,9 @@ def _add_hosts(rule: Rule, table: HostTableWriter) -> bool:
 
 def _store(path: Path, data: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
+    for other in path.parent.iterdir():
+        if other.stat().st_mtime < time.time() - _CACHE_SECONDS:
+            other.unlink()
     with NamedTemporaryFile(dir=path.parent, delete=False) as file:
         file.writelines([xxh3_64_digest(data), data])
     Path(file.name).replace(path)

@@ -1,4 +1,6 @@
+import os
 import pickle
+import time
 
 import pytest
 
@@ -141,3 +143,13 @@ def test_a_damaged_or_unwritable_cache_changes_no_verdict(load, tmp_path, compil
     cache.parent.rmdir()
     cache.parent.touch()
     assert verdicts(load(LONG)) == expected
+
+
+def test_old_entries_leave_the_cache(load, tmp_path, compilations):
+    compilations()
+    (tmp_path / "cache/lists").mkdir(parents=True)
+    for name, age in {"old": 100, "recent": 10}.items():
+        (tmp_path / "cache/lists" / name).touch()
+        os.utime(tmp_path / "cache/lists" / name, (time.time() - age * 86400,) * 2)
+    load(LONG)
+    assert [(tmp_path / "cache/lists" / name).exists() for name in ("old", "recent")] == [False, True]
