@@ -88,7 +88,10 @@ def _starting_point(arguments: Arguments, published: Saved | None, unfinished: S
         return published
     if arguments.seed is None and arguments.public_url is not None:
         raise UsageError("--public-url goes with a local folder. Name the folder too.")
-    return (unfinished or published) if arguments.whole and arguments.seed is None else None
+    if arguments.seed is not None or not arguments.whole:
+        return None
+    # A refresh from cron must never take up some other crawl that was abandoned, and replace the collection.
+    return unfinished if unfinished and (unfinished.refreshes or not published) else published
 
 
 def _overlay(base: Any, given: CrawlTable) -> Any:

@@ -94,6 +94,13 @@ def test_after_ctrl_c_what_was_gathered_can_be_searched_and_the_crawl_goes_on(se
     assert (crawl(output="again", restart=True).result, len(site.paths)) == (Crawled().result, 80)
 
 
+def test_with_no_url_the_collection_is_refreshed_rather_than_replaced_by_an_abandoned_crawl(serve):
+    ours, other = serve({"/": page("Ours")}), serve({"/": page("Other")})
+    crawl(ours.url)
+    shutil.copytree(crawl(other.url, output="other").generation, "output/draft")
+    assert [p.title for p in crawl().pages] == ["Ours"]
+
+
 def random_site(serve, rng):
     site = serve()
     graph = random_graph(rng, [site.origin], 50)
