@@ -1,5 +1,7 @@
 """The `orbweb` command. Each subcommand is the module of its name, which is loaded only when it is run."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -72,3 +74,6 @@ class _Orbweb(click.Group):
 @click.version_option(package_name="orbweb", prog_name="orbweb")
 def main() -> None:
     """Orbweb, a search engine that you run yourself. Start with `orbweb demo` or `orbweb crawl URL`."""
+    # Numba loads into so many objects that collecting among them, early and at exit, takes longer than a search.
+    gc.set_threshold(50_000, 20, 100)
+    atexit.register(gc.freeze)
