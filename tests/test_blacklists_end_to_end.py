@@ -12,10 +12,10 @@ from selectolax.lexbor import LexborHTMLParser
 from frontend.web.app import ROUTES
 from index_builder.text.folding import fold
 from tests.commands import orbweb
+from tests.frontend.web.serving import serving, wait_for
 from tests.scrapy_project.crawling import blacklist, crawl
 from tests.site import Site, page, redirect
 from tests.spellings import respell_path, respell_word
-from tests.web.serving import serving, wait_for
 
 URLS = "{origin}/vault/*\n{origin}/notes/café.html\n*/trapdoor*\n{other}"
 WORDS = "zorblax\nsoggy turnip"

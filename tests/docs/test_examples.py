@@ -26,9 +26,9 @@ from index_builder.rules.editing import rules_of
 from scrapy_project.options import parse_arguments
 from tests.commands import orbweb
 from tests.docs.reading import DOCS, PROJECT, blocks, code_spans, name_of, prose, table_under
+from tests.frontend.web.serving import serving
 from tests.scrapy_project.crawling import crawl
 from tests.settings_tables import STRUCTS
-from tests.web.serving import serving
 
 LOCAL_SERVER = "http://127.0.0.1:8000/"
 

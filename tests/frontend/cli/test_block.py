@@ -6,7 +6,7 @@ import pytest
 
 from frontend import SearchEngine
 from tests.commands import damaged, found, orbweb, write_records
-from tests.web.serving import wait_for
+from tests.frontend.web.serving import wait_for
 
 
 def listed(text):

@@ -11,7 +11,7 @@ from frontend import SearchEngine
 from frontend.search import engine as engine_module
 from index_builder.collection import Collection, watcher
 from index_builder.errors import DamagedIndexError
-from tests.web.serving import client_for, serving
+from tests.frontend.web.serving import client_for, serving
 
 
 @pytest.fixture(autouse=True)

@@ -4,7 +4,7 @@ import logging
 
 import pytest
 
-from tests.web.serving import attributes, parse, serving, texts
+from tests.frontend.web.serving import attributes, parse, serving, texts
 
 PRIVATE = [
     "/",

@@ -10,7 +10,7 @@ from frontend import SearchEngine
 from frontend.search.engine import SlowQuery
 from frontend.web.app import ROUTES
 from frontend.web.settings import ServeSettings
-from tests.web.serving import serving, wait_for
+from tests.frontend.web.serving import serving, wait_for
 
 
 def search(client, **parameters):
@@ -171,7 +171,7 @@ def test_no_request_fails_while_generations_are_published(publish):
 
 
 def test_the_docs_name_every_route_and_setting():
-    docs = Path(__file__).parents[2] / "docs"
+    docs = Path(__file__).parents[3] / "docs"
     api, deploying = ((docs / name).read_text("utf-8") for name in ("api.md", "deploying.md"))
     assert [route for route in ROUTES if f"`{route}" not in api] == []
     assert [name for name in ServeSettings.__struct_fields__ if f"`{name}`" not in deploying] == []

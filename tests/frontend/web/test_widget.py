@@ -7,8 +7,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.accessibility import violations
-from tests.web.serving import serving
+from tests.frontend.web.accessibility import violations
+from tests.frontend.web.serving import serving
 
 PAGE = """<!doctype html><html lang="en"><title>Docs</title><link rel="stylesheet" href="style.css">
 <meta http-equiv="Content-Security-Policy"

@@ -16,7 +16,7 @@ from frontend.cli import main
 from frontend.demo import SITE
 from frontend.web.listening import listen
 from frontend.web.settings import parse_interval
-from tests.web.serving import ORBWEB, attributes, parse, running, texts, wait_for
+from tests.frontend.web.serving import ORBWEB, attributes, parse, running, texts, wait_for
 
 
 def total(client, query, **parameters):

@@ -6,8 +6,8 @@ from playwright.sync_api import sync_playwright
 
 from frontend.demo import BLACKLISTS, SITE, hosted_site
 from scrapy_project.extraction import extract
+from tests.frontend.web.serving import serving
 from tests.publishing import publish_pages
-from tests.web.serving import serving
 
 NOTES = [
     {

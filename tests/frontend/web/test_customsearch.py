@@ -5,7 +5,7 @@ import pytest
 from googleapiclient.discovery import build
 from googleapiclient.errors import HttpError
 
-from tests.web.serving import serving
+from tests.frontend.web.serving import serving
 
 
 @pytest.fixture(scope="module")

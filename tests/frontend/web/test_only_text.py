@@ -6,8 +6,8 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from scrapy_project.extraction import extract
+from tests.frontend.web.serving import parse, serving, texts, wait_for
 from tests.publishing import publish_pages
-from tests.web.serving import parse, serving, texts, wait_for
 
 MARKUP = "\"'><x-injected onfocus=alert(1) autofocus></x-injected><script>alert(1)</script>{{7*7}}"
 ESCAPED = MARKUP.replace("&", "&amp;").replace("<", "&lt;").replace('"', "&quot;")

@@ -5,8 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.accessibility import violations
-from tests.web.serving import serving
+from tests.frontend.web.accessibility import violations
+from tests.frontend.web.serving import serving
 
 
 @pytest.fixture(scope="module")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.web.serving import attributes, parse, serving, texts
+from tests.frontend.web.serving import attributes, parse, serving, texts
 
 
 def follow(client, tree, text):

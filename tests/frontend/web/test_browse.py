@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 from frontend.web.markup import mark
 from frontend.web.reader import PART_CHARACTERS, lay_out
 from index_builder.collection.records import Anchor, Image, Link, Page
-from tests.web.serving import attributes, parse, texts
+from tests.frontend.web.serving import attributes, parse, texts
 
 
 def browse(client, **parameters):
