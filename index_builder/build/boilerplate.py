@@ -34,7 +34,9 @@ def mark_repeated_lines(runs: Iterable[Lines], sites: Array, is_page: Array) -> 
     later = seen[_FEWEST - 1 :]
     repeated, extra = np.unique(later[later == seen[: len(later)]], return_counts=True)
     del seen, later
-    repeated, counts = np.append(repeated, np.uint32(0xFFFFFFFF)), np.append(extra + _FEWEST - 1, 0)
+    counts = extra + _FEWEST - 1
+    is_enough = counts >= needed.min(initial=_MOST)
+    repeated, counts = np.append(repeated[is_enough], np.uint32(0xFFFFFFFF)), np.append(counts[is_enough], 0)
     for lines, records, keys in _keyed(runs, sites):
         places = repeated.searchsorted(keys)
         is_repeated = (repeated[places] == keys) & (counts[places] >= needed[sites[records]])

@@ -1,6 +1,8 @@
 """Merges runs of documents into one corpus, in a few passes over their text that each need bounded memory."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from concurrent.futures import Executor
+from functools import partial
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
@@ -21,6 +23,7 @@ from index_builder.build.lexicon import WIDTH, ChunkTable, Lexicon, analyze_chun
 from index_builder.build.links import Mentions
 from index_builder.build.runs import Documents
 from index_builder.build.spool import Spool
+from index_builder.build.threads import map_ahead
 from index_builder.format.container import ContainerWriter
 from index_builder.format.elias_fano import Lists, passes
 from index_builder.format.lines import BODY, LINE_KINDS
@@ -32,7 +35,7 @@ from index_builder.format.strings import Strings
 from index_builder.format.vocabulary import write_vocabulary
 from index_builder.kernels import Array, joined, offsets_of
 
-_MENTION_BYTES = 4 << 20
+_MENTIONS_AT_ONCE = 1 << 16
 _LONGEST_MENTION = 300  # bytes; a link around a whole paragraph is no name
 
 
@@ -42,7 +45,8 @@ class Anchors(NamedTuple):
 
 
 class CorpusBuilder:
-    def __init__(self, scratch: BinaryIO) -> None:
+    def __init__(self, scratch: BinaryIO, pool: Executor) -> None:
+        self._pool = pool
         self._chunks = Interner()
         self._counts = np.zeros(0, np.int64)
         self._runs = Spool[tuple[Array, Array, Array]](scratch)
@@ -53,7 +57,8 @@ class CorpusBuilder:
         renumbering = chunks.renumbering(self._chunks)
         if self._chunks.size > len(self._counts):
             self._counts = np.pad(self._counts, (0, self._chunks.size))
-        self._counts[renumbering] += np.bincount(chunks.numbers, minlength=len(renumbering))
+        # The counts only decide which chunks get the short numbers, so a sample will do.
+        self._counts[renumbering] += 1 + np.bincount(chunks.numbers[::3], minlength=len(renumbering))
         self._languages.append(chunks.languages[chunks.numbers[documents.chunk_offsets[:-1]]])
         self._runs.append((renumbering, chunks.numbers, documents.chunk_offsets))
 
@@ -68,53 +73,30 @@ class CorpusBuilder:
     ) -> Strings:
         """Write the documents that are kept, given each run's kinds of line. Returns the terms that they have."""
         languages = joined(self._languages, np.uint8)[is_kept]
-        mentions = _subset(mentions, np.diff(mentions.texts.offsets)[mentions.numbers] <= _LONGEST_MENTION)
-        texts, text_offsets, text_tokens = self._encode_mentions(mentions, languages)
+        links = self._encode_mentions(mentions, languages)
         numbering, lexicon, stored_chunks = self._number_chunks()
-        table, text_tokens = lexicon.table, numbering[text_tokens]
-        text_tokens[text_tokens < 0] = BODY
-        used_languages = np.unique(languages).tolist()
-        write_vocabulary(
-            writer, f"{name}.vocabulary", lexicon.words, lexicon.terms, table.word_terms, used_languages
+        table, links = (
+            lexicon.table,
+            links._replace(tokens=np.maximum(numbering[links.tokens], np.int32(BODY))),
         )
 
         layout = Layout(table, is_kept, anchors.lines)
         stretches = Spool[Stretch](self._runs.file)
         for (renumbering, tokens, offsets), run_kinds in zip(self._runs, kinds, strict=True):
             stretches.append(layout.place(numbering[renumbering], tokens, offsets, run_kinds))
-        write_outline(writer, f"{name}.outline", *layout.outline(), anchors.fragments)
-
-        scratch = Scratch.for_words(max(layout.most_words, 2 * _LONGEST_MENTION))
-        seen = np.zeros((lexicon.terms.size, 2), np.int32)
-        for stretch in stretches:
-            count_documents(table, stretch, scratch, seen)
-        averages = scratch.sizes / max(len(languages), 1)
-        writer.values[f"{name}.average_sizes"] = averages.tolist()
-
-        strengths = scoring.link_strength(mentions.sources)
-        codes = np.diff(offsets_of(lexicon.codes[text_tokens])[text_offsets])[texts]
-        is_name = codes != 0
-        write_names(
-            writer,
-            f"{name}.names",
-            len(languages),
-            mentions.documents[is_name],
-            codes[is_name],
-            strengths[is_name],
-        )
-        by_document = offsets_of(np.bincount(mentions.documents, minlength=len(languages)))
-        links = LinkTexts(by_document, texts, strengths, text_offsets, text_tokens)
-        slots = np.full(lexicon.terms.size, -1, np.int32)
-
-        def fill(part: Postings, pens: Array, first: int) -> None:
-            for stretch in stretches:
-                write_postings(
-                    table, stretch, scratch, links, averages, scoring.WEIGHTS, slots, part, pens, first
-                )
-
-        Postings.planned(seen[:, 1], len(languages)).write(writer, f"{name}.postings", fill)
+        most_words = max(layout.most_words, 2 * _LONGEST_MENTION)
         positions = Lists.planned(word_counts(table, layout.chunk_counts), layout.end)
-        positions.write(writer, f"{name}.positions", _position_parts(positions, table, stretches, scratch))
+        fill = partial(_fill_positions, positions, table, stretches, Scratch.for_words(most_words))
+        position_parts = map_ahead(self._pool, 1, fill, passes(positions.offsets))
+
+        used_languages = np.flatnonzero(np.bincount(languages)).tolist()
+        write_vocabulary(
+            writer, f"{name}.vocabulary", lexicon.words, lexicon.terms, table.word_terms, used_languages
+        )
+        write_outline(writer, f"{name}.outline", *layout.outline(), anchors.fragments)
+        _write_names(writer, f"{name}.names", links, lexicon.codes)
+        counts = _write_postings(writer, name, lexicon, stretches, Scratch.for_words(most_words), links)
+        positions.write(writer, f"{name}.positions", position_parts)
         write_stored_text(
             writer,
             f"{name}.text",
@@ -123,23 +105,28 @@ class CorpusBuilder:
             lambda: (stretch.tokens for stretch in stretches),
             int(layout.chunk_counts.sum()),
         )
-        return lexicon.terms.take(np.flatnonzero(seen[:, 1]))
+        return lexicon.terms.take(np.flatnonzero(counts))
 
-    def _encode_mentions(self, mentions: Mentions, languages: Array) -> tuple[Array, Array, Array]:
-        """Cut each text in the language of the document that it names.
-
-        Returns a number for each mention's text and language, where each such pair's chunks start, and the chunks.
-        """
-        pairs, numbers = np.unique(mentions.numbers << 8 | languages[mentions.documents], return_inverse=True)
+    def _encode_mentions(self, mentions: Mentions, languages: Array) -> LinkTexts:
+        """Cut each text into chunks, in the language of the document that it names."""
+        is_short = np.diff(mentions.texts.offsets)[mentions.numbers] <= _LONGEST_MENTION
+        documents, numbers, sources = (column[is_short] for column in mentions[1:])
+        pairs, texts = np.unique(numbers << 8 | languages[documents], return_inverse=True)
         tokens, sizes = [], []
-        step = _MENTION_BYTES // 64
-        for first in range(0, len(pairs), step):
-            batch = pairs[first : first + step]
-            texts = Strings.of(["\n" + text for text in mentions.texts.take(batch >> 8).as_text()])
-            encoded, offsets = encode_documents(texts, batch.astype(np.uint8))
+        for batch in np.split(pairs, range(_MENTIONS_AT_ONCE, len(pairs), _MENTIONS_AT_ONCE)):
+            lines = Strings.of(["\n" + text for text in mentions.texts.take(batch >> 8).as_text()])
+            encoded, offsets = encode_documents(lines, batch.astype(np.uint8))
             tokens.append(encoded.renumbering(self._chunks)[encoded.numbers])
             sizes.append(np.diff(offsets))
-        return numbers.astype(np.int32), offsets_of(joined(sizes)), joined(tokens, np.int32)
+        by_document = offsets_of(np.bincount(documents, minlength=len(languages)))
+        strengths = scoring.link_strength(sources)
+        return LinkTexts(
+            by_document,
+            texts.astype(np.int32),
+            strengths,
+            offsets_of(joined(sizes)),
+            joined(tokens, np.int32),
+        )
 
     def _number_chunks(self) -> tuple[Array, Lexicon, Strings]:
         """Put the commonest chunks first, after one line break for each kind of line; a plain break becomes -1."""
@@ -156,15 +143,47 @@ class CorpusBuilder:
         return numbering, lexicon, chunks.take(np.arange(LINE_KINDS + (counts > 0).sum()))
 
 
-def _subset(mentions: Mentions, wanted: Array) -> Mentions:
-    return Mentions(mentions.texts, *(column[wanted] for column in mentions[1:]))
+def _write_names(writer: ContainerWriter, name: str, links: LinkTexts, chunk_codes: Array) -> None:
+    codes = np.diff(offsets_of(chunk_codes[links.tokens])[links.text_offsets])[links.texts]
+    counts = np.diff(links.document_offsets)
+    owners, is_name = np.repeat(np.arange(len(counts)), counts), codes != 0
+    write_names(writer, name, len(counts), owners[is_name], codes[is_name], links.strengths[is_name])
 
 
-def _position_parts(
-    positions: Lists, table: ChunkTable, stretches: Iterable[Stretch], scratch: Scratch
-) -> Iterator[Array]:
-    for first, end in passes(positions.offsets):
-        part, pens = positions.blank_part(first, end)
+def _write_postings(
+    writer: ContainerWriter,
+    name: str,
+    lexicon: Lexicon,
+    stretches: Iterable[Stretch],
+    scratch: Scratch,
+    links: LinkTexts,
+) -> Array:
+    """Returns how many documents have each term."""
+    table, documents = lexicon.table, len(links.document_offsets) - 1
+    seen, slots = np.zeros((lexicon.terms.size, 2), np.int32), np.full(lexicon.terms.size, -1, np.int32)
+    for stretch in stretches:
+        count_documents(table, stretch, scratch, seen)
+    averages = scratch.sizes / max(documents, 1)
+    writer.values[f"{name}.average_sizes"] = averages.tolist()
+
+    def fill(part: Postings, pens: Array, first: int) -> None:
         for stretch in stretches:
-            write_positions(table, stretch, scratch, part.data, pens, first)
-        yield part.finished()
+            write_postings(
+                table, stretch, scratch, links, averages, scoring.WEIGHTS, slots, part, pens, first
+            )
+
+    Postings.planned(seen[:, 1], documents).write(writer, f"{name}.postings", fill)
+    return seen[:, 1]
+
+
+def _fill_positions(
+    positions: Lists,
+    table: ChunkTable,
+    stretches: Iterable[Stretch],
+    scratch: Scratch,
+    words: tuple[int, int],
+) -> Array:
+    part, pens = positions.blank_part(*words)
+    for stretch in stretches:
+        write_positions(table, stretch, scratch, part.data, pens, words[0])
+    return part.finished()

@@ -4,6 +4,7 @@ import gc
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -14,6 +15,7 @@ import msgspec
 from index_builder.build.interning import Interner
 from index_builder.build.merging import Merger
 from index_builder.build.runs import Batch, Run, batches, read_run
+from index_builder.build.threads import map_ahead
 from index_builder.collection.journal import RECORDS
 from index_builder.collection.manifest import INDEX
 from index_builder.collection.records import Image, Link, Page, encode_page
@@ -42,11 +44,11 @@ def build_index(
     generation: Path,
     blacklists: Blacklists,
     aliases: Mapping[str, str] = MappingProxyType({}),
-    map_tasks: TaskMap = map,
+    map_tasks: TaskMap | None = None,
 ) -> BuildSummary:
     """Write a generation's `index/`, and its records too unless they are the only source.
 
-    `aliases` says which stored URL a redirected one stands for. `map_tasks` is an ordered `map`.
+    `aliases` says which stored URL a redirected one stands for. `map_tasks` is an ordered `map` on a cluster.
     """
     records_path, index_path = generation / RECORDS, generation / INDEX / FILE_NAME
     is_filtered = sources == [records_path]
@@ -57,7 +59,9 @@ def build_index(
             gc.disable()
             stack.callback(gc.enable)
         records = None if is_filtered else stack.enter_context(records_path.open("wb", buffering=1 << 20))
-        merger = Merger(stack.enter_context(tempfile.TemporaryFile(dir=generation)))
+        scratch = stack.enter_context(tempfile.TemporaryFile(dir=generation))
+        pool = stack.enter_context(ThreadPoolExecutor(2))
+        merger, map_tasks = Merger(scratch, pool), map_tasks or partial(map_ahead, pool, 3)
         for run in map_tasks(
             partial(read_run, blacklists=blacklists, is_filtered=is_filtered), batches(sources)
         ):

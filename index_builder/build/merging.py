@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from concurrent.futures import Executor
 from typing import BinaryIO
 
 import numpy as np
@@ -27,8 +28,8 @@ _NONE = np.zeros(0, np.int64)
 
 
 class Merger:
-    def __init__(self, scratch: BinaryIO) -> None:
-        self._pages, self._images = CorpusBuilder(scratch), CorpusBuilder(scratch)
+    def __init__(self, scratch: BinaryIO, pool: Executor) -> None:
+        self._pages, self._images = CorpusBuilder(scratch, pool), CorpusBuilder(scratch, pool)
         self._graph = LinkGraph(scratch)
         self._lines = Spool[Lines](scratch)
         self._addresses = Spool[tuple[Strings, Strings]](scratch)

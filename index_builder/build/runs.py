@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -104,8 +105,13 @@ def read_run(batch: Batch, blacklists: Blacklists, is_filtered: bool) -> Run:
             for page, address in zip(pages, addresses, strict=True)
         ]
     )
-    documents = _documents(texts, languages, list(map(_line_kinds, pages)))
-    line_hashes = _line_hashes(texts)
+    line_starts = np.append(np.flatnonzero(texts.data == ord("\n")), texts.offsets[-1])
+    line_offsets, line_hashes = (
+        line_starts.searchsorted(texts.offsets),
+        np.empty(len(line_starts) - 1, np.int64),
+    )
+    hash_ranges(texts.data, line_starts[:-1], line_starts[1:], line_hashes)
+    documents = Documents(*encode_documents(texts, languages), _line_kinds(pages, line_offsets), line_offsets)
     links = [[link for link in page.links if not link.nofollow] for page in pages]
     images = [list(dict.fromkeys((image.url, image.alt) for image in page.images)) for page in pages]
     anchors = [sorted((anchor.line, anchor.fragment) for anchor in page.anchors) for page in pages]
@@ -149,19 +155,18 @@ def _document(address: str, title: str, description: str, text: str) -> bytes:
     return f"\n{in_pieces(address)}\n{title}\n{description}\n\n{text}".encode()
 
 
-def _line_kinds(page: Page) -> bytes:
-    kinds = bytearray(_BODY * (page.text.count("\n") + 1))
-    for heading in page.headings:
-        if heading.line < len(kinds):
-            kinds[heading.line] = KIND_OF_LEVEL[heading.level]
-    for first, end in page.boilerplate:
-        kinds[first:end] = _BOILERPLATE * (min(end, len(kinds)) - first)
-    return _OPENING_KINDS + kinds
-
-
-def _documents(texts: Strings, languages: Array, kinds: list[bytes]) -> Documents:
-    lines = Strings.of_bytes(kinds)
-    return Documents(*encode_documents(texts, languages), lines.data[: lines.offsets[-1]], lines.offsets)
+def _line_kinds(pages: list[Page], offsets: Array) -> Array:
+    kinds = bytearray(_BODY * int(offsets[-1]))
+    for page, (start, end) in zip(pages, pairwise(offsets.tolist()), strict=True):
+        kinds[start : start + OPENING_LINES] = _OPENING_KINDS
+        start += OPENING_LINES
+        for heading in page.headings:
+            if start + heading.line < end:
+                kinds[start + heading.line] = KIND_OF_LEVEL[heading.level]
+        for first, last in page.boilerplate:
+            if (count := min(last, end - start) - first) > 0:
+                kinds[start + first : start + first + count] = _BOILERPLATE * count
+    return np.frombuffer(kinds, np.uint8)
 
 
 def _image_documents(
@@ -177,14 +182,9 @@ def _image_documents(
 
     texts = Strings.of_bytes([document(*image) for found in images for image in found])
     counts = np.array(list(map(len, images)), np.int64)
-    return _documents(texts, np.repeat(languages, counts), [_OPENING_KINDS + _BODY] * texts.size)
-
-
-def _line_hashes(texts: Strings) -> Array:
-    starts = np.append(np.flatnonzero(texts.data == ord("\n")), texts.offsets[-1])
-    hashes = np.empty(len(starts) - 1, np.int64)
-    hash_ranges(texts.data, starts[:-1], starts[1:], hashes)
-    return hashes
+    kinds = np.tile(np.frombuffer(_OPENING_KINDS + _BODY, np.uint8), texts.size)
+    offsets = np.arange(texts.size + 1) * (OPENING_LINES + 1)
+    return Documents(*encode_documents(texts, np.repeat(languages, counts)), kinds, offsets)
 
 
 def _digests(documents: Documents, line_hashes: Array, images: list[list[tuple[str, str]]]) -> Array:

@@ -51,12 +51,13 @@ class ContainerWriter:
         offset = self._file.tell()
         for piece in pieces:
             self._write(piece if isinstance(piece, bytes) else piece.reshape(-1).view(np.uint8).data)
+            del piece  # the next may be as large
         self._table.sections[name] = _Section(offset, self._file.tell() - offset)
 
     def pack(self, name: str, array: NDArray[Any]) -> None:
         # All first bytes, then all second bytes...: the high ones are much alike.
         planes = np.ascontiguousarray(array).view(np.uint8).reshape(-1, array.itemsize).T
-        compressor = zstandard.ZstdCompressor(level=6)
+        compressor = zstandard.ZstdCompressor(level=6 if array.nbytes < 1 << 20 else 3)
         self.map(name, [compressor.compress(np.ascontiguousarray(planes).reshape(-1).data)])
         self._table.sections[name].dtype = array.dtype.str
 
