@@ -47,7 +47,7 @@ class Session:
         self.arguments = arguments
         self.collection = collection = Collection(arguments.output)
         self.tally = Tally()
-        self.map_tasks: TaskMap = map
+        self.map_tasks: TaskMap | None = None
         self._cleanup = cleanup
         self._warming: Thread | None = None
         if is_locked := collection.output.is_dir():  # otherwise bad usage would leave a folder behind

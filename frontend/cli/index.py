@@ -73,7 +73,7 @@ def _build(sources: Sources, workspace: Path, rules: Blacklists, cluster: str | 
     from index_builder.build import build_index
 
     with connect(cluster) if cluster else nullcontext() as workers:
-        map_tasks = workers.map_tasks if workers else map
+        map_tasks = workers.map_tasks if workers else None
         summary = build_index(sources.files, workspace, rules, aliases(workspace), map_tasks)
     if not summary.pages and (sources.replaces or not summary.blocked):
         cause = "The blacklists block every page" if summary.blocked else "There are no pages"
