@@ -61,6 +61,8 @@ class Generations:
     def current(self) -> Path:
         """The published generation's folder."""
         if not self.exists():
+            if self.output.is_dir() and not os.access(self.output, os.X_OK):
+                raise OrbwebError(f"Cannot read {self.output}: Permission denied.")
             raise NoIndexError(f"There is no index in {self.output} yet. Make one with `orbweb crawl URL`.")
         if not self._current.is_dir():
             raise DamagedIndexError(
@@ -80,6 +82,11 @@ class Generations:
         busy = f"Another Orbweb command is writing to {self.output}"
         if path in _held_locks:
             raise OrbwebError(f"{busy}. Wait for it to end.")
+        if foreign := self._foreign_folder(path):
+            raise OrbwebError(
+                f"{self.output / foreign} is not Orbweb's, and a collection needs that name. "
+                "Move it, or choose another --output."
+            )
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
             file = path.open("a+b", buffering=0)
@@ -102,6 +109,12 @@ class Generations:
                 yield
             finally:
                 _held_locks.remove(path)
+
+    def _foreign_folder(self, lock: Path) -> str | None:
+        """The user's own folder, if it has the name of one whose contents a writer deletes."""
+        if not os.path.lexists(self._folder):
+            return "draft" if (draft := self.unfinished()) and not (draft / RECORDS).exists() else None
+        return "generations" if not (self.exists() or os.path.lexists(lock)) and self.generations() else None
 
     def draft(self) -> Path:
         """The folder of the crawl under way. It outlives a crash, until it is published or discarded."""

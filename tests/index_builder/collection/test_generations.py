@@ -146,3 +146,24 @@ def test_the_blacklists_are_those_given_else_set_else_remembered_else_here(colle
     assert Collection().blacklist_paths("given") == (tmp_path / "given", tmp_path / "noise")
     Path("orbweb.toml").write_text('output = "another"\nblacklists = "set"')
     assert Collection("output").blacklist_paths()[0] == tmp_path / "kept"
+
+
+@pytest.mark.parametrize("folder", ["draft", "generations/1"])
+def test_a_folder_of_the_users_own_is_never_taken_over(collection, folder):
+    essay = Path("output", folder, "essay.txt")
+    essay.parent.mkdir(parents=True)
+    essay.write_text("mine")
+    before = sorted(Path("output").rglob("*"))
+    with pytest.raises(OrbwebError, match=f"output/{folder.removesuffix('/1')} is not Orbweb's"):
+        publish(collection, "new")
+    assert sorted(Path("output").rglob("*")) == before
+
+
+def test_a_folder_that_cannot_be_entered_is_not_called_empty(collection):
+    publish(collection, "one")
+    Path("output").chmod(0)
+    ordinary = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (os.getuid() == 0)
+    command = [*ordinary, sys.executable, "-m", "frontend.cli", "status"]
+    ended = subprocess.run(command, capture_output=True, text=True, check=False)
+    Path("output").chmod(0o700)
+    assert (ended.returncode, ended.stderr) == (1, "Error: Cannot read output: Permission denied.\n")
