@@ -64,7 +64,19 @@ class Page(msgspec.Struct, kw_only=True, gc=False):
 
 
 encode_page = msgspec.json.Encoder().encode
-decode_page = msgspec.json.Decoder(Page).decode
+_decode = msgspec.json.Decoder(Page).decode
+
+
+def decode_page(line: bytes) -> Page:
+    try:
+        return _decode(line)
+    except msgspec.ValidationError:  # databases and data frames write a missing field as null
+        fields = json.loads(line, object_hook=_without_nulls)
+        return _decode(msgspec.json.encode(fields))
+
+
+def _without_nulls(fields: dict[str, object]) -> dict[str, object]:
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 def read_lines(path: Path) -> Iterator[tuple[int, bytes]]:
@@ -86,7 +98,7 @@ def parse_line(path: Path, number: int, line: bytes) -> Page:
         return decode_page(line)
     except UnicodeError as error:
         raise OrbwebError(f"Line {number} of {path} is not UTF-8 text. Save the file as UTF-8.") from error
-    except (msgspec.DecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise OrbwebError(
             f"Line {number} of {path} is not a page record: {error}. "
             'Each line must be one JSON object with at least "url" and "text".'

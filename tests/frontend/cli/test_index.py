@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from frontend import SearchEngine
 from index_builder.collection import Collection
 from tests.commands import exported, found, orbweb, write_records
 from tests.scrapy_project.crawling import ORBWEB, run
@@ -119,3 +120,13 @@ def test_a_damaged_draft_is_named(school):
     leave_unfinished(2)
     Path("output/draft/options.json").write_text("{")
     assert "draft/options.json is missing or damaged" in orbweb("index", status=1)
+
+
+def test_a_null_field_is_a_missing_one():
+    images = [{"url": "http://a.test/tabby.png", "alt": None}]
+    write_records(Path("in.jsonl"), CAT | {"title": None, "links": None, "images": images})
+    orbweb("index in.jsonl")
+    assert found("cat") == found("tabby", "--images") == [CAT["url"]]
+    assert SearchEngine.open("output").page(CAT["url"]).title == ""
+    write_records(Path("in.jsonl"), CAT | {"text": None})
+    assert "missing required field `text`" in orbweb("index in.jsonl", status=1)
