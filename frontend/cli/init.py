@@ -10,7 +10,7 @@ from frontend.cli.options import collection_options
 from frontend.cli.terminal import say
 from index_builder.collection import Collection
 from index_builder.config import SETTINGS_FILE
-from index_builder.rules.list_files import KINDS, SHIPPED
+from index_builder.rules.list_files import KINDS, SHIPPED, find_lists
 
 SETTINGS_TEMPLATE = Path(__file__).with_name("orbweb.toml")
 SCRAPY_CFG = "[settings]\ndefault = scrapy_project.settings\n"
@@ -20,6 +20,10 @@ SCRAPY_CFG = "[settings]\ndefault = scrapy_project.settings\n"
 @collection_options
 def init(**folders: Path | None) -> None:
     """Write orbweb.toml, scrapy.cfg and blacklists/ in this folder. Files that exist are left alone."""
+    collection = Collection(folders["output"])
+    folder, ignore = collection.blacklist_paths(folders["blacklists"], folders["ignore"])
+    if collection.exists() and not folders["blacklists"]:
+        find_lists(folder, ignore)  # empty lists must not stand in for a folder that is gone
     settings = SETTINGS_TEMPLATE.read_text(encoding="utf-8")
     for key, path in folders.items():
         if path:
@@ -28,8 +32,6 @@ def init(**folders: Path | None) -> None:
             settings = settings.replace(line[0], f"{key} = {json.dumps(str(path), ensure_ascii=False)}")
     _write(SETTINGS_FILE, settings)
     _write(Path("scrapy.cfg"), SCRAPY_CFG)
-    collection = Collection(folders["output"])
-    folder, ignore = collection.blacklist_paths(folders["blacklists"], folders["ignore"])
     folder = folder or Path("blacklists")
     for kind in KINDS:
         path = ignore if ignore and kind == "ignore" else folder / f"{kind}.txt"

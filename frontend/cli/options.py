@@ -17,9 +17,14 @@ def collection_options(command: Command) -> Command:
         ("--blacklists", "DIR", "The blacklists.  [default: the collection's own, else blacklists/]"),
         ("--output", "DIR", "The collection's folder.  [default: output/]"),
     ]:
-        path = click.Path(readable=False, path_type=Path)
-        command = click.option(name, type=path, metavar=metavar, help=text)(command)
+        command = click.option(name, callback=_to_path, metavar=metavar, help=text)(command)
     return command
+
+
+def _to_path(_context: click.Context, _option: click.Parameter, value: str | None) -> Path | None:
+    if value == "":  # an unset shell variable, which as a path would mean this folder
+        raise click.BadParameter("it is empty.")
+    return Path(value) if value else None
 
 
 class QueryCommand(click.Command):

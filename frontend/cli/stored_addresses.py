@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ada_url import URL
+
 from index_builder.collection.journal import aliases
 from index_builder.collection.manifest import INDEX
 from index_builder.errors import UsageError
@@ -10,6 +12,7 @@ from index_builder.rules import UrlRules, url_key
 from index_builder.rules.addresses import LAST
 from index_builder.rules.editing import page_entry, rules_of
 from index_builder.rules.url_entries import Host, parse_url_entry
+from scrapy_project.urls import tidy
 
 if TYPE_CHECKING:
     from index_builder.format.catalog import Addresses
@@ -43,9 +46,10 @@ class StoredAddresses:
         """
         if "*" in entry or any(isinstance(part, Host) for part in parse_url_entry(entry)):
             return []
-        addresses, key = self._index.addresses, url_key(entry).rstrip("/")
+        page = _as_crawled(entry)
+        addresses, key = self._index.addresses, url_key(page).rstrip("/")
         redirected = (to for url, to in aliases(self._generation).items() if url_key(url).rstrip("/") == key)
-        named = {addresses.find(url) for url in (entry, entry.rstrip("/"), entry + "/", *redirected)}
+        named = {addresses.find(url) for url in (entry, page.rstrip("/"), page + "/", page, *redirected)}
         same = self._with_copies({number for number in named if number is not None})
         if not same:
             return []
@@ -70,6 +74,14 @@ class StoredAddresses:
 
     def _served(self, addresses: "Addresses", numbers: set[int]) -> list[str]:
         return [url for url in addresses.urls.take(sorted(numbers)) if not self._already_blocked.match(url)]
+
+
+def _as_crawled(entry: str) -> str:
+    """A pasted link without its tracking parameters, which the crawl takes off too."""
+    try:
+        return tidy(URL(entry if "://" in entry else f"http://{entry}").href.partition("#")[0])
+    except ValueError:
+        return entry
 
 
 def _blocked(addresses: "Addresses", rules: UrlRules) -> set[int]:

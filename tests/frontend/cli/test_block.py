@@ -98,7 +98,9 @@ def test_a_bad_entry_is_refused(school):
     assert Path("blacklists/urls.txt").read_text() == "*/banned/*\n"
 
 
-@pytest.mark.parametrize("line", ["search cat", "export pages", "index", "status", "block a.test", "verify"])
+@pytest.mark.parametrize(
+    "line", ["search cat", "export pages", "index", "status", "block a.test", "verify", "init"]
+)
 def test_nothing_runs_unfiltered_when_the_folder_is_gone(school, tmp_path, line):
     shutil.rmtree("blacklists")
     Path("elsewhere/blacklists").mkdir(parents=True)
@@ -119,3 +121,14 @@ def test_a_project_that_is_moved_keeps_its_blacklists(school):
     for name in ("output", "blacklists"):
         Path(name).rename(f"moved/{name}")
     assert found("purrs OR barks", "--output moved/output") == [f"{school}cats"]
+
+
+@pytest.mark.parametrize("option", ["--blacklists", "--output", "--ignore"])
+def test_an_empty_path_is_not_taken_for_this_folder(school, option):
+    assert f"Invalid value for '{option}': it is empty." in orbweb(f"index {option} ''", status=2)
+
+
+@pytest.mark.parametrize("pasted", ["dogs/?utm_source=mail&fbclid=1#top", "old?utm_medium=mail"])
+def test_a_link_pasted_from_a_mail_blocks_the_page_that_it_leads_to(school, pasted):
+    assert listed(orbweb(f"block '{school}{pasted}'")) == [f"{school}dogs/"]
+    assert found("barks") == []
