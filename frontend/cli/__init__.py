@@ -49,6 +49,9 @@ class _Orbweb(click.Group):
             formatter.write_dl(list(COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> object:
+        for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+            if getattr(sys, name) is None:  # closed, as a daemon's may be
+                setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115, PTH123
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")  # pages have characters that a terminal's locale lacks
         try:

@@ -4,6 +4,7 @@ import pty
 import re
 import select
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -104,3 +105,10 @@ def test_crawled_text_cannot_control_the_terminal(publish):
     printed = "".join(map(orbweb, lines)) + orbweb("lookup", input="cat") + on_terminal(["export", "pages"])
     assert printed.count("owned") >= 10
     assert not re.search("[\x1b\x07\x9b\u202e]|\r(?!\n)", printed)
+
+
+@pytest.mark.parametrize("line", ["lookup <&-", "export pages >&-"])
+def test_a_closed_stream_is_an_empty_one(school, line):
+    command = ["sh", "-c", f'"$0" -m frontend.cli {line}', sys.executable]
+    ended = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert (ended.returncode, ended.stdout) == (0, ""), ended.stderr
