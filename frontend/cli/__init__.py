@@ -9,7 +9,7 @@ from importlib import import_module
 
 import click
 
-from frontend.cli.terminal import printable
+from frontend.cli.terminal import say
 from index_builder.errors import OrbwebError
 
 COMMANDS = {
@@ -69,7 +69,7 @@ class _Orbweb(click.Group):
             )
         else:
             return result
-        click.echo("\n".join(map(printable, f"Error: {message}".split("\n"))), err=True)
+        say(*f"Error: {message}".split("\n"), err=True)
         raise click.exceptions.Exit(status)
 
 

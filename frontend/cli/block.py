@@ -11,7 +11,6 @@ from frontend.cli.terminal import say
 from index_builder.collection import Collection
 from index_builder.collection.journal import RECORDS
 from index_builder.collection.records import read_pages
-from index_builder.config import output_option
 from index_builder.rules import Blacklists
 from index_builder.rules.editing import add_entries, page_entry, rules_of
 from index_builder.rules.list_files import Kind
@@ -86,8 +85,7 @@ def block(
     if not any(found.values()):
         say("It matches nothing that is being served now.")
     elif not dry_run:
-        purge = f"orbweb index{output_option(collection.output)}"
-        say(f"A running server follows within two seconds. `{purge}` purges the stored records.")
+        say("A running server follows within two seconds. `orbweb index` purges the stored records.")
 
 
 def _pages_with_words(generation: Path, rules: Blacklists, before: Blacklists) -> list[str]:

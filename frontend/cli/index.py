@@ -16,7 +16,6 @@ from index_builder.collection import Collection
 from index_builder.collection.journal import RECORDS, aliases
 from index_builder.collection.records import read_pages
 from index_builder.collection.sources import Sources, gather, published_records
-from index_builder.config import output_option
 from index_builder.errors import OrbwebError
 from index_builder.rules import Blacklists
 from index_builder.wording import counted, file_size
@@ -101,17 +100,16 @@ def _report(summary: "BuildSummary", sources: Sources, seconds: float) -> Iterat
 def _still_held(collection: Collection, rules: Blacklists) -> Iterator[str]:
     if not (rules.urls or rules.words):
         return
-    prune = f"orbweb prune{output_option(collection.output)}"
     for generation in collection.others():
         try:
             held = sum(rules.filter_page(page) is not page for page in read_pages(generation / RECORDS))
         except OrbwebError:
-            yield f"Generation {generation.name} cannot be read. `{prune}` deletes it."
+            yield f"Generation {generation.name} cannot be read. `orbweb prune` deletes it."
             continue
         if held:
             yield (
                 f"Generation {generation.name} still holds {counted(held, 'page')} with blocked content, "
-                f"which is never served. `{prune}` deletes it."
+                "which is never served. `orbweb prune` deletes it."
             )
     if collection.unfinished():
-        yield f"The unfinished crawl's files were not purged. `{prune} --unfinished` deletes them."
+        yield "The unfinished crawl's files were not purged. `orbweb prune --unfinished` deletes them."

@@ -37,7 +37,7 @@ def lookup(output: Path | None, blacklists: Path | None, ignore: Path | None) ->
         try:
             results = engine.lookup(query)
         except UsageError as error:
-            click.echo(f"Error: {printable(str(error))}", err=True)
+            say(f"Error: {error}", err=True)
             continue
         say(
             "Found in cache" if results.cached else "Not found in cache",

@@ -21,9 +21,10 @@ def collection_options(command: Command) -> Command:
     return command
 
 
-def _to_path(_context: click.Context, _option: click.Parameter, value: str | None) -> Path | None:
+def _to_path(context: click.Context, option: click.Parameter, value: str | None) -> Path | None:
     if value == "":  # an unset shell variable, which as a path would mean this folder
         raise click.BadParameter("it is empty.")
+    context.meta[option.opts[0]] = value  # for the commands that this one advises
     return Path(value) if value else None
 
 

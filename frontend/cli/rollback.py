@@ -8,7 +8,6 @@ from frontend.cli.options import collection_options
 from frontend.cli.terminal import say
 from index_builder.collection import Collection
 from index_builder.collection.generations import describe
-from index_builder.config import output_option
 
 
 @click.command()
@@ -27,4 +26,4 @@ def rollback(generation: int | None, output: Path | None, **_: object) -> None:
         now = collection.roll_back(generation)
     say(f"The index is now {describe(now)}.")
     if before != now and before in collection.others():
-        say(f"To undo this, run `orbweb rollback {before.name}{output_option(collection.output)}`.")
+        say(f"To undo this, run `orbweb rollback {before.name}`.")

@@ -1,6 +1,7 @@
 """Printing for people. Crawled text cannot move the cursor, or pass for a line of ours."""
 
 import re
+import shlex
 import sys
 import time
 from collections.abc import Iterable
@@ -9,6 +10,7 @@ import click
 import msgspec
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_ADVICE = re.compile(r"`(orbweb (?![^`]*--output)[^`]+)`")
 
 
 def printable(text: str) -> str:
@@ -16,8 +18,13 @@ def printable(text: str) -> str:
     return _CONTROLS.sub(" ", text)
 
 
-def say(*lines: str) -> None:
-    click.echo("\n".join(map(printable, lines)))
+def say(*lines: str, err: bool = False) -> None:
+    """Advice such as `orbweb prune` gets this command's --output, or it would hit another collection."""
+    context = click.get_current_context(silent=True)
+    if output := context and context.meta.get("--output"):
+        option = f"--output {shlex.quote(output)}"
+        lines = tuple(_ADVICE.sub(lambda found: f"`{found[1]} {option}`", line) for line in lines)
+    click.echo("\n".join(map(printable, lines)), err=err)
 
 
 def warn(problems: Iterable[str], most: int = 3) -> None:
@@ -26,7 +33,7 @@ def warn(problems: Iterable[str], most: int = 3) -> None:
         len(listed) > most
     )
     for problem in listed[:most] + more:
-        click.echo(f"Warning: {printable(problem)}", err=True)
+        say(f"Warning: {problem}", err=True)
 
 
 def print_json(values: Iterable[object]) -> None:

@@ -87,3 +87,14 @@ def test_status_counts_pages_that_a_newer_rule_removes(school):
     summary = json.loads(orbweb("status --json"))
     assert summary["pages"] == 3
     assert summary["rules"][f"{Path.cwd()}/blacklists/urls.txt:1: */deep*"] == 2
+
+
+def test_advice_names_the_same_collection(school):
+    orbweb("index")
+    Path("output").rename("my data")
+    Path("my data/generations/1/journal").unlink()
+    where = "--output 'my data'"
+    assert f"`orbweb crawl --add URL {where}`" in orbweb(f"why {school}orphan {where}")
+    assert f"`orbweb prune {where}` deletes it" in orbweb(f"verify {where}", status=1)
+    assert f"`orbweb status {where}` lists" in orbweb(f"rollback 9 {where}", status=2)
+    assert f"`orbweb index {where}` purges" in orbweb(f"block '*/dogs/*' {where}")
