@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
+from urllib.parse import unquote
 
 import click
 
@@ -11,6 +12,7 @@ from frontend.cli.options import QueryCommand, collection_options
 from frontend.cli.terminal import print_json, printable, say
 from frontend.search.results import Hit, ImageHit, PageHit, Results, Span
 from index_builder.collection import Collection
+from index_builder.rules import WordRules
 from index_builder.wording import counted
 
 
@@ -46,7 +48,7 @@ def search(
         return
     first = (page - 1) * limit + 1
     for rank, hit in enumerate(results.results, first):
-        click.echo("\n".join(_hit_lines(rank, hit)) + "\n")
+        click.echo("\n".join(_hit_lines(rank, hit, engine.blacklists.words)) + "\n")
     noun = "image" if images else "page"
     say(_tally(results, first, noun), *advice(results))
     if not results.total and (some := engine.search(query, type=kind, match="any", snippets=False).total):
@@ -72,19 +74,22 @@ def _tally(results: Results, first: int, noun: str) -> str:
     return f"{first:,} to {first + len(results.results) - 1:,} of {counted(results.total, noun)}."
 
 
-def _hit_lines(rank: int, hit: Hit) -> Iterator[str]:
+def _hit_lines(rank: int, hit: Hit, blocked: WordRules) -> Iterator[str]:
+    def address(url: str) -> str:
+        return printable(blocked.mask(unquote(url)) if blocked.spans(unquote(url)) else url)
+
     assert isinstance(hit, PageHit | ImageHit)
     indent = " " * len(f"{rank}. ")
     if isinstance(hit, PageHit):
         yield f"{rank}. " + click.style(printable(hit.title or hit.display_url), bold=True)
-        yield indent + click.style(printable(hit.section_url or hit.url), fg="green")
+        yield indent + click.style(address(hit.section_url or hit.url), fg="green")
         if hit.snippet:
             yield indent + "".join(_highlighted(printable(hit.snippet), hit.highlights))
     else:
-        yield f"{rank}. " + click.style(printable(hit.alt or hit.title), bold=True)
-        yield indent + click.style(printable(hit.image_url), fg="green")
+        yield f"{rank}. " + click.style(printable(hit.alt or hit.title or hit.display_url), bold=True)
+        yield indent + click.style(address(hit.image_url), fg="green")
         others = f" and {counted(hit.page_count - 1, 'other page')}" * (hit.page_count > 1)
-        yield f"{indent}on {printable(hit.url)}{others}"
+        yield f"{indent}on {address(hit.url)}{others}"
     if hit.explanation is not None:
         yield indent + click.style(explained(hit.explanation), dim=True)
 

@@ -112,3 +112,14 @@ def test_a_closed_stream_is_an_empty_one(school, line):
     command = ["sh", "-c", f'"$0" -m frontend.cli {line}', sys.executable]
     ended = subprocess.run(command, capture_output=True, text=True, check=False)
     assert (ended.returncode, ended.stdout) == (0, ""), ended.stderr
+
+
+def test_a_blocked_word_is_masked_in_printed_addresses(publish):
+    url, image = "http://a.test/the%20turnip", "http://a.test/turnip-leaf.png"
+    publish([{"url": url, "text": "leaf", "images": [{"url": image}]}], words="turnip")
+    shown = "http://a.test/the ***"
+    assert orbweb("search leaf").startswith(f"1. {shown}\n   {shown}\n")
+    assert orbweb("search leaf --images").startswith(
+        f"1. {shown}\n   http://a.test/***-leaf.png\n   on {shown}\n"
+    )
+    assert found("leaf") == [url]
