@@ -1,6 +1,6 @@
 """Which documents match a query: exactly, as a bitmap."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import reduce
 
 import numpy as np
@@ -52,20 +52,28 @@ class Matcher:
 
     def _words(self, node: Words, within: Array) -> Array:
         meanings, within = self.meanings.of_words(node), self._having_terms(node, within)
-        if len(meanings) == 1 and meanings[0].is_whole and not node.field:
+        slots = [meaning.words for meaning in meanings]
+        if len(meanings) > 1 or node.field:
+            return self._phrase(slots, node.field, within)
+        others, uses = meanings[0].other_words, self._corpus.positions.lengths.item
+        if not others:
             return within
-        slots = [np.array(meaning.words, np.int64) for meaning in meanings]
-        return within & documents_with_phrase(self._corpus, slots, node.field, within, self._effort)
+        # A document that has the term and none of its other spellings must have one of these.
+        is_usual = 4 * sum(map(uses, others)) < sum(map(uses, slots[0]))
+        doubtful = self._phrase([others], "", within) if is_usual else within
+        return within ^ doubtful ^ self._phrase(slots, "", doubtful)
+
+    def _phrase(self, slots: Sequence[list[int] | Array], field: str, within: Array) -> Array:
+        arrays = [np.asarray(words, np.int64) for words in slots]
+        return within & documents_with_phrase(self._corpus, arrays, field, within, self._effort)
 
     def _prefix(self, node: Prefix, within: Array) -> Array:
         expansion, postings = self.meanings.of_prefix(node), self._corpus.postings
         terms = expansion.whole_terms[:0] if node.field else expansion.whole_terms
         words = expansion.words if node.field else expansion.other_words
         self._effort.spend(postings.lists.lengths[terms].sum() / 500)
-        found = documents_with(postings, terms)
-        return within & (
-            found | documents_with_phrase(self._corpus, [words], node.field, within & ~found, self._effort)
-        )
+        found: Array = within & documents_with(postings, terms)
+        return found | self._phrase([words], node.field, within ^ found)
 
 
 def _cost(node: Node) -> int:

@@ -17,7 +17,7 @@ class Meaning(NamedTuple):
     words: list[int]  # the spellings that match
     as_typed: list[int]  # those that are no inflection of the word, and no part of another
     terms: list[int]  # the terms that they belong to
-    is_whole: bool  # they are all of those terms' spellings, so the postings alone tell where they are
+    other_words: list[int]  # those terms' spellings that do not match; with none, the postings alone will do
 
 
 class Expansion(NamedTuple):
@@ -49,14 +49,14 @@ class Meanings:
         vocabulary = self.corpus.vocabulary
         self.effort.spend(20 + self.corpus.size / 5000)
         if self._rules and self._rules.spans(word):
-            return Meaning([], [], [], True)
+            return Meaning([], [], [], [])
         terms = vocabulary.terms_for(word)
         inflections = [number for term in terms for number in vocabulary.words_of(term)]
         as_typed = vocabulary.spelled(word, inflections)
         words = as_typed if exact else inflections
         if self._rules:
             words = self.unblocked(np.array(words, np.int64)).tolist()
-        return Meaning(words, as_typed, terms, len(words) == len(inflections))
+        return Meaning(words, as_typed, terms, [] if words is inflections else [*{*inflections} - {*words}])
 
     def of_prefix(self, node: Prefix) -> Expansion:
         if node.text not in self._expansions:

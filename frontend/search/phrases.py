@@ -12,11 +12,11 @@ from frontend.search.effort import Effort
 from index_builder.format.corpus import Corpus
 from index_builder.format.elias_fano import Lists, Shape, decode, seek, shape_of
 from index_builder.format.lines import DESCRIPTION, OPENING_LINES, TITLE, URL
-from index_builder.kernels import Array, inlined, joined, kernel, lowest_one, offsets_of
+from index_builder.kernels import Array, inlined, joined, kernel, lowest_one, offsets_of, wide
 
 _FIELD_LINES = {"": (TITLE, OPENING_LINES), "intitle": (TITLE, DESCRIPTION), "inurl": (URL, TITLE)}
 _SEEK_COST = 6  # in values decoded
-_FILTER_MASK = (1 << 15) - 1
+_TABLE_MASK = (1 << 14) - 1
 
 
 class _Phrase(NamedTuple):
@@ -32,8 +32,10 @@ class _Phrase(NamedTuple):
 class _Room(NamedTuple):
     batch: Array
     decoded: Array
+    likely: Array
     is_followed: Array
-    filter: Array
+    table: Array  # by a position's low bits: 1 + its place in the batch, or 0
+    chain: Array  # the same, for the next position with those bits
 
 
 def documents_with_phrase(
@@ -46,31 +48,37 @@ def documents_with_phrase(
     rarest, candidates = order[0], size_of(within)
     if not (candidates and sizes[rarest]):
         return found
-    by_document = candidates * len(slots[rarest]) * _SEEK_COST
+    # Going from one candidate to the next costs two seeks, and spares the positions between them.
+    by_document = 2 * _SEEK_COST * candidates * len(slots[rarest])
+    by_document += 0 if field else sizes[rarest] * candidates // corpus.size
     effort.spend(min(by_document, sizes[rarest]) / 100)
     if by_document < sizes[rarest]:
         ranges = np.empty((candidates, 2), np.int64)
-        _position_ranges(within, corpus.outline.openings, ranges)
+        _position_ranges(within, corpus.outline.openings, *_FIELD_LINES[field], ranges)
     else:
         ranges = np.array([[0, corpus.positions.universe]])
     words = [slots[slot] for slot in order]
     phrase = _Phrase(
         joined(words), offsets_of(list(map(len, words))), np.array(order) - rarest, *_FIELD_LINES[field]
     )
-    numbers = np.empty((2, BATCH), np.int64)
-    room = _Room(numbers[0], numbers[1], np.zeros(BATCH, np.uint8), np.zeros(_FILTER_MASK + 1, np.uint8))
+    (batch, decoded, likely), is_followed = np.empty((3, BATCH), np.int64), np.zeros(BATCH, np.uint8)
+    room = _Room(
+        batch, decoded, likely, is_followed, np.zeros(_TABLE_MASK + 1, np.int16), np.empty(BATCH, np.int16)
+    )
     _match(corpus.positions, phrase, ranges, corpus.outline.openings, *corpus.landmarks, room, found)
     return found
 
 
 @kernel
-def _position_ranges(documents: Array, openings: Array, ranges: Array) -> None:
+def _position_ranges(
+    documents: Array, openings: Array, first_line: int, end_line: int, ranges: Array
+) -> None:
     count = 0
     for place in range(len(documents)):
         bits = documents[place]
         while bits:
             line = OPENING_LINES * (64 * place + lowest_one(bits))
-            ranges[count, 0], ranges[count, 1] = openings[line], openings[line + OPENING_LINES]
+            ranges[count, 0], ranges[count, 1] = openings[line + first_line], openings[line + end_line]
             count += 1
             bits &= bits - 1
 
@@ -88,7 +96,7 @@ def _match(
 ) -> None:
     for word in phrase.words[: phrase.offsets[1]]:
         shape = shape_of(lists, word)
-        index = bucket = end = next_range = 0
+        index = bucket = end = next_range = settled = 0  # the documents before `settled` need no more looks
         while index < end or next_range < len(ranges):
             count = 0
             while count < BATCH and (index < end or next_range < len(ranges)):
@@ -103,12 +111,18 @@ def _match(
             for slot in range(1, len(phrase.shifts)):
                 count = _keep_followed(lists, phrase, slot, room, count)
             for position in room.batch[:count]:
-                document = landmarks[np.uintp(position >> landmark_shift)]
-                while openings[np.uintp(OPENING_LINES * (document + 1))] <= position:
-                    document += 1
-                line = OPENING_LINES * document
-                is_inside = openings[line + phrase.first_line] <= position < openings[line + phrase.end_line]
-                found[np.uintp(document >> 6)] |= is_inside << (document & 63)
+                if position >= settled:
+                    document = wide(landmarks[np.uintp(position >> landmark_shift)])
+                    document += (
+                        openings[np.uintp(OPENING_LINES * (document + 1))] <= position
+                    )  # no branch for the usual step
+                    while openings[np.uintp(OPENING_LINES * (document + 1))] <= position:
+                        document += 1
+                    line = OPENING_LINES * document
+                    if position >= openings[line + phrase.first_line]:
+                        is_inside = position < openings[line + phrase.end_line]
+                        found[np.uintp(document >> 6)] |= is_inside << (document & 63)
+                        settled = openings[line + OPENING_LINES]
 
 
 @inlined
@@ -144,22 +158,22 @@ def _keep_followed(lists: Lists, phrase: _Phrase, slot: int, room: _Room, count:
 def _scan(
     data: Array, shape: Shape, index: int, bucket: int, end: int, shift: int, room: _Room, count: int
 ) -> None:
-    """Decode every value up to `end`. A filter on the low bits turns most away without a comparison."""
-    batch, decoded = room.batch, room.decoded
+    """Decode every value up to `end`, and look each up in a hash table of the batch."""
+    batch, decoded, likely, is_followed, table, chain = room
     for place in range(count):
-        room.filter[np.uintp(batch[place] + shift & _FILTER_MASK)] = 1
-    at = 0
+        cell = np.uintp(batch[place] & _TABLE_MASK)
+        chain[place], table[cell] = table[cell], place + 1
     for start in range(index, end, BATCH):
         taken = min(BATCH, end - start)
         bucket = decode(data, shape, start, bucket, taken, decoded)
         passed = 0
-        for place in range(taken):
-            value = decoded[place]
-            decoded[np.uintp(passed)] = value - shift
-            passed += room.filter[np.uintp(value & _FILTER_MASK)]
-        for value in decoded[:passed]:
-            while batch[np.uintp(at)] < value:
-                at += 1
-            room.is_followed[np.uintp(at)] |= batch[np.uintp(at)] == value
+        for place in range(taken):  # most find their cell empty, and are dropped without a branch
+            likely[np.uintp(passed)] = decoded[place] - shift
+            passed += table[np.uintp(decoded[place] - shift & _TABLE_MASK)] != 0
+        for value in likely[:passed]:
+            entry = table[np.uintp(value & _TABLE_MASK)]
+            while entry:
+                is_followed[np.uintp(entry - 1)] |= batch[np.uintp(entry - 1)] == value
+                entry = chain[np.uintp(entry - 1)]
     for place in range(count):
-        room.filter[np.uintp(batch[place] + shift & _FILTER_MASK)] = 0
+        table[np.uintp(batch[place] & _TABLE_MASK)] = 0

@@ -1,5 +1,7 @@
 """The second step of ranking: what the best hits gain from where the query's words stand in them."""
 
+import math
+
 import numpy as np
 
 from frontend.search.occurrences import (
@@ -123,7 +125,8 @@ def _heading_fit(slots: Slots, found: Array, count: int, weights: Array) -> floa
         if kind == TITLE or kind >= MAIN_HEADING:
             recall, precision, row = span_fit(slots, found, row, count)
             points = weights[_TITLE if kind == TITLE else _HEADINGS + kind - MAIN_HEADING]
-            best = max(best, points * recall ** weights[_RECALL] * precision ** weights[_PRECISION])
+            if points * recall * math.sqrt(precision) > best:  # a bound that spares most of the powers
+                best = max(best, points * recall ** weights[_RECALL] * precision ** weights[_PRECISION])
         else:
             row += 1
     return best

@@ -11,7 +11,8 @@ from rapidfuzz.distance import OSA
 from index_builder.format.corpus import Corpus
 from index_builder.kernels import Array, kernel
 
-_MOST_CANDIDATES = 20_000
+_MOST_CANDIDATES = 10_000
+_COMMONER = 20
 _LONGEST_WORD = 40
 
 # A candidate's cost is its edit distance, with these added and its frequency taken off.
@@ -37,16 +38,19 @@ class Speller:
         words = self._corpus.vocabulary.words
         return _sketch_all(words.data, words.offsets)
 
-    def candidates(self, folded: str) -> list[int]:
+    def candidates(self, folded: str, uses: int) -> list[int]:
+        """If the corpus has some `uses` of the word itself, only a far commoner one, one edit away, will do."""
         if not 3 <= len(folded) <= _LONGEST_WORD or folded.isdigit():
             return []
-        edits = 1 if len(folded) < 4 else 2 if len(folded) < 8 else 3
+        edits = 1 if uses or len(folded) < 4 else 2 if len(folded) < 8 else 3
         key = np.frombuffer(bytearray(f"{folded}\0".encode()), np.uint8)
         (letters,), _ = _sketch_all(key, np.array([0, len(key)], np.int32))
         all_letters, lengths = self._sketches
         counts = self._corpus.positions.lengths
-        near = np.flatnonzero((lengths >= len(folded) - edits) & (lengths <= len(folded) + edits))
-        near = near[np.bitwise_count(all_letters[near] ^ letters) <= edits + 1 + (edits < 3)]
+        is_near = np.bitwise_count(all_letters ^ letters) <= edits + 1 + (edits == 2)
+        is_near &= (lengths >= len(folded) - edits) & (lengths <= len(folded) + edits)
+        near = np.flatnonzero(is_near)
+        near = near[counts[near] > _COMMONER * uses]
         if len(near) > _MOST_CANDIDATES:
             near = near[np.argpartition(counts[near], -_MOST_CANDIDATES)[-_MOST_CANDIDATES:]]
         spellings = [key.partition("\0")[0] for key in self._corpus.vocabulary.words.take(near).as_text()]

@@ -37,7 +37,6 @@ from index_builder.text.folding import fold
 _MOST_CORRECTED = 6  # words in one query
 _CHOICES = 3  # for each word
 _TRIES = 4
-_COMMONER = 20  # how many times commoner than a word that a page has its correction must be
 _CANDIDATES = 40
 _SAMPLE = 300  # pages in which to count what follows a word
 _TITLES = 3
@@ -67,9 +66,8 @@ def _likeliest(scope: Scope, matcher: Matcher, word: str) -> list[str]:
     if scope.blacklists.words.spans(word):
         return []
     corpus, meaning = scope.corpus, matcher.meanings.of(word)
-    counts = corpus.positions.lengths
-    candidates = np.array(scope.searchable.speller.candidates(word)[:_CANDIDATES], np.int64)
-    candidates = candidates[counts[candidates] > _COMMONER * counts[meaning.as_typed].sum()]
+    uses = int(corpus.positions.lengths[meaning.as_typed].sum())
+    candidates = np.array(scope.searchable.speller.candidates(word, uses)[:_CANDIDATES], np.int64)
     fixes = list(islice(_occurring(matcher, candidates, scope.allowed), _CHOICES))
     if meaning.as_typed or not meaning.words:
         return fixes

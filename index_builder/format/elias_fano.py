@@ -215,18 +215,17 @@ def decode(data: Array, shape: Shape, index: int, bucket: int, count: int, out: 
     low_at += index * width
     window = unary_at + bucket + index
     base = bucket  # the bucket of a value whose bit is the window's first
-    done = 0
-    while done < count:
-        ones = _bits(data, window)
-        for _ in range(min(count_ones(ones), count - done)):
-            bucket = base + lowest_one(ones)
-            out[np.uintp(done)] = bucket << width | load_word(data, low_at >> 3) >> (low_at & 7) & low_mask
-            ones &= ones - 1
-            low_at += width
-            base -= 1
-            done += 1
-        window += _WINDOW
-        base += _WINDOW
+    ones = _bits(data, window)
+    for place in range(count):
+        while ones == 0:
+            window += _WINDOW
+            base += _WINDOW
+            ones = _bits(data, window)
+        bucket = base + lowest_one(ones)
+        out[place] = bucket << width | load_word(data, low_at >> 3) >> (low_at & 7) & low_mask
+        ones &= ones - 1
+        low_at += width
+        base -= 1
     return bucket
 
 
