@@ -84,6 +84,8 @@ def block(
             say(f"That is one page. To block the {len(below):,} under it too, block '{entry}*'.")
     if not any(found.values()):
         say("It matches nothing that is being served now.")
+        if not word and entry.isalpha():
+            say(f"That is a rule for a host. To block the word, run `orbweb block --word {entry}`.")
     elif not dry_run:
         say("A running server follows within two seconds. `orbweb index` purges the stored records.")
 

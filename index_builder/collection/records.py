@@ -82,7 +82,7 @@ def _without_nulls(fields: dict[str, object]) -> dict[str, object]:
 def read_lines(path: Path) -> Iterator[tuple[int, bytes]]:
     """Each line of a JSON lines file that is not blank, in UTF-8, with its number."""
     try:
-        with path.open("rb", buffering=1 << 20) as file:
+        with io.BufferedReader(io.FileIO(path), 1 << 20) as file:
             encoding = json.detect_encoding(file.peek()[:4])
             with io.TextIOWrapper(file, encoding) as text:
                 lines = file if encoding == "utf-8" else map(str.encode, text)

@@ -132,3 +132,8 @@ def test_an_empty_path_is_not_taken_for_this_folder(school, option):
 def test_a_link_pasted_from_a_mail_blocks_the_page_that_it_leads_to(school, pasted):
     assert listed(orbweb(f"block '{school}{pasted}'")) == [f"{school}dogs/"]
     assert found("barks") == []
+
+
+def test_a_word_given_as_a_url_is_pointed_out(school):
+    assert "run `orbweb block --word turnip`" in orbweb("block turnip")
+    assert "--word" not in orbweb("block turnip.test")
