@@ -11,6 +11,7 @@ from index_builder.errors import UsageError
 Count = Annotated[int, msgspec.Meta(ge=0, lt=2**62)]
 Positive = Annotated[int, msgspec.Meta(gt=0, lt=2**31)]
 Amount = Annotated[float, msgspec.Meta(gt=0, le=1e6)]
+PathName = Annotated[str, msgspec.Meta(min_length=1)]
 Order = Literal["breadth", "depth"]
 Reach = Literal["site", "domain", "web"]
 
@@ -81,9 +82,9 @@ class CrawlTable(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
 class Arguments(CrawlTable, kw_only=True):
     """The flags of `orbweb crawl`, and the spider's `-a` arguments."""
 
-    output: str | None = None
-    blacklists: str | None = None
-    ignore: str | None = None
+    output: PathName | None = None
+    blacklists: PathName | None = None
+    ignore: PathName | None = None
     cluster: str | None = None
     add: bool = False
     restart: bool = False
@@ -135,5 +136,5 @@ def parse_value(key: str, value: object) -> object:
         return msgspec.convert(typed, field.type, strict=False)
     except msgspec.ValidationError as error:
         raise UsageError(
-            f"{field.name} must be {_EXPECTED.get(field.name, 'text')}, not {value!r}."
+            f"{field.name} must be {_EXPECTED.get(field.name, 'some text')}, not {value!r}."
         ) from error

@@ -48,7 +48,11 @@ class Report:
     def say(self, line: str) -> None:
         """Crawled text can stand in a line, so nothing in it may act on the terminal."""
         line = line if line.isprintable() else "".join(c if c.isprintable() else " " for c in line)
-        print(line, file=sys.stderr if self.to_stderr else sys.stdout, flush=True)
+        stream = sys.stderr if self.to_stderr else sys.stdout
+        try:
+            print(line, file=stream, flush=True)
+        except BrokenPipeError:  # the reader, such as `head`, has had enough, but the crawl goes on
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
     def begin(self, resumed_turns: int, refreshes: bool, abandons: bool) -> None:
         for problem in self._blacklists().problems[:_SHOWN]:

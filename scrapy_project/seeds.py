@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from index_builder.errors import UsageError
+from index_builder.errors import OrbwebError, UsageError
 from scrapy_project.extraction import resolve
 from scrapy_project.fetching.addresses import is_loopback
 from scrapy_project.urls import host_of, hostname_of, origin_of, path_of, tidy
@@ -79,6 +79,8 @@ def _folder_seed(typed: str | list[str], public_url: str) -> Seeds:
     names = [typed] if isinstance(typed, str) else typed
     if len(names) != 1 or not (folder := Path(names[0]).expanduser()).is_dir():
         raise UsageError(f"--public-url goes with one local folder, and {' '.join(names)!r} is not one.")
+    if not any(folder.iterdir()):
+        raise OrbwebError(f"The folder {folder} is empty. Build the site into it first.")
     url = _parse_url(public_url.strip())
     url = origin_of(url) + path_of(url).removesuffix("index.html").removesuffix("/") + "/"
     return Seeds([url], [], {url: str(folder.resolve())})

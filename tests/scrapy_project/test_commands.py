@@ -66,6 +66,8 @@ def test_a_terminal_is_asked_for_what_is_missing(site):
             1,
             "failed (connection refused)",
         ),
+        ([*SCRAPY, "crawl", "engine", "-a", "seed=URL", "-a", "blacklists="], 2, "blacklists must be some"),
+        ([*SCRAPY, "crawl", "engine", "-s", "DOWNLOAD_DELAY=0,5"], 2, "DOWNLOAD_DELAY must be a number"),
         ([*ORBWEB, "crawl", "URL", "--output", "scrapy.cfg/x"], 1, "Cannot write to scrapy.cfg/x"),
     ],
 )
@@ -167,3 +169,15 @@ def test_seeds(tmp_path, encoding):
 def test_bad_seeds(seed, message):
     with pytest.raises(UsageError, match=message):
         parse_seeds(seed, None)
+
+
+def test_a_crawl_outlives_the_reader_of_its_output(site):
+    line = ["crawl", "engine", "-a", f"seed={site.url}", "-a", "Y=5", "-s", "DOWNLOAD_DELAY=0.01"]
+    done = run("sh", "-c", '{ "$@"; echo $? >&2; } | true', "sh", *SCRAPY, *line)
+    assert (done.stderr, len(Crawled().stored)) == ("0\n", 5)
+
+
+def test_an_empty_folder_is_named():
+    Path("build").mkdir()
+    with pytest.raises(OrbwebError, match="The folder build is empty"):
+        parse_seeds("build", "https://docs.test/")
