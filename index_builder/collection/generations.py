@@ -63,7 +63,12 @@ class Generations:
         if not self.exists():
             if self.output.is_dir() and not os.access(self.output, os.X_OK):
                 raise OrbwebError(f"Cannot read {self.output}: Permission denied.")
-            raise NoIndexError(f"There is no index in {self.output} yet. Make one with `orbweb crawl URL`.")
+            remedy = (
+                "Its first crawl is unfinished. If that has stopped, `orbweb crawl` resumes it."
+                if self.unfinished()
+                else "Make one with `orbweb crawl URL`."
+            )
+            raise NoIndexError(f"There is no index in {self.output} yet. {remedy}")
         if not self._current.is_dir():
             raise DamagedIndexError(
                 f"{self._current} leads to no generation. Run `orbweb rollback`, or crawl again."

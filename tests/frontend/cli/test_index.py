@@ -94,6 +94,7 @@ def test_an_unfinished_first_crawl_becomes_searchable_and_can_still_go_on(school
     for name in ("current", "index", "pages.jsonl"):
         Path("output", name).unlink()
     shutil.rmtree("output/generations")
+    assert "Its first crawl is unfinished" in orbweb("status", status=1)
     assert "An unfinished crawl gave 2 pages" in orbweb("index")
     assert (found("purrs"), found("barks"), len(exported("visits"))) == ([f"{school}cats"], [], 2)
     assert {path: path.read_bytes() for path in draft} == draft
