@@ -5,8 +5,10 @@ Every integer is an int64, since Numba turns a mix of signed and unsigned into a
 """
 
 import inspect
+import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -28,27 +30,30 @@ PADDING = bytes(16)  # ends every buffer that `load_word` reads, since it looks 
 wide = cast(Callable[[Any], int], np.int64)  # in a kernel, `int()` would keep a narrow or unsigned type
 
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_CACHE = platformdirs.user_cache_path("orbweb")
 _INT64 = ir.IntType(64)
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
     config: Any = numba.config
-    usual, config.CACHE_DIR = config.CACHE_DIR, _cache_folder(Path(inspect.getfile(function)).parent)
+    folder = _cache_folder(Path(inspect.getfile(function)).parent)
+    usual, config.CACHE_DIR = config.CACHE_DIR, folder
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+        return cast(Function, numba.njit(cache=bool(folder), nogil=True, **_OPTIONS)(function))
     finally:
         config.CACHE_DIR = usual
 
 
 def inlined(function: Function) -> Function:
     """Compile a function that only kernels call."""
-    options = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
+    options: dict[str, Any] = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
     return cast(Function, numba.njit(**options)(function))
 
 
 @cache
 def _cache_folder(package: Path) -> str:
+    """Empty if it cannot be written."""
     # Numba watches only a kernel's own file, though it copies in code and constants from others.
     shared = Path(__file__).parent
     paths = {
@@ -58,7 +63,10 @@ def _cache_folder(package: Path) -> str:
     }
     sources = [path.read_bytes() for path in sorted(paths)]
     digest = xxhash.xxh3_64_hexdigest(b"".join(sources))
-    return str(platformdirs.user_cache_path("orbweb") / "kernels" / digest)
+    folder = _CACHE / "kernels" / digest
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return str(folder) if os.access(folder, os.W_OK) else ""
 
 
 class _CompileNotice(event.Listener):
@@ -68,7 +76,9 @@ class _CompileNotice(event.Listener):
         ours = started.data["dispatcher"].py_func.__module__.startswith(("index_builder.", "frontend."))
         if ours and not self.given:
             self.given = True
-            print("Compiling for this machine. This takes a few seconds, once.", file=sys.stderr)
+            every_time = f"every time: {_CACHE} cannot be written. Set XDG_CACHE_HOME to a folder that can"
+            often = "once" if _cache_folder(Path(__file__).parent) else every_time
+            print(f"Compiling for this machine. This takes a few seconds, {often}.", file=sys.stderr)
 
     def on_end(self, ended: Any) -> None:
         pass

@@ -91,6 +91,9 @@ def _bare_words(text: str, field: str) -> list[Node]:
     if len(chunks) > 1 and text.endswith("*") and class_of(chunks[-2]) == LETTER:
         parts.append(Prefix(fold(chunks[-2]), field))
         del chunks[-2:]
+    if len(chunks) > 2 and any(len(chunk) < 3 and class_of(chunk) == LETTER for chunk in chunks):
+        parts.append(_words(chunks, False, field))  # the pieces of `AT&T` or `I/O` mean nothing apart
+        chunks = []
     for kind, group in groupby(chunks, class_of):
         if kind == UNSPACED:
             parts.append(_words(list(group), False, field))

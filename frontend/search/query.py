@@ -80,7 +80,7 @@ def without_noise(node: Node, noise: frozenset[str], dropped: set[Words]) -> Nod
         for part in node.parts
         if isinstance(part, Words)
         and not (part.exact or part.field)
-        and (part.wholes or part.words)[0] in noise
+        and " ".join(part.wholes or part.words) in noise
     }
     rest = node.parts - idle
     if idle and not any(any(sought(part)) for part in rest):
@@ -120,4 +120,4 @@ def spelled(node: Node) -> str:
     field = node.field and f"{node.field}:"
     if isinstance(node, Prefix):
         return f"{field}{node.text}*"
-    return field + (f'"{" ".join(node.words)}"' if node.exact else "".join(node.wholes or node.words))
+    return field + (f'"{" ".join(node.words)}"' if node.exact else "-".join(node.wholes or node.words))

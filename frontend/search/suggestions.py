@@ -82,7 +82,7 @@ def _likeliest(scope: Scope, matcher: Matcher, word: str) -> list[str]:
 
 def _replaced(query: str, fixes: dict[str, str]) -> str:
     def fix_token(token: re.Match[str]) -> str:
-        if token.lastgroup not in ("text", "phrase") or token[0] in OPERATORS:
+        if token.lastgroup not in ("text", "phrase") or token[0] in OPERATORS or token[0].endswith(":"):
             return token[0]
         pieces, done, at = [], 0, 0
         for chunk in chunks_of(token[0]):

@@ -72,6 +72,7 @@ def test_a_masked_word_does_not_join_its_neighbours(publish):
         ("max_retires", "max_retries"),
         ("modéle parfiat", "modéle parfait"),
         ("receive", None),
+        ("wods:", None),
         ("packages", None),
         ("begining", "beginning"),
         ("qqqqqq", None),

@@ -24,6 +24,8 @@ TEXTS = {
     "dog": "dog food",
     "both": "cat and dog, black",
     "fish": "cat fish",
+    "phone": "AT&T does I/O",
+    "letters": "T and O, at last, I say",
 }
 INFLECTED = {
     "de": ("Die Häuser der Katzen", "haus katze"),
@@ -60,6 +62,7 @@ def names(results):
     [
         ("C++", "cpp"),
         ("c#", "csharp"),
+        ("AT&T i/o", "phone"),
         *(
             (query, "dots")
             for query in [
