@@ -40,9 +40,13 @@ def kernel(function: Function) -> Function:
     folder = _cache_folder(Path(inspect.getfile(function)).parent)
     usual, config.CACHE_DIR = config.CACHE_DIR, folder
     try:
-        return cast(Function, numba.njit(cache=bool(folder), nogil=True, **_OPTIONS)(function))
+        compiled: Any = numba.njit(cache=bool(folder), nogil=True, **_OPTIONS)(function)
     finally:
         config.CACHE_DIR = usual
+    # Numba imports its whole library before it loads cached code: 0.1 s and 15 MB that kernels have no use for.
+    with suppress(AttributeError):
+        compiled._cache.load_overload = compiled._cache._load_overload
+    return cast(Function, compiled)
 
 
 def inlined(function: Function) -> Function:

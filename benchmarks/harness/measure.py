@@ -23,7 +23,7 @@ Command = Sequence[str | Path]
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")} | {
     "PYTHONPATH": str(PROJECT)
 }
-_SAMPLE_SECONDS = 0.2
+_SAMPLE_SECONDS = 0.1
 
 
 @dataclass
@@ -32,7 +32,7 @@ class Usage:
 
     wall: float
     cpu: float
-    memory: int  # the peak of their proportional set sizes, which count a shared page once
+    memory: int  # the peak of their resident sizes summed, which counts shared libraries once for each
     output: str  # the end of what it printed
 
     def then(self, later: "Usage") -> "Usage":
@@ -78,9 +78,7 @@ def _sample_memory(pid: int, finished: threading.Event, samples: list[int]) -> N
     while not finished.wait(_SAMPLE_SECONDS if len(samples) > 5 else _SAMPLE_SECONDS / 4):
         with suppress(psutil.Error):
             root = psutil.Process(pid)
-            samples.append(
-                sum(member.memory_full_info().pss for member in (root, *root.children(recursive=True)))
-            )
+            samples.append(sum(member.memory_info().rss for member in (root, *root.children(recursive=True))))
 
 
 def time_calls(call: Callable[[T], object], arguments: Iterable[T]) -> list[float]:
