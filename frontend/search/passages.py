@@ -104,7 +104,9 @@ def _best_window(slots: Slots, found: Array, count: int) -> int:
         ):
             recall, precision, _ = span_fit(slots, found, first, count)
             score *= 1 + 0.3 * recall * precision * (precision > 0.999 or not is_titled)
-        score *= 1e-8 if kind == BOILERPLATE else 1e-4 if kind == TITLE else 1.0
+        score *= (
+            1e-8 if kind == BOILERPLATE else 1e-4 if kind == TITLE else 0.9 if kind == DESCRIPTION else 1.0
+        )
         if score > best_score:
             best, best_score = first, score
     return best

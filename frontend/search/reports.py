@@ -93,7 +93,10 @@ def stored_page(view: View, page: int) -> Page | None:
 def facts(view: View, page: int) -> PageFacts:
     index, record = view.index, stored_page(view, page)
     copies = np.flatnonzero((index.address_pages == page) & view.is_address_allowed)[1:].tolist()
-    chunks = chunks_of(f"{record.title}\n{record.text}" if record else "")
+    lines = record.text.split("\n") if record else []
+    for first, end in record.boilerplate if record else ():
+        lines[first:end] = [""] * len(lines[first:end])
+    chunks = chunks_of("\n".join([record.title if record else "", *lines]))
     words = Counter(word for chunk in chunks for word in analyze(chunk)[0] if word.isalpha())
     top = [(word, count) for word, count in words.most_common() if fold(word) not in view.blacklists.noise]
     summary = _summary(view, page)

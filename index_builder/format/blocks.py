@@ -9,7 +9,7 @@ import numpy as np
 import zstandard
 
 from index_builder.format.container import Container, ContainerWriter
-from index_builder.kernels import offsets_of
+from index_builder.kernels import narrowed, offsets_of
 
 SAMPLE_BYTES = 3 << 20
 _FRAME = zstandard.FORMAT_ZSTD1_MAGICLESS
@@ -56,7 +56,7 @@ class Blocks(threading.local):
 
     @classmethod
     def read(cls, container: Container, name: str) -> "Blocks":
-        offsets = offsets_of(container.unpacked(f"{name}.sizes"))
+        offsets = narrowed(offsets_of(container.unpacked(f"{name}.sizes")))
         return cls(container.view(name), offsets.data, container.unpacked(f"{name}.dictionary").tobytes())
 
     def unpack(self, numbers: Iterable[int]) -> list[bytes]:

@@ -22,6 +22,7 @@ from index_builder.errors import DamagedIndexError, OrbwebError, OutdatedIndexEr
 
 FILE_NAME = "index.orb"
 FORMAT_VERSION = 1
+_MOST_PACKED_TEXT = 12 << 20  # a larger dictionary is mapped, or each server process would hold a copy
 _MAGIC = b"ORBWEBIX"
 _HEADER = struct.Struct("<8sQ")
 _NUMBER = struct.Struct("<Q")
@@ -30,7 +31,7 @@ _NUMBER = struct.Struct("<Q")
 class _Section(msgspec.Struct, array_like=True):
     offset: int
     size: int
-    dtype: str = "u1"
+    dtype: str = ""  # that of a packed section
 
 
 class _Table(msgspec.Struct):
@@ -55,6 +56,9 @@ class ContainerWriter:
         self._table.sections[name] = _Section(offset, self._file.tell() - offset)
 
     def pack(self, name: str, array: NDArray[Any]) -> None:
+        if array.dtype == np.uint8 and array.nbytes > _MOST_PACKED_TEXT:
+            self.map(name, [array])
+            return
         # All first bytes, then all second bytes...: the high ones are much alike.
         planes = np.ascontiguousarray(array).view(np.uint8).reshape(-1, array.itemsize).T
         compressor = zstandard.ZstdCompressor(level=6 if array.nbytes < 1 << 20 else 3)
@@ -107,6 +111,8 @@ class Container:
         return np.frombuffer(self.view(name), dtype)
 
     def unpacked(self, name: str) -> NDArray[Any]:
+        if not self._sections[name].dtype:
+            return self.mapped(name)
         dtype = np.dtype(self._sections[name].dtype)
         planes = np.frombuffer(zstandard.decompress(self.view(name)), np.uint8).reshape(dtype.itemsize, -1)
         items = np.empty(planes.shape[::-1], np.uint8)

@@ -12,7 +12,7 @@ import numpy as np
 from index_builder.format.blocks import SAMPLE_BYTES, Blocks, write_blocks
 from index_builder.format.container import Container, ContainerWriter
 from index_builder.format.strings import Strings
-from index_builder.kernels import PADDING, Array, inlined, kernel, load_word, offsets_of, store_word
+from index_builder.kernels import PADDING, Array, inlined, kernel, load_word, narrowed, offsets_of, store_word
 
 BLOCK_CHUNKS = 512
 _TWO_BYTES, _THREE_BYTES, _FIVE_BYTES = 160, 224, 255  # the first byte tells the length
@@ -93,7 +93,7 @@ class StoredText:
     def __init__(self, container: Container, name: str) -> None:
         self.chunks = Strings.read(container, f"{name}.chunks")
         self.widths = container.unpacked(f"{name}.widths")
-        self._block_starts = offsets_of(container.unpacked(f"{name}.block_widths"))
+        self._block_starts = narrowed(offsets_of(container.unpacked(f"{name}.block_widths")))
         self._blocks = Blocks.read(container, f"{name}.blocks")
 
     def unpack(self, stretches: Array) -> tuple[Array, Array]:
