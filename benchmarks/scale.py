@@ -1,4 +1,4 @@
-"""A generated site of a million pages, beside one of a tenth that size. It takes most of an hour."""
+"""A generated site of a million pages, beside one of a tenth that size. It takes about a quarter of an hour."""
 
 import time
 from dataclasses import dataclass

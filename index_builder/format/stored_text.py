@@ -51,7 +51,7 @@ def write_stored_text(
     samples = [block for rows in whole for block in blocks(rows[::stride].flatten())[0]]
     write_blocks(writer, f"{name}.blocks", all_blocks(), samples)
     writer.pack(f"{name}.block_widths", np.concatenate(block_widths))
-    writer.pack(f"{name}.widths", widths)
+    writer.pack(f"{name}.widths", widths.astype(np.int16) if widths.max() < 1 << 15 else widths)
     chunks.write(writer, f"{name}.chunks")
 
 

@@ -8,7 +8,7 @@ from networkx.algorithms.link_analysis.pagerank_alg import _pagerank_python  # t
 from frontend import SearchEngine
 from index_builder.build import build_index, runs
 from index_builder.errors import OrbwebError
-from index_builder.format import elias_fano
+from index_builder.format import container, elias_fano
 from index_builder.format.index import Index
 from index_builder.rules import Blacklists
 from tests.frontend.search.generating import random_pages
@@ -98,11 +98,12 @@ def test_a_broken_line_is_named(tmp_path):
         build(tmp_path, [page("a"), {"url": "http://a.test/b"}])
 
 
-def test_small_runs_and_passes_give_the_same_answers(tmp_path, monkeypatch):
+def test_the_ways_of_a_large_build_give_the_same_answers(tmp_path, monkeypatch):
     pages = random_pages(random.Random(1), 200)
     whole = SearchEngine.open(publish_pages(tmp_path / "whole", pages))
     monkeypatch.setattr(runs, "BATCH_BYTES", 5_000)
     monkeypatch.setattr(elias_fano, "PASS_BYTES", 700)
+    monkeypatch.setattr(container, "_MOST_PACKED_TEXT", 100)
     pieced = SearchEngine.open(publish_pages(tmp_path / "pieced", pages))
     assert list(pieced.words(noise=True)) == list(whole.words(noise=True))
     for kind in ("web", "images"):
