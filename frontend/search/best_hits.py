@@ -1,8 +1,8 @@
 """The first step of ranking: the best hits by their stored scores and their PageRank.
 
-Rare terms are added up first, one at a time. Then each block of 64 documents is scored only if the most that it
-could reach beats the worst hit kept so far (block-max pruning: Ding and Suel, 2011). The most promising
-blocks go first, which raises that bar early.
+Each block of 64 documents has a ceiling: the most that one of them could score. A block is scored only if that beats
+the worst hit kept so far (block-max pruning: Ding and Suel, 2011). The highest go first, which raises that bar early.
+Within a block, a hit is dropped as soon as the terms still to come could not lift it over the bar.
 """
 
 from typing import NamedTuple
@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from frontend.search.bitmaps import BATCH
-from index_builder.format.elias_fano import decode, shape_of
+from index_builder.format.elias_fano import decode, seek, shape_of
 from index_builder.format.postings import Postings
-from index_builder.kernels import Array, count_ones, inlined, kernel, lowest_one
+from index_builder.kernels import Array, count_ones, inlined, kernel, lowest_one, wide
 
 _DOCUMENT_MASK = (1 << 31) - 1
-_ROW, _WEIGHT, _FIRST_SCORE, _SCORE_AT, _COUNTED = range(5)
+_INDEX, _REACHED = range(2)  # a cursor: the postings passed, and the block or bucket that it has reached
 
 
 class Priors(NamedTuple):
@@ -41,69 +41,65 @@ def scores_of(keys: Array) -> Array:
 
 def best_keys(postings: Postings, priors: Priors, terms: Array, hits: Array, count: int) -> Array:
     """The keys of the best `count` hits, or of them all if there are fewer, in no order."""
-    keys = np.empty(count, np.int64)
-    sums, ceilings = np.empty(len(priors.scores), np.int32), np.zeros((2, len(hits)), np.int32)
-    cursors, batch = np.empty((len(terms), 5), np.int64), np.empty(BATCH, np.int64)
-    return keys[: _select(postings, priors, terms, hits, sums, ceilings, cursors, batch, keys)]
+    keys, cursors, batch = (
+        np.empty(count, np.int64),
+        np.empty((len(terms), 2), np.int64),
+        np.empty(BATCH, np.int64),
+    )
+    return keys[: _select(postings, priors, priors.maxima.copy(), terms, hits, cursors, batch, keys)]
 
 
 @kernel
 def _select(
     postings: Postings,
     priors: Priors,
+    ceilings: Array,
     terms: Array,
     hits: Array,
-    sums: Array,
-    both_ceilings: Array,
     cursors: Array,
     batch: Array,
     heap: Array,
 ) -> int:
-    rare_ceilings, ceilings = both_ceilings[0], both_ceilings[1]
-    common = 0
     for place in range(len(terms)):
-        term, weight = terms[place, 0], terms[place, 1]
-        row = postings.rows[term]
-        if row < 0:
-            _add_rare_term(postings, term, weight, hits, sums, rare_ceilings, batch)
-            continue
-        cursors[common, _ROW], cursors[common, _WEIGHT] = row, weight
-        cursors[common, _FIRST_SCORE] = postings.score_offsets[term]
-        common += 1
-        maxima = postings.maxima[row]
-        for block in range(len(hits)):
-            ceilings[block] += np.int32(weight) * np.int32(maxima[block])
-
+        _raise_ceilings(postings, terms[place, 0], terms[place, 1], ceilings, batch)
     for block in range(len(hits)):
-        ceilings[block] += rare_ceilings[block] + priors.maxima[block]
-    cutoff = _high_ceiling(ceilings, hits, 2 * len(heap), batch)
+        ceilings[block] = ceilings[block] if hits[block] else -1
+    cutoff = _high_ceiling(ceilings, 2 * len(heap), batch)
 
     size, threshold = 0, -1
-    for low, high in ((cutoff, 1 << 40), (0, cutoff)):
-        for cursor in range(common):
-            cursors[cursor, _SCORE_AT], cursors[cursor, _COUNTED] = cursors[cursor, _FIRST_SCORE], 0
+    for lowest in (cutoff, 0):
+        for place in range(len(terms)):
+            cursors[place, _INDEX] = cursors[place, _REACHED] = 0
+        bar = max(lowest, threshold >> 32)
         for block in range(len(hits)):
-            ceiling = ceilings[block]
-            if (
-                (hits[block] == 0)
-                | (ceiling < low)
-                | (ceiling >= high)
-                | (_key(ceiling, 64 * block) < threshold)
-            ):
+            if ceilings[block] < bar or _key(ceilings[block], 64 * block) < threshold:
                 continue
+            bits, to_come = hits[block], ceilings[block] - priors.maxima[block]
+            ceilings[block] = -1
             for place in range(64):
                 batch[place] = priors.scores[np.uintp(64 * block + place)]
-            for place in range(64 if rare_ceilings[block] else 0):
-                batch[place] += sums[np.uintp(64 * block + place)]
-            for cursor in range(common):
-                _add_common_term(postings, cursors, cursor, block, hits[block], batch)
-            bits = hits[block]
+            for place in range(len(terms)):
+                to_come -= _add_term(
+                    postings, terms[place, 0], terms[place, 1], cursors[place], block, bits, batch
+                )
+                bits &= _reaching(batch, (threshold >> 32) - (to_come if place + 1 < len(terms) else 0))
+                if bits == 0:
+                    break
             while bits:
                 key = _key(batch[np.uintp(lowest_one(bits))], 64 * block + lowest_one(bits))
                 bits &= bits - 1
                 if key > threshold:
                     size, threshold = _keep(heap, size, key)
+            bar = max(lowest, threshold >> 32)
     return size
+
+
+@inlined
+def _reaching(sums: Array, least: int) -> int:
+    bits = 0
+    for place in range(64):
+        bits |= wide(sums[place] >= least) << place
+    return bits
 
 
 @inlined
@@ -112,12 +108,13 @@ def _key(score: int, document: int) -> int:
 
 
 @inlined
-def _high_ceiling(ceilings: Array, hits: Array, count: int, histogram: Array) -> int:
+def _high_ceiling(ceilings: Array, count: int, histogram: Array) -> int:
     """A ceiling that roughly `count` blocks reach, judged from every fourth."""
     for step in range(len(histogram)):
         histogram[step] = 0
-    for block in range(0, len(hits), 4):
-        histogram[min(ceilings[block] >> 8, len(histogram) - 1)] += 4 * (hits[block] != 0)
+    for block in range(0, len(ceilings), 4):
+        if ceilings[block] >= 0:
+            histogram[min(ceilings[block] >> 8, len(histogram) - 1)] += 4
     step = len(histogram)
     while step and count > 0:
         step -= 1
@@ -140,41 +137,50 @@ def _keep(heap: Array, size: int, key: int) -> tuple[int, int]:
 
 
 @inlined
-def _add_rare_term(
-    postings: Postings, term: int, weight: int, hits: Array, sums: Array, ceilings: Array, batch: Array
-) -> None:
-    """A block's sums hold nothing of use until its ceiling is above zero."""
+def _raise_ceilings(postings: Postings, term: int, weight: int, ceilings: Array, batch: Array) -> None:
+    """Add a term's best score in each block. A common term has those stored."""
+    if postings.rows[term] >= 0:
+        maxima = postings.maxima[postings.rows[term]]
+        for block in range(len(ceilings)):
+            ceilings[block] += np.int32(weight) * np.int32(maxima[block])
     shape, bucket = shape_of(postings.lists, term), 0
+    last_block = best = 0
     for index in range(0, shape[-1], BATCH):
         count = min(BATCH, shape[-1] - index)
         bucket = decode(postings.lists.data, shape, index, bucket, count, batch)
         scores = postings.scores[postings.score_offsets[term] + index :]
         for place in range(count):
-            document = np.uintp(batch[place])
-            block = np.uintp(batch[place] >> 6)
-            if hits[block] >> (batch[place] & 63) & 1:
-                if ceilings[block] == 0:
-                    for other in range(64):
-                        sums[np.uintp((batch[place] & ~63) + other)] = 0
-                sums[document] += weight * scores[place]
-                ceilings[block] = max(ceilings[block], sums[document])
+            before = best * (batch[place] >> 6 == last_block)
+            last_block, best = batch[place] >> 6, max(before, wide(scores[place]))
+            ceilings[np.uintp(last_block)] += weight * (best - before)
 
 
 @inlined
-def _add_common_term(
-    postings: Postings, cursors: Array, cursor: int, block: int, hits: int, sums: Array
-) -> None:
-    bitmap = postings.bitmaps[cursors[cursor, _ROW]]
-    score_at, weight = cursors[cursor, _SCORE_AT], cursors[cursor, _WEIGHT]
-    for skipped in range(cursors[cursor, _COUNTED], block):
-        score_at += count_ones(bitmap[np.uintp(skipped)])
-    cursors[cursor, _SCORE_AT], cursors[cursor, _COUNTED] = score_at, block
-    having = bitmap[block]
-    bits = having & hits
+def _add_term(
+    postings: Postings, term: int, weight: int, cursor: Array, block: int, hits: int, sums: Array
+) -> int:
+    """Add a term's scores for the hits of one block. Returns its share of the ceiling, where that is stored."""
+    index, having, best = cursor[_INDEX], 0, 0
+    if postings.rows[term] >= 0:
+        bitmap = postings.bitmaps[postings.rows[term]]
+        for skipped in range(cursor[_REACHED], block):
+            index += count_ones(bitmap[np.uintp(skipped)])
+        cursor[_INDEX], cursor[_REACHED], having = index, block, bitmap[block]
+        best = wide(postings.maxima[postings.rows[term], block])
+    else:
+        data, shape = postings.lists.data, shape_of(postings.lists, term)
+        index, bucket, _ = seek(data, shape, 64 * block, index, cursor[_REACHED])
+        end = min(64 * block + 64, postings.lists.universe)
+        cursor[_INDEX], cursor[_REACHED], _ = seek(data, shape, end, index, bucket)
+        documents = sums[64:]
+        decode(data, shape, index, bucket, cursor[_INDEX] - index, documents)
+        for document in documents[: cursor[_INDEX] - index]:
+            having |= 1 << (document & 63)
+    scores, bits = postings.scores[postings.score_offsets[term] + index :], having & hits
     while bits:
-        before = count_ones(having & (bits & -bits) - 1)
-        sums[np.uintp(lowest_one(bits))] += weight * postings.scores[np.uintp(score_at + before)]
+        sums[np.uintp(lowest_one(bits))] += weight * scores[np.uintp(count_ones(having & (bits & -bits) - 1))]
         bits &= bits - 1
+    return weight * best
 
 
 @inlined

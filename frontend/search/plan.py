@@ -34,7 +34,7 @@ class Slots(NamedTuple):
 
 
 class Plan(NamedTuple):
-    terms: Array  # rows: a term, and its weight
+    terms: Array  # rows: a term, and its weight; the heaviest first
     slots: Slots
     codes: Array  # of the names that have just the query's words
     is_complete: bool  # every word that can match has a slot
@@ -87,6 +87,7 @@ def make_plan(node: Node, noise: frozenset[Words], meanings: Meanings) -> Plan:
     terms = [
         (term, max(round(weight * scale), 1)) for group, weight in groups.items() if weight for term in group
     ]
+    terms.sort(key=lambda term: -term[1])
     slots = Slots(
         _rows(slot_words, 3), np.array([weight * scale for weight in slot_weights]), followers, noise_slots
     )
