@@ -80,9 +80,11 @@ class _CompileNotice(event.Listener):
         ours = started.data["dispatcher"].py_func.__module__.startswith(("index_builder.", "frontend."))
         if ours and not self.given:
             self.given = True
-            every_time = f"every time: {_CACHE} cannot be written. Set XDG_CACHE_HOME to a folder that can"
-            often = "once" if _cache_folder(Path(__file__).parent) else every_time
-            print(f"Compiling for this machine. This takes a few seconds, {often}.", file=sys.stderr)
+            unkept = f"every time, as {_CACHE} cannot be written. Set XDG_CACHE_HOME to a folder that can"
+            often = "the first time only" if _cache_folder(Path(__file__).parent) else unkept
+            print(
+                f"Compiling the code that this step needs. It takes a few seconds, {often}.", file=sys.stderr
+            )
 
     def on_end(self, ended: Any) -> None:
         pass
