@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from benchmarks.harness.chart import Ratio, save_ratios
-from benchmarks.harness.indexes import orbweb_index, sizes_up_to, tantivy_index, title_of
+from benchmarks.harness.indexes import orbweb_index, records_of, sizes_up_to, tantivy_index, title_of
 from benchmarks.harness.report import duration, megabytes, print_table, times
-from benchmarks.harness.work import bytes_in
+from benchmarks.harness.work import bytes_in, warm
 
 
 def run(size: int = 400_000) -> None:
@@ -16,6 +16,7 @@ def run(size: int = 400_000) -> None:
 
 def _rows(size: int) -> Iterator[list[str]]:
     for pages in sizes_up_to(size):
+        warm(records_of(pages).parent)
         ours, theirs = orbweb_index(pages, fresh=True), tantivy_index(pages, fresh=True)
         assert ours.usage and theirs.usage
         our_bytes, their_bytes = bytes_in(ours.folder / "index"), bytes_in(theirs.folder)

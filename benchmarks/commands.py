@@ -8,7 +8,7 @@ from benchmarks.harness.indexes import compile_kernels, index_and_search, orbweb
 from benchmarks.harness.measure import ENVIRONMENT, Usage, run_command
 from benchmarks.harness.queries import Queries
 from benchmarks.harness.report import duration, megabytes, print_table
-from benchmarks.harness.work import program, scratch
+from benchmarks.harness.work import program, scratch, warm
 
 _SMALL, _LARGEST_CRAWL = 1000, 10_000
 
@@ -42,6 +42,7 @@ def _on_a_crawl(size: int) -> Iterator[tuple[str, Usage]]:
 
 def _starts(size: int) -> Iterator[tuple[str, Usage]]:
     output = orbweb_index(size).folder
+    warm(output / "generations")
     with generated_site(_SMALL) as seed, scratch() as folder:
         yield "`orbweb --help`", orbweb("--help", cwd=folder)
         for command in (["search", "value"], ["why", seed], ["status"], ["verify"]):

@@ -17,9 +17,8 @@ def run(size: int = 10_000) -> None:
     compile_kernels()
     with nginx(manual(name)) as url, scratch() as folder:
         records, stock_records = folder / "output/pages.jsonl", folder / "stock.jsonl"
-        start = time.time()
-        orbweb("crawl", url, cwd=folder)
-        ours = records.stat().st_mtime - start
+        whole = orbweb("crawl", url, cwd=folder).wall
+        ours = whole - (time.time() - records.stat().st_mtime)
         theirs = run_command(
             [sys.executable, "-m", "benchmarks.peers.crawl_spider", url, stock_records], folder
         ).wall

@@ -55,6 +55,7 @@ def run_command(
     with TemporaryFile() as output, TemporaryFile() as typed:
         typed.write(stdin.encode())
         typed.seek(0)
+        os.sync()  # or it would pay for writing out what the command before it left
         start = time.perf_counter()
         process = subprocess.Popen(
             command, cwd=cwd, env=ENVIRONMENT, stdin=typed, stdout=output, stderr=output

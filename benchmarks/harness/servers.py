@@ -13,7 +13,7 @@ from tempfile import TemporaryFile
 from urllib.parse import urlsplit
 
 from benchmarks.harness.measure import ENVIRONMENT, Command
-from benchmarks.harness.work import program, scratch
+from benchmarks.harness.work import program, scratch, warm
 
 _NGINX_SETTINGS = """
 daemon off; user {user}; pid nginx.pid;
@@ -57,6 +57,7 @@ def serving(command_for_port: Callable[[int], Command], cwd: Path | None = None)
 @contextmanager
 def nginx(root: Path) -> Iterator[str]:
     """Serve a folder, and give its URL."""
+    warm(root)
     with scratch() as folder:
 
         def command(port: int) -> Command:
