@@ -229,7 +229,7 @@ def _is_images(type: str) -> bool:
 
 
 def _notices(scope: Scope, query: str, request: Request) -> list[str]:
-    if request.node is NOTHING and query.strip():
+    if request.node == NOTHING and query.strip():
         return ["The query has no words to search for."]
     if not request.noise:
         return []

@@ -117,7 +117,7 @@ def standing(ranking: Ranking, page: int | None) -> Standing:
         key = keys[place : place + 1]
         return Standing(place + 1, ranking.total, [], shown_scores(key)[0], explain(ranking, key)[0])
     matcher = ranking.scope.matcher(Effort())
-    parts = () if page is None or ranking.node is NOTHING else required_parts(ranking.node)
+    parts = () if page is None or ranking.node == NOTHING else required_parts(ranking.node)
     unmet = [
         spelled(part)
         for part in parts

@@ -103,7 +103,7 @@ def complete(scope: Scope, typed: str, limit: int, deepest: int) -> list[str]:
         last = ""
     head = typed.removesuffix(last)
     node = parse(head, deepest)
-    required = [] if node is NOTHING else [*required_parts(node)]
+    required = [] if node == NOTHING else [*required_parts(node)]
     before = fold("".join([atom for chunk in chunks_of(head) for atom in analyze(chunk)[0]][-1:]))
     words = _last_words(scope, required, before, fold(last), limit) if last else []
     titles = _titles(scope, required, words) if words or (required and not last) else []

@@ -169,6 +169,10 @@ def test_noise_words_are_named(engine):
     assert engine.search("the").notices == []
 
 
+def test_a_query_without_words_says_so(engine):
+    assert engine.search("?! ()").notices == ["The query has no words to search for."]
+
+
 def test_lookup_excludes_words_in_brackets(engine):
     assert names(engine.lookup("cat (dog fish)")) == ["cat"]
 
