@@ -177,7 +177,8 @@ def test_a_crawl_outlives_the_reader_of_its_output(site):
     assert (done.stderr, len(Crawled().stored)) == ("0\n", 5)
 
 
-def test_an_empty_folder_is_named():
+def test_an_empty_folder_is_named(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     Path("build").mkdir()
     with pytest.raises(OrbwebError, match="The folder build is empty"):
         parse_seeds("build", "https://docs.test/")
