@@ -80,9 +80,8 @@ class Meanings:
         """Leave out the words that have been blocked since the index was built."""
         if not self._rules or not len(words):
             return words
-        keys = self.corpus.vocabulary.words.take(words).as_text()
-        spellings = "\0".join(key.partition("\0")[0] for key in keys)
-        if not (spans := self._rules.spans(spellings)):
+        spellings = self.corpus.vocabulary.folded(words)
+        if not (spans := self._rules.spans("\0".join(spellings))):
             return words
-        ends = np.cumsum([len(spelling) + 1 for spelling in spellings.split("\0")])
+        ends = np.cumsum([len(spelling) + 1 for spelling in spellings])
         return np.delete(words, ends.searchsorted([start for start, _ in spans], "right"))

@@ -53,7 +53,7 @@ class Speller:
         near = near[counts[near] > _COMMONER * uses]
         if len(near) > _MOST_CANDIDATES:
             near = near[np.argpartition(counts[near], -_MOST_CANDIDATES)[-_MOST_CANDIDATES:]]
-        spellings = [key.partition("\0")[0] for key in self._corpus.vocabulary.words.take(near).as_text()]
+        spellings = self._corpus.vocabulary.folded(near)
         sound = by_sound(folded)
         costs = {
             int(near[place]): distance

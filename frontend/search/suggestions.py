@@ -97,7 +97,7 @@ def _replaced(query: str, fixes: dict[str, str]) -> str:
 
 
 def complete(scope: Scope, typed: str, limit: int, deepest: int) -> list[str]:
-    """The last word completed, most hits first, and then the titles that have all the words."""
+    """The last word completed, and then the titles that have all the words."""
     last = "".join(chunks_of(typed)[-1:])
     if not last or class_of(last) != LETTER:
         last = ""

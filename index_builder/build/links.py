@@ -12,8 +12,9 @@ from index_builder.build.runs import Listed
 from index_builder.build.spool import Spool
 from index_builder.format.strings import Strings
 from index_builder.kernels import Array, joined, offsets_of
+from index_builder.rules.addresses import INDEX_PAGES
 
-_FOLDER_PAGES = ("index.html", "index.htm")
+_FOLDER_ENDINGS = ("/", *INDEX_PAGES)
 
 
 class Mentions(NamedTuple):
@@ -68,10 +69,10 @@ class LinkGraph:
         is_stored = np.zeros(self._urls.size, bool)
         is_stored[urls] = True
         pairs = [
-            (url, twin)
+            (url, url.rpartition("/")[0] + ending)
             for url in self._urls.strings.take(np.flatnonzero(~is_stored)).each()
-            if url.endswith(("/", *_FOLDER_PAGES))
-            for twin in _folder_twins(url)
+            if url.endswith(_FOLDER_ENDINGS)
+            for ending in _FOLDER_ENDINGS
         ]
         pairs += aliases.items()
         asked, stored = (self._urls.add(Strings.of(pair[side] for pair in pairs)) for side in (0, 1))
@@ -81,13 +82,6 @@ class LinkGraph:
             leads = (url_pages[asked] < 0) & (url_pages[stored] >= 0)
             url_pages[asked[leads]] = url_pages[stored[leads]]
         return url_pages
-
-
-def _folder_twins(url: str) -> list[str]:
-    folder = url[: url.rfind("/") + 1]
-    return (
-        [folder + name for name in ("", *_FOLDER_PAGES)] if url[len(folder) :] in ("", *_FOLDER_PAGES) else []
-    )
 
 
 def _tally(keys: Array) -> tuple[Array, Array]:

@@ -65,6 +65,9 @@ class Vocabulary:
     def word(self, number: int) -> Word:
         return word_of_key(self.words.at(number))
 
+    def folded(self, words: Array) -> list[str]:
+        return [key.partition("\0")[0] for key in self.words.take(words).as_text()]
+
     def spelled(self, folded: str, words: list[int]) -> list[int]:
         """Those of some words that are just this, and no part of a longer one."""
         key, part = f"{folded}\0".encode(), ord(PART)
