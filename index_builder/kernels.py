@@ -7,9 +7,10 @@ Every integer is an int64, since Numba turns a mix of signed and unsigned into a
 import inspect
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -143,6 +144,24 @@ def store_word(typing: Any, data: Any, offset: Any, word: Any) -> Any:
 
 
 @_instruction
+def bytes_between(typing: Any, data: Any, offset: Any, low: Any, high: Any) -> Any:
+    """A bit for each of the 64 bytes at an offset: whether `low <= byte < high`. Not every byte may be."""
+
+    def emit(context: Any, code: Any, signature: Any, values: Any) -> Any:
+        block, lanes = ir.VectorType(ir.IntType(8), 64), ir.VectorType(ir.IntType(32), 64)
+
+        def repeated(value: Any) -> Any:
+            first = code.insert_element(block(None), code.trunc(value, block.element), _INT64(0))
+            return code.shuffle_vector(first, block(None), lanes(None))
+
+        address = code.bitcast(_word_address(context, code, signature, values), block.as_pointer())
+        above = code.sub(code.load(address, align=1), repeated(values[2]))
+        return code.bitcast(code.icmp_unsigned("<", above, repeated(code.sub(values[3], values[2]))), _INT64)
+
+    return types.int64(data, types.int64, types.int64, types.int64), emit
+
+
+@_instruction
 def prefetch(typing: Any, data: Any, offset: Any) -> Any:
     """Start bringing an item of an array, counted as if it were flat, into the cache, without waiting for it."""
 
@@ -163,6 +182,12 @@ def offsets_of(lengths: Array | list[int]) -> Array:
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, dtype=np.int64, out=offsets[1:])
     return offsets
+
+
+def batches_of(offsets: Array, size: int) -> Iterator[tuple[int, int]]:
+    """Ranges of pieces, of about `size` each."""
+    edges = np.searchsorted(offsets, range(size, offsets[-1], size)).tolist()
+    return pairwise(sorted({0, *edges, len(offsets) - 1}))
 
 
 def narrowed(rising: Array) -> Array:

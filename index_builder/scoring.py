@@ -19,6 +19,7 @@ from index_builder.kernels import Array, inlined, kernel
 # A tally has a column for each kind of line, one for words that open a line of the body, and one for links.
 LEADS, LINKS = LINE_KINDS, LINE_KINDS + 1
 TALLY_COLUMNS = LINKS + 1
+PART_SHARE = 0.5  # what `map` in `HashMap` counts for
 SIGNALS = ("body", "title", "headings", "url", "links")
 
 # fmt: off
@@ -42,11 +43,6 @@ _MOST, _HALF, _BODY_B, _TITLE_B, _HEADINGS, _LEAD, _BOILERPLATE = 0, 5, 10, 11, 
 @inlined
 def column_of(kind: int, opens_line: bool) -> int:
     return LEADS if (kind == BODY) & opens_line else kind
-
-
-def word_shares(is_part: Array) -> Array:
-    """`map` in `HashMap` counts for half."""
-    return np.where(is_part, np.float32(0.5), np.float32(1))
 
 
 def link_strength(sources: Array) -> Array:

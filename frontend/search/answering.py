@@ -48,7 +48,7 @@ def answer(view: View, scope: Scope, request: Request, effort: Effort) -> Answer
 
 def _doubtful_words(ranking: Ranking) -> list[str]:
     """Those that no page spells so; and if nothing is found, also those so rare that they may be a page's slip."""
-    meanings, lengths = ranking.meanings, ranking.scope.corpus.positions.lengths
+    meanings, lengths = ranking.meanings, ranking.scope.corpus.vocabulary.uses
     return sorted(
         word
         for part in sought(ranking.node)

@@ -4,7 +4,7 @@ import numpy as np
 
 from index_builder.format.elias_fano import decode, shape_of
 from index_builder.format.postings import Postings
-from index_builder.kernels import Array, count_ones, kernel
+from index_builder.kernels import Array, count_ones, kernel, lowest_one
 
 BATCH = 512  # values decoded at a time
 
@@ -41,6 +41,23 @@ def size_of(bitmap: Array) -> int:
     for place in range(len(bitmap)):
         size += count_ones(bitmap[place])
     return size
+
+
+def listed(bitmap: Array) -> Array:
+    documents = np.empty(size_of(bitmap), np.int64)
+    _list(bitmap, documents)
+    return documents
+
+
+@kernel
+def _list(bitmap: Array, documents: Array) -> None:
+    count = 0
+    for place in range(len(bitmap)):
+        bits = bitmap[place]
+        while bits:
+            documents[np.uintp(count)] = 64 * place + lowest_one(bits)
+            count += 1
+            bits &= bits - 1
 
 
 def documents_with(postings: Postings, terms: list[int] | Array) -> Array:

@@ -21,6 +21,7 @@ from frontend.search.results import Facets, Overview, PageFacts, Results, Span, 
 from frontend.search.scope import Generation, Scope, View
 from frontend.search.settings import SearchSettings
 from frontend.search.suggestions import complete, correct
+from frontend.search.word_list import word_entries
 from index_builder.collection import Collection
 from index_builder.collection.records import Page
 from index_builder.collection.watcher import GenerationWatcher
@@ -138,7 +139,7 @@ class SearchEngine:
         )
 
     def words(self, noise: bool = False) -> Iterator[WordEntry]:
-        return reports.word_entries(self._view(), noise)
+        return word_entries(self._view(), noise)
 
     def overview(self) -> Overview:
         return self._view().overview

@@ -7,9 +7,9 @@ from frontend.search.bitmaps import bitmap_of
 from frontend.search.ranking import POINT, Ranking
 from frontend.search.rescoring import GAINS
 from index_builder import scoring
-from index_builder.format.elias_fano import read_range
-from index_builder.format.lines import LINE_KINDS, OPENING_LINES
-from index_builder.format.stored_text import next_token
+from index_builder.format.lines import LINE_KINDS
+from index_builder.format.stored_text import FIRST, REST, StoredText, rest_size, takes_position, token_at
+from index_builder.format.vocabulary import are_parts
 from index_builder.kernels import Array, kernel
 
 NAMES = (*scoring.SIGNALS, "pagerank", *GAINS)
@@ -40,20 +40,19 @@ def explain(ranking: Ranking, keys: Array) -> list[dict[str, float]]:
 
 def _signals(ranking: Ranking, document: int) -> Array:
     """Count the query's terms in each kind of line again, and score them as the build did."""
-    corpus, room = ranking.scope.corpus, ranking.scope.searchable.rooms.room.decoded
-    start, end = corpus.outline.openings[[OPENING_LINES * document, OPENING_LINES * (document + 1)]].tolist()
-    ranking.meanings.effort.spend((end - start) / 100)
-    data, (place,) = corpus.text.unpack(np.array([[start - 1, end]]))
-    columns, sizes = np.zeros(end - start, np.uint8), np.zeros(LINE_KINDS, np.int64)
-    _label_positions(corpus.text.widths, data, place, start, columns, sizes)
+    corpus, terms = ranking.scope.corpus, ranking.plan.terms.tolist()
+    start, end = corpus.text.starts[document : document + 2, FIRST].tolist()
+    ranking.meanings.effort.spend((end - start) / 30)
+    rows, sizes = np.empty((end - start, 2), np.int64), np.zeros(LINE_KINDS, np.int64)
+    tokens, columns = rows[: _label_positions(corpus.text, corpus.spellings.offsets, document, rows, sizes)].T
+    held = corpus.token_words.take(tokens)
+    columns, found = np.repeat(columns, np.diff(held.offsets)), corpus.vocabulary.word_terms[held.items]
     averages = np.array(corpus.average_sizes)
     signals = np.zeros(len(scoring.SIGNALS), np.int64)
-    for term, weight in ranking.plan.terms.tolist():
-        tally = np.zeros((scoring.TALLY_COLUMNS, 1), np.float32)
-        for word in corpus.vocabulary.words_of(term):
-            if count := read_range(corpus.positions, word, start, end, room)[1]:
-                share = scoring.word_shares(np.array(corpus.vocabulary.word(word).is_part))
-                tally[:, 0] += share * np.bincount(columns[room[:count] - start], minlength=tally.size)
+    for term, weight in terms:
+        uses = np.flatnonzero(found == term)
+        shares = np.where(are_parts(corpus.vocabulary.words, held.items[uses]), scoring.PART_SHARE, 1)
+        tally = np.bincount(columns[uses], shares, scoring.TALLY_COLUMNS).astype(np.float32).reshape(-1, 1)
         if tally[1:].any():  # a word that only the URL has is not in the postings
             signals += weight * np.array(scoring.score_tally(tally, sizes, averages, scoring.WEIGHTS))
     return signals
@@ -61,17 +60,21 @@ def _signals(ranking: Ranking, document: int) -> Array:
 
 @kernel
 def _label_positions(
-    widths: Array, data: Array, place: Array, start: int, columns: Array, sizes: Array
-) -> None:
-    """The column of a tally that each position of a document counts in, and the size of each kind of line."""
-    at, position = place[0], place[2] - start
-    kind = line_start = 0
-    while at < place[1] and position < len(columns) - 1:
-        token, at = next_token(data, at)
+    text: StoredText, spelling_offsets: Array, document: int, rows: Array, sizes: Array
+) -> int:
+    """A row for each position of a document: its token, and the column of a tally that it counts in.
+
+    Returns their count, and adds them to `sizes`, by kind of line.
+    """
+    rest, count, kind, chunks = text.starts[document, REST], 0, 0, 0
+    for at in range(text.starts[document, FIRST], text.starts[document + 1, FIRST]):
+        token = token_at(text, at, rest)
+        rest += rest_size(text, at)
         if token < LINE_KINDS:
-            kind, line_start = token, position + widths[token]
-        elif position >= 0:
-            sizes[kind] += widths[token]
-            for atom in range(widths[token]):
-                columns[position + atom] = scoring.column_of(kind, position == line_start)
-        position += widths[token]
+            kind, chunks = token, 0
+        elif takes_position(text, at):
+            chunks += spelling_offsets[token] < spelling_offsets[token + 1]
+            rows[count, 0], rows[count, 1] = token, scoring.column_of(kind, chunks == 1)
+            sizes[kind] += 1
+            count += 1
+    return count

@@ -6,7 +6,7 @@ import numpy as np
 
 from frontend.search.meanings import Meanings
 from frontend.search.occurrences import COLUMNS, FILLED, POSITION, keep_whole_phrases
-from frontend.search.plan import Plan
+from frontend.search.plan import TYPED, Plan
 from frontend.search.query import Node, Prefix, sought
 from frontend.search.results import Span
 from index_builder.text.analysis import analyze, atom_spans
@@ -33,7 +33,7 @@ class Highlighter:
         self._slots: dict[str, int] = {}
         for word, bit, _ in plan.slots.words.tolist():
             folded = meanings.corpus.vocabulary.word(word).folded
-            self._slots[folded] = self._slots.get(folded, 0) | bit & ~plan.slots.noise
+            self._slots[folded] = self._slots.get(folded, 0) | bit & ~plan.slots.noise & ~TYPED
 
     def _filled(self, word: str) -> int:
         folded = fold(word)

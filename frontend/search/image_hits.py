@@ -20,7 +20,7 @@ class ImageRanking:
         self._view, self._ranking = view, ranking
         self._uses = ranking.first_keys(ranking.total)
         self._images = view.index.use_images[documents_of(self._uses)]
-        best = np.full(len(view.index.image_addresses.order), -1, np.int64)
+        best = np.full(len(view.index.image_addresses.urls), -1, np.int64)
         np.maximum.at(best, self._images, self._uses)
         self._best_uses = best[best >= 0]
         self.total = len(self._best_uses)

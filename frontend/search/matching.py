@@ -52,28 +52,27 @@ class Matcher:
 
     def _words(self, node: Words, within: Array) -> Array:
         meanings, within = self.meanings.of_words(node), self._having_terms(node, within)
-        slots = [meaning.words for meaning in meanings]
-        if len(meanings) > 1 or node.field:
-            return self._phrase(slots, node.field, within)
-        others, uses = meanings[0].other_words, self._corpus.positions.lengths.item
-        if not others:
+        if len(meanings) == 1 and not node.field and len(meanings[0].words) == meanings[0].spellings:
             return within
-        # A document that has the term and none of its other spellings must have one of these.
-        is_usual = 4 * sum(map(uses, others)) < sum(map(uses, slots[0]))
-        doubtful = self._phrase([others], "", within) if is_usual else within
-        return within ^ doubtful ^ self._phrase(slots, "", doubtful)
+        return self._phrase([meaning.words for meaning in meanings], node.field, within)
 
     def _phrase(self, slots: Sequence[list[int] | Array], field: str, within: Array) -> Array:
         arrays = [np.asarray(words, np.int64) for words in slots]
-        return within & documents_with_phrase(self._corpus, arrays, field, within, self._effort)
+        return documents_with_phrase(self._corpus, arrays, field, within, self._effort)
 
     def _prefix(self, node: Prefix, within: Array) -> Array:
         expansion, postings = self.meanings.of_prefix(node), self._corpus.postings
-        terms = expansion.whole_terms[:0] if node.field else expansion.whole_terms
-        words = expansion.words if node.field else expansion.other_words
-        self._effort.spend(postings.lists.lengths[terms].sum() / 500)
-        found: Array = within & documents_with(postings, terms)
-        return found | self._phrase([words], node.field, within ^ found)
+        if node.field == "inurl":
+            return self._phrase([expansion.words], node.field, within)
+        self._effort.spend(postings.lists.lengths[expansion.whole_terms].sum() / 500)
+        sure, likely = (
+            within & documents_with(postings, terms)
+            for terms in (expansion.whole_terms, expansion.other_terms)
+        )
+        if node.field:
+            return self._phrase([expansion.words], node.field, sure | likely)
+        found: Array = sure | self._phrase([expansion.other_words], "", likely & ~sure)
+        return found
 
 
 def _cost(node: Node) -> int:

@@ -17,7 +17,7 @@ class Meaning(NamedTuple):
     words: list[int]  # the spellings that match
     as_typed: list[int]  # those that are no inflection of the word, and no part of another
     terms: list[int]  # the terms that they belong to
-    other_words: list[int]  # those terms' spellings that do not match; with none, the postings alone will do
+    spellings: int  # how many those terms have; if they all match, the postings alone will do
 
 
 class Expansion(NamedTuple):
@@ -25,7 +25,8 @@ class Expansion(NamedTuple):
 
     words: Array
     whole_terms: Array  # those with every spelling among the words
-    other_words: Array
+    other_terms: Array
+    other_words: Array  # the words of those
     ranked_terms: list[int]  # the commonest
 
 
@@ -49,14 +50,14 @@ class Meanings:
         vocabulary = self.corpus.vocabulary
         self.effort.spend(20 + self.corpus.size / 5000)
         if self._rules and self._rules.spans(word):
-            return Meaning([], [], [], [])
+            return Meaning([], [], [], 0)
         terms = vocabulary.terms_for(word)
         inflections = [number for term in terms for number in vocabulary.words_of(term)]
         as_typed = vocabulary.spelled(word, inflections)
         words = as_typed if exact else inflections
         if self._rules:
             words = self.unblocked(np.array(words, np.int64)).tolist()
-        return Meaning(words, as_typed, terms, [] if words is inflections else [*{*inflections} - {*words}])
+        return Meaning(words, as_typed, terms, len(inflections))
 
     def of_prefix(self, node: Prefix) -> Expansion:
         if node.text not in self._expansions:
@@ -72,7 +73,7 @@ class Meanings:
                 np.argsort(offsets[terms] - offsets[terms + 1], kind="stable")[:_RANKED_COMPLETIONS]
             ]
             self._expansions[node.text] = Expansion(
-                words, terms[is_whole].astype(np.int64), words[~is_whole[places]], commonest.tolist()
+                words, terms[is_whole], terms[~is_whole], words[~is_whole[places]], commonest.tolist()
             )
         return self._expansions[node.text]
 

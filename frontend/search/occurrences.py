@@ -5,83 +5,79 @@ from typing import NamedTuple
 
 import numpy as np
 
-from frontend.search.plan import SLOTS, Slots
-from index_builder.format.elias_fano import Lists, expect, read_range, shape_of
-from index_builder.format.lines import DESCRIPTION, GAP, OPENING_LINES, TITLE
-from index_builder.format.outline import Outline
-from index_builder.kernels import Array, inlined, kernel, lowest_one, wide
+from frontend.search.plan import SLOTS, TYPED, Slots
+from frontend.search.sieve import bits_of, covered
+from index_builder.format.lines import URL
+from index_builder.format.stored_text import (
+    BLOCK,
+    FIRST,
+    REST,
+    StoredText,
+    before,
+    expect,
+    lines_in,
+    rests_in,
+    separators_in,
+    token_at,
+    words_in_line,
+)
+from index_builder.kernels import Array, bit_length, count_ones, inlined, kernel, lowest_one
 
-COLUMNS = 6
-POSITION, FILLED, AS_TYPED, KIND, SPAN_START, SPAN_END = range(COLUMNS)
+COLUMNS = 7
+# Its count among the document's words, its slots, its line's kind and place, its own place and its rest's.
+POSITION, FILLED, AS_TYPED, KIND, LINE, AT, REST_AT = range(COLUMNS)
 _INFLECTED_SHARE = 0.6
 
 
 class Room(NamedTuple):
-    found: Array  # a row for each position that has a word: the slots that it fills, and its span of text
-    decoded: Array
-    filled: Array  # by position in the document; left all zero
-    is_filled: Array  # the same, as a bitmap
+    found: Array  # a row for each position that has one of the words
     by_slot: Array
 
 
 class Rooms(threading.local):
     """Each thread's room for the longest document. Only the part that is used takes up memory."""
 
-    def __init__(self, positions: int) -> None:
-        found, decoded = np.empty((positions, COLUMNS), np.int64), np.empty(positions, np.int64)
-        filled, is_filled = np.zeros(positions, np.int64), np.zeros(positions // 64 + 1, np.int64)
-        self.room = Room(found, decoded, filled, is_filled, np.zeros(SLOTS))
+    def __init__(self, tokens: int) -> None:
+        self.room = Room(np.empty((tokens + 1, COLUMNS), np.int64), np.zeros(SLOTS))
 
 
 @inlined
-def expect_documents(lists: Lists, outline: Outline, slots: Slots, documents: Array) -> None:
-    for row in range(len(slots.words) + 1):
-        data = lists.data if row < len(slots.words) else outline.spans.data
-        shape = shape_of(lists, slots.words[row, 0]) if row < len(slots.words) else shape_of(outline.spans, 0)
-        for document in documents:
-            expect(data, shape, outline.openings[OPENING_LINES * document])
+def expect_documents(text: StoredText, documents: Array) -> None:
+    for document in documents:
+        expect(text, document, FIRST)
+        expect(text, document, REST)
 
 
 @kernel
-def find_occurrences(lists: Lists, outline: Outline, slots: Slots, document: int, room: Room) -> int:
-    """Fill `room.found`, in order of position, and return how many rows it has."""
-    found, decoded, filled, is_filled, _ = room
-    openings = outline.openings[OPENING_LINES * document :]
-    start, end = wide(openings[TITLE]), wide(openings[OPENING_LINES])
-    for row in range(len(slots.words)):
-        bits = slots.words[row, 1] | slots.words[row, 2] << SLOTS
-        for position in decoded[: read_range(lists, slots.words[row, 0], start, end, decoded)[1]]:
-            filled[np.uintp(position - start)] |= bits
-            is_filled[np.uintp(position - start >> 6)] |= 1 << (position - start & 63)
-    count = 0
-    for block in range((end - start >> 6) + 1):
-        bits, is_filled[block] = is_filled[block], 0
-        while bits:
-            place = 64 * block + lowest_one(bits)
-            found[count, POSITION], found[count, FILLED] = start + place, filled[place] & (1 << SLOTS) - 1
-            found[count, AS_TYPED], filled[place] = filled[place] >> SLOTS, 0
-            count += 1
-            bits &= bits - 1
-    if slots.followers:
-        count = keep_whole_phrases(found, count, slots.followers)
-
-    first_span, spans = read_range(outline.spans, 0, wide(openings[GAP]), end, decoded)
-    decoded[spans] = end - 1
-    span = 0
-    for row in range(count):
-        if found[row, POSITION] < openings[GAP]:
-            kind = TITLE + (found[row, POSITION] >= openings[DESCRIPTION])
-            span_start, span_end = openings[kind], openings[kind + 1] - 1
-        else:
-            while decoded[span + 1] <= found[row, POSITION]:
-                span += 1
-            kind, span_start, span_end = (
-                outline.span_kinds[first_span + span],
-                decoded[span],
-                decoded[span + 1],
+def find_occurrences(text: StoredText, slots: Slots, document: int, found: Array) -> int:
+    """Fill `found`, in order of position, and return how many rows it has. The URL is left out."""
+    line, rest, end = (
+        text.starts[document, FIRST],
+        text.starts[document, REST],
+        text.starts[document + 1, FIRST],
+    )
+    count = position = 0
+    for at in range(line, end, BLOCK):
+        words, lines = ~separators_in(text, at), lines_in(text, at)
+        likely = covered(text, at, slots.sieve, 0) & before(at, end)
+        while likely:
+            earlier, place, row = ~likely & likely - 1, at + lowest_one(likely), np.uintp(count)
+            likely &= likely - 1
+            own_line = at + bit_length(lines & earlier) - 1 if lines & earlier else line
+            kind, own_rest = text.firsts[np.uintp(own_line)], rest + rests_in(text, at, earlier)
+            bits = bits_of(slots.sieve, token_at(text, place, own_rest), 0)
+            found[row, POSITION] = position + count_ones(words & earlier)
+            found[row, FILLED], found[row, AS_TYPED] = bits & ~TYPED, bits >> SLOTS
+            found[row, KIND], found[row, LINE], found[row, AT], found[row, REST_AT] = (
+                kind,
+                own_line,
+                place,
+                own_rest,
             )
-        found[row, KIND], found[row, SPAN_START], found[row, SPAN_END] = kind, span_start, span_end
-    return count
+            count += (bits != 0) & (kind != URL)
+        line = at + bit_length(lines) - 1 if lines else line
+        position, rest = position + count_ones(words), rest + rests_in(text, at, -1)
+    return keep_whole_phrases(found, count, slots.followers) if slots.followers else count
 
 
 @kernel
@@ -95,7 +91,7 @@ def keep_whole_phrases(found: Array, count: int, followers: int) -> int:
         found[row, FILLED] &= ~(followers >> 1) | (found[row + 1, FILLED] >> 1 if is_next else 0)
     kept = 0
     for row in range(count):
-        for column in range(KIND):
+        for column in range(COLUMNS):
             found[kept, column] = found[row, column]
         kept += found[row, FILLED] != 0
     return kept
@@ -111,14 +107,16 @@ def weight_of(slots: Slots, filled: int) -> float:
 
 
 @inlined
-def span_fit(slots: Slots, found: Array, first: int, count: int) -> tuple[float, float, int]:
-    """For the span that row `first` is in: the share of the query that it has from there on, the share of it
+def line_fit(
+    text: StoredText, slots: Slots, found: Array, first: int, count: int
+) -> tuple[float, float, int]:
+    """For the line that row `first` is in: the share of the query that it has from there on, the share of it
     that is the query, and the first row after it."""
     filled, useful = 0, 0.0
     row = first
-    while row < count and found[row, SPAN_START] == found[first, SPAN_START]:
+    while row < count and found[row, LINE] == found[first, LINE]:
         useful += (found[row, FILLED] & ~filled != 0) * (1.0 if found[row, AS_TYPED] else _INFLECTED_SHARE)
         filled |= found[row, FILLED]
         row += 1
     whole = max(weight_of(slots, (1 << len(slots.weights)) - 1), 1e-9)
-    return weight_of(slots, filled) / whole, useful / (found[first, SPAN_END] - found[first, SPAN_START]), row
+    return weight_of(slots, filled) / whole, useful / words_in_line(text, found[first, LINE]), row

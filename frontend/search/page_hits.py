@@ -7,12 +7,10 @@ import numpy as np
 
 from frontend.search.best_hits import documents_of
 from frontend.search.highlights import Highlighter, add_highlight
-from frontend.search.passages import PIECES, choose_passages
+from frontend.search.passages import PIECES, passages_of, stored_titles
 from frontend.search.ranking import Ranking, shown_scores
-from frontend.search.rendering import LINE, LINE_REACH, render
 from frontend.search.results import Hit, PageHit, Span
 from frontend.search.scope import Scope, View
-from index_builder.format.lines import DESCRIPTION, OPENING_LINES, TITLE
 from index_builder.kernels import Array
 
 _TITLES_AT_ONCE = 512
@@ -29,13 +27,16 @@ def page_hits(view: View, ranking: Ranking, keys: Array) -> list[PageHit]:
     corpus, index, words = view.pages.corpus, view.index, view.blacklists.words
     ranking.meanings.effort.spend(30 * len(keys))
     documents = documents_of(keys)
-    pieces, marks, anchors = choose_passages(
-        corpus, ranking.plan.slots, documents, view.pages.searchable.rooms.room
+    texts, marks, notes = passages_of(
+        corpus, ranking.plan.slots, documents, view.pages.searchable.rooms.room.found
     )
-    texts, matches = render(corpus.text, pieces, marks)
-    highlights: list[list[Span]] = [[] for _ in range(len(keys))]
-    for piece, start, end, atom in matches:
-        add_highlight(highlights[piece // PIECES], texts[piece], start, end, atom)
+    highlights: list[list[Span]] = []
+    first = 0
+    for snippet, (last, _) in zip(texts[PIECES - 1 :: PIECES], notes, strict=True):
+        highlights.append(spans := [])
+        for start, end, atom in marks[first:last]:
+            add_highlight(spans, snippet, start, end, atom)
+        first = last
 
     shown = list(map(words.mask, texts)) if words and words.spans("\0".join(texts)) else texts
     titles, descriptions, headings, snippets = (shown[first::PIECES] for first in range(PIECES))
@@ -47,10 +48,8 @@ def page_hits(view: View, ranking: Ranking, keys: Array) -> list[PageHit]:
     urls, pageranks = index.addresses.urls.take(documents.tolist()), index.pageranks[documents].tolist()
     columns = titles, descriptions, snippets, highlights, pageranks, map(view.display_url, urls)
     hits = list(map(PageHit, urls, shown_scores(keys), *columns, index.filetypes.names_of(documents)))
-    anchored = [(place, anchor) for place, anchor in enumerate(anchors.tolist()) if anchor >= 0]
-    for (place, _), fragment in zip(
-        anchored, corpus.fragments.take([anchor for _, anchor in anchored]), strict=True
-    ):
+    for place, anchor in [(place, anchor) for place, (_, anchor) in enumerate(notes) if anchor >= 0]:
+        fragment = corpus.anchors.fragments.at(corpus.anchors.names.item(anchor))
         is_whole_page = headings[place] and headings[place] == titles[place]
         if not (is_whole_page or (words and words.spans(fragment))):
             fragment = _UNSAFE_IN_FRAGMENT.sub(lambda unsafe: quote(unsafe[0]), fragment)
@@ -63,14 +62,10 @@ def page_hits(view: View, ranking: Ranking, keys: Array) -> list[PageHit]:
 
 def titles_of(scope: Scope, documents: list[int]) -> list[str]:
     """For an image, the title is its `alt`."""
-    openings = scope.corpus.outline.openings
-    titles: list[str] = []
-    for first in range(0, len(documents), _TITLES_AT_ONCE):
-        lines = OPENING_LINES * np.array(documents[first : first + _TITLES_AT_ONCE])
-        starts = openings[lines + TITLE].astype(np.int64)
-        ends = np.minimum(openings[lines + DESCRIPTION] - 1, starts + LINE_REACH)
-        pieces = np.column_stack([starts, ends, starts, np.full_like(starts, LINE)])
-        titles += map(
-            scope.blacklists.words.mask, render(scope.corpus.text, pieces, np.zeros((0, 0), np.uint8))[0]
-        )
-    return titles
+    batches = (
+        documents[first : first + _TITLES_AT_ONCE] for first in range(0, len(documents), _TITLES_AT_ONCE)
+    )
+    mask = scope.blacklists.words.mask
+    return [
+        mask(title) for batch in batches for title in stored_titles(scope.corpus, np.array(batch, np.int64))
+    ]

@@ -3,87 +3,112 @@
 import numpy as np
 
 from frontend.search.occurrences import (
+    AT,
     FILLED,
     KIND,
+    LINE,
     POSITION,
-    SPAN_START,
-    Room,
+    REST_AT,
     find_occurrences,
-    span_fit,
+    line_fit,
     weight_of,
 )
 from frontend.search.plan import Slots
-from frontend.search.rendering import FIRST, FOCUS, FOCUS_KIND, LAST, LEAD, LINE, LINE_REACH, REACH
+from frontend.search.rendering import LINE_BYTES, LINE_SIZE, Focus, Pen, end_line, write_line, write_snippet
 from index_builder.format.corpus import Corpus
-from index_builder.format.elias_fano import Lists, read_range
-from index_builder.format.lines import BODY, BOILERPLATE, DESCRIPTION, GAP, MAIN_HEADING, OPENING_LINES, TITLE
-from index_builder.format.outline import Outline
+from index_builder.format.groups import Groups
+from index_builder.format.lines import BODY, BOILERPLATE, DESCRIPTION, GAP, MAIN_HEADING, TITLE, URL
+from index_builder.format.stored_text import (
+    FIRST,
+    REST,
+    StoredText,
+    next_line,
+    rests_between,
+    takes_position,
+    words_in_line,
+)
 from index_builder.kernels import Array, inlined, kernel, wide
+from index_builder.text.chunks import CLASSES
 
-_WINDOW = 20
-_HEADING_REACH = 24
 PIECES = 4  # for each document: its title, its description, the section's heading and the snippet
+_WINDOW = 20
+_HEADING_SIZE = 160  # characters
 
 
-def choose_passages(corpus: Corpus, slots: Slots, documents: Array, room: Room) -> tuple[Array, Array, Array]:
-    """The pieces to render, their marks, and each document's anchor, or -1."""
-    pieces = np.empty((PIECES * len(documents), 4), np.int64)
-    marks, anchors = np.zeros((len(pieces), REACH), np.uint8), np.empty(len(documents), np.int64)
-    _choose(corpus.positions, corpus.outline, slots, documents, room, pieces, marks, anchors)
-    return pieces, marks, anchors
+def passages_of(
+    corpus: Corpus, slots: Slots, documents: Array, found: Array
+) -> tuple[list[str], list[list[int]], list[list[int]]]:
+    """The pieces; the snippets' marks; and for each document where its marks end, and its anchor or -1."""
+    pen = _pen(corpus, PIECES * len(documents))
+    marks, notes = (
+        np.empty((LINE_SIZE * len(documents), 3), np.int16),
+        np.empty((len(documents), 2), np.int64),
+    )
+    size, count = _write_passages(pen, corpus.anchors.places, slots, documents, found, marks, notes)
+    return _lines(pen, size), marks[:count].tolist(), notes.tolist()
+
+
+def stored_titles(corpus: Corpus, documents: Array) -> list[str]:
+    pen = _pen(corpus, len(documents))
+    return _lines(pen, _write_titles(pen, documents))
+
+
+def _pen(corpus: Corpus, lines: int) -> Pen:
+    return Pen(corpus.text, corpus.spellings, CLASSES, np.empty(lines * LINE_BYTES, np.uint8))
+
+
+def _lines(pen: Pen, size: int) -> list[str]:
+    return str(pen.out.data[:size], "utf-8").split("\n")[:-1]
 
 
 @kernel
-def _choose(
-    lists: Lists,
-    outline: Outline,
-    slots: Slots,
-    documents: Array,
-    room: Room,
-    pieces: Array,
-    marks: Array,
-    anchors: Array,
-) -> None:
-    found = room.found
+def _write_titles(pen: Pen, documents: Array) -> int:
+    size = wide(0)
+    for document in documents:
+        size = write_line(pen, size, document, _opening_line(pen.text, document, TITLE), wide(LINE_SIZE))
+    return size
+
+
+@kernel
+def _write_passages(
+    pen: Pen, anchors: Groups, slots: Slots, documents: Array, found: Array, marks: Array, notes: Array
+) -> tuple[int, int]:
+    text, size, marked = pen.text, wide(0), 0
     for place in range(len(documents)):
-        openings = outline.openings[OPENING_LINES * documents[place] :]
-        count = find_occurrences(lists, outline, slots, documents[place], room)
-        best = _best_window(slots, found, count)
+        document = documents[place]
+        count = find_occurrences(text, slots, document, found)
+        best = _best_window(text, slots, found, count)
         anchor = heading = -1
         if best < 0 or found[best, KIND] == TITLE:
-            focus, kind = _opening_passage(outline, openings, room.decoded)
+            focus = _opening_passage(text, document)
         else:
-            focus, kind = found[best, POSITION], found[best, KIND]
-            if kind >= BODY and kind != BOILERPLATE:
-                anchor, heading = _section(outline, wide(openings[GAP]), focus, room.decoded)
-        anchors[place], piece = anchor, PIECES * place
-        _plan_line(pieces, piece, openings[TITLE], openings[DESCRIPTION] - 1)
-        _plan_line(pieces, piece + 1, openings[DESCRIPTION], openings[GAP] - 1)
-        _plan_line(pieces, piece + 2, heading, heading + _HEADING_REACH if heading >= 0 else -2)
-        piece += 3
-        pieces[piece, FIRST], pieces[piece, LAST] = (
-            focus - LEAD,
-            min(focus + REACH // 2, openings[OPENING_LINES] - 1),
-        )
-        pieces[piece, FOCUS], pieces[piece, FOCUS_KIND] = focus, kind
-        for row in range(count):
-            if 0 <= found[row, POSITION] - focus + LEAD < REACH and found[row, FILLED] & ~slots.noise:
-                marks[piece, found[row, POSITION] - focus + LEAD] = 1
+            focus = Focus(found[best, AT], found[best, REST_AT], found[best, KIND])
+            if focus.kind >= BODY and focus.kind != BOILERPLATE:
+                anchor, heading = _section(text, anchors, document, focus.at)
+        for kind in range(TITLE, GAP):
+            size = write_line(pen, size, document, _opening_line(text, document, kind), wide(LINE_SIZE))
+        if heading < 0:
+            size = end_line(pen.out, size, False)
+        else:
+            size = write_line(pen, size, document, heading, wide(_HEADING_SIZE))
+        size, added = write_snippet(pen, size, focus, found[:count], slots.noise, marks[marked:])
+        marked += added
+        notes[place, 0], notes[place, 1] = marked, anchor
+    return size, marked
 
 
 @inlined
-def _plan_line(pieces: Array, piece: int, start: int, end: int) -> None:
-    pieces[piece, FIRST], pieces[piece, LAST] = start, min(end, start + LINE_REACH)
-    pieces[piece, FOCUS], pieces[piece, FOCUS_KIND] = start, LINE
+def _opening_line(text: StoredText, document: int, kind: int) -> int:
+    return next_line(text, text.starts[document, FIRST], kind, kind + 1)
 
 
 @inlined
-def _best_window(slots: Slots, found: Array, count: int) -> int:
+def _best_window(text: StoredText, slots: Slots, found: Array, count: int) -> int:
     """The row that starts the window with most of the query, close together. Any main text beats the title,
     which is shown anyway, and the title beats boilerplate."""
     best, best_score = -1, 0.0
     # If the title says it all, the page as a whole is the answer, and only a heading that is just the query leads on.
-    is_titled = count > 0 and found[0, KIND] == TITLE and span_fit(slots, found, 0, count)[0] > 0.999
+    is_titled = count > 0 and found[0, KIND] == TITLE and line_fit(text, slots, found, 0, count)[0] > 0.999
     for first in range(count):
         kind = found[first, KIND]
         if not found[first, FILLED] & ~slots.noise:
@@ -99,10 +124,8 @@ def _best_window(slots: Slots, found: Array, count: int) -> int:
         score = (1 + weight_of(slots, filled)) * (1 - 0.2 * spread / _WINDOW)
         if kind == MAIN_HEADING and is_titled:
             score *= 0.7
-        elif kind >= MAIN_HEADING and (
-            first == 0 or found[first - 1, SPAN_START] != found[first, SPAN_START]
-        ):
-            recall, precision, _ = span_fit(slots, found, first, count)
+        elif kind >= MAIN_HEADING and (first == 0 or found[first - 1, LINE] != found[first, LINE]):
+            recall, precision, _ = line_fit(text, slots, found, first, count)
             score *= 1 + 0.3 * recall * precision * (precision > 0.999 or not is_titled)
         score *= (
             1e-8 if kind == BOILERPLATE else 1e-4 if kind == TITLE else 0.9 if kind == DESCRIPTION else 1.0
@@ -113,26 +136,35 @@ def _best_window(slots: Slots, found: Array, count: int) -> int:
 
 
 @inlined
-def _opening_passage(outline: Outline, openings: Array, starts: Array) -> tuple[int, int]:
+def _opening_passage(text: StoredText, document: int) -> Focus:
     """The description, or else the first of the body, or else whatever comes first."""
-    if openings[DESCRIPTION] + 1 < openings[GAP]:
-        return openings[DESCRIPTION], DESCRIPTION
-    first, count = read_range(outline.spans, 0, wide(openings[GAP]), wide(openings[OPENING_LINES]), starts)
-    for span in range(count):
-        if outline.span_kinds[first + span] == BODY:
-            return starts[span], BODY
-    return openings[GAP], BOILERPLATE
+    line, kind = _opening_line(text, document, DESCRIPTION), DESCRIPTION
+    if not words_in_line(text, line):
+        line, kind = _opening_line(text, document, GAP), BOILERPLATE
+        body = next_line(text, line + 1, URL, BODY + 1)
+        while text.firsts[body] == BODY and not words_in_line(text, body):
+            body = next_line(text, body + 1, URL, BODY + 1)
+        if text.firsts[body] == BODY:
+            line, kind = body, BODY
+    at = line + 1
+    while not takes_position(text, at):
+        at += 1
+    return Focus(
+        at, text.starts[document, REST] + rests_between(text, text.starts[document, FIRST], at), kind
+    )
 
 
 @inlined
-def _section(outline: Outline, text_start: int, focus: int, starts: Array) -> tuple[int, int]:
+def _section(text: StoredText, anchors: Groups, document: int, focus: int) -> tuple[int, int]:
     """The last anchor up to the focus, and where its heading starts."""
-    first, count = read_range(outline.anchors, 0, text_start, focus + 1, starts)
-    if count == 0:
+    start, first = text.starts[document, FIRST], wide(anchors.offsets[document])
+    after, high = first, wide(anchors.offsets[document + 1])
+    while after < high:
+        middle = after + high >> 1
+        after, high = (middle + 1, high) if start + anchors.items[middle] < focus else (after, middle)
+    if after == first:
         return -1, -1
-    position = starts[count - 1]
-    span, spans = read_range(outline.spans, 0, position, position + 1, starts)
-    kind = outline.span_kinds[span + spans - 1] if spans else BODY
-    if kind == MAIN_HEADING and count == 1:  # the top of the page is no section
+    line = start + anchors.items[after - 1]
+    if text.firsts[line] == MAIN_HEADING and after == first + 1:  # the top of the page is no section
         return -1, -1
-    return first + count - 1, position if kind >= MAIN_HEADING else -1
+    return after - 1, line if text.firsts[line] >= MAIN_HEADING else -1

@@ -9,12 +9,14 @@ import numpy as np
 
 from frontend.search.meanings import Meanings
 from frontend.search.query import Node, Prefix, Words, sought
+from frontend.search.sieve import Sieve, sieve_for
 from index_builder.format.corpus import Corpus
 from index_builder.format.names import CODE_MASK, term_code
 from index_builder.kernels import Array
 
 UNIT = 256  # the weight of a query's only word; several share it as the sides of a right angle do
 SLOTS = 62  # a slot is a bit of an int64
+TYPED = 1 << SLOTS
 PREFIX_WORDS = 64  # the most of a prefix's words that get a slot
 
 _PART_SHARE = 0.5  # of its usual weight, for a word inside a compound
@@ -27,7 +29,8 @@ _MOST_USES = 3  # a page; beyond this a word seems no more topical
 class Slots(NamedTuple):
     """A slot is one place in the query, with the words that may fill it."""
 
-    words: Array  # rows: a word, its slot's bit, and whether it is the very word that was typed
+    words: Array  # a sieve's rows. A word's bits are its slot's, and TYPED if it is the very word that was typed.
+    sieve: Sieve
     weights: Array
     followers: int  # the slots that must come right after the slot before
     noise: int
@@ -43,7 +46,7 @@ class Plan(NamedTuple):
 def make_plan(node: Node, noise: frozenset[Words], meanings: Meanings) -> Plan:
     corpus = meanings.corpus
     groups: dict[tuple[int, ...], float] = {}  # the terms that one word stands for, and their weight
-    slot_words: list[tuple[int, int, bool]] = []
+    slot_words: list[tuple[int, int, int]] = []
     slot_weights: list[float] = []
     followers = noise_slots = 0
     is_complete = True
@@ -60,7 +63,7 @@ def make_plan(node: Node, noise: frozenset[Words], meanings: Meanings) -> Plan:
     for part in sorted({*sought(node)}, key=repr) + sorted(noise, key=repr):
         if isinstance(part, Prefix):
             expansion = meanings.of_prefix(part)
-            commonest = np.argsort(corpus.positions.lengths[expansion.words], kind="stable")[-PREFIX_WORDS:]
+            commonest = np.argsort(corpus.vocabulary.uses[expansion.words], kind="stable")[-PREFIX_WORDS:]
             is_complete &= len(expansion.words) <= PREFIX_WORDS
             words = expansion.words[commonest].tolist()
             places = [(words, words, weigh(expansion.ranked_terms, _PREFIX_SHARE))]
@@ -80,7 +83,7 @@ def make_plan(node: Node, noise: frozenset[Words], meanings: Meanings) -> Plan:
             bit = 1 << len(slot_weights)
             followers |= bit if place else 0
             noise_slots |= bit if part in noise else 0
-            slot_words += [(word, bit, word in as_typed) for word in words]
+            slot_words += [(word, bit | TYPED * (word in as_typed), 0) for word in words]
             slot_weights.append(weight)
 
     scale = UNIT / (math.hypot(*groups.values()) or 1)
@@ -88,9 +91,8 @@ def make_plan(node: Node, noise: frozenset[Words], meanings: Meanings) -> Plan:
         (term, max(round(weight * scale), 1)) for group, weight in groups.items() if weight for term in group
     ]
     terms.sort(key=lambda term: -term[1])
-    slots = Slots(
-        _rows(slot_words, 3), np.array([weight * scale for weight in slot_weights]), followers, noise_slots
-    )
+    rows, weights = _rows(slot_words, 3), np.array([weight * scale for weight in slot_weights])
+    slots = Slots(rows, sieve_for(corpus.word_tokens, rows), weights, followers, noise_slots)
     codes = [sum(map(term_code, name)) & CODE_MASK for name in named.values() if len(name) == word_count]
     return Plan(_rows(terms, 2), slots, np.array(codes, np.int64), is_complete)
 
@@ -99,7 +101,7 @@ def _importance(corpus: Corpus, terms: list[int]) -> float:
     """Rare words matter more, and so do those that a page repeats if it has them at all: topics, not filler."""
     if not (count := min(sum(map(corpus.postings.count, terms)), corpus.size)):
         return 0.0
-    uses = min(sum(map(corpus.uses_of, terms)) / count, _MOST_USES)
+    uses = min(sum(map(corpus.vocabulary.uses_of, terms)) / count, _MOST_USES)
     return math.log(1 + (corpus.size - count + 0.5) / (count + 0.5)) * math.sqrt(uses)
 
 

@@ -1,174 +1,189 @@
-"""Turns stored chunk numbers back into text: whole lines, and snippets with their matches marked."""
+"""Turns stored tokens back into text: whole lines, and snippets with their matches marked."""
+
+from typing import NamedTuple
 
 import numpy as np
 
+from frontend.search.occurrences import AT, FILLED
 from index_builder.format.lines import BODY, BOILERPLATE, LINE_KINDS, MAIN_HEADING
-from index_builder.format.stored_text import StoredText, next_token
+from index_builder.format.stored_text import (
+    FIRST,
+    REST,
+    StoredText,
+    rest_size,
+    rests_between,
+    takes_position,
+    token_at,
+)
 from index_builder.format.strings import Strings
 from index_builder.kernels import Array, inlined, kernel, load_word, store_word
-from index_builder.text.chunks import CLASSES, LETTER, SPACE, character_at
+from index_builder.text.chunks import LETTER, SPACE, character_at
 
-# A piece to render: the first and last positions that it may need, the word it is about, and that word's kind of line.
-FIRST, LAST, FOCUS, FOCUS_KIND = range(4)
-LINE = -1  # in place of a kind: just the line that starts at the focus
-LINE_REACH = 300  # positions; more than a line that is shown can hold
-LEAD = 12  # the most words of a snippet before the focus
-REACH = 128  # the most positions that a snippet covers, from the start of the lead
+LINE_SIZE = 1000  # the most characters of a line or a snippet, whatever its words are
+LINE_BYTES = 4 * LINE_SIZE + 50
 
 _SNIPPET_SIZE = 220  # characters; one of three or four bytes counts double, as it is twice as wide
-_LINE_SIZE = 1000
-_SHORT_LEAD = 5
+_LEAD, _SHORT_LEAD = (
+    12,
+    5,
+)  # the most words of a snippet before its focus: from a sentence's start, and otherwise
+_REACH = 64  # the most words after it
 _ELLIPSIS = int.from_bytes("…".encode(), "little")
 _MIDDLE_DOT = int.from_bytes("·".encode(), "little")
 _FULL_STOP = int.from_bytes("。".encode(), "little")
 
 
-def render(text: StoredText, pieces: Array, marks: Array) -> tuple[list[str], list[list[int]]]:
-    """`marks` has a row of flags for each piece: the positions in its reach that match.
+class Pen(NamedTuple):
+    text: StoredText
+    spellings: Strings
+    classes: Array
+    out: Array  # lines of UTF-8
 
-    Returns the texts, and for each match its piece, the span of its chunk, and its atom there (-1 for all).
-    """
-    data, places = text.unpack(pieces)
-    out = np.empty(len(pieces) * 8 * _LINE_SIZE, np.uint8)
-    matches = np.empty((len(marks) * REACH, 4), np.int64)
-    size, count = _render(text.chunks, text.widths, CLASSES, data, places, pieces, marks, out, matches)
-    return str(out.data[:size], "utf-8").split("\n")[:-1], matches[:count].tolist()
+
+class Focus(NamedTuple):
+    """The word that a snippet is about."""
+
+    at: int
+    rest: int
+    kind: int
 
 
 @kernel
-def _render(
-    chunks: Strings,
-    widths: Array,
-    classes: Array,
-    data: Array,
-    places: Array,
-    pieces: Array,
-    marks: Array,
-    out: Array,
-    matches: Array,
+def write_line(pen: Pen, size: int, document: int, line: int, most: int) -> int:
+    """Add the line that starts at a place to the `size` bytes that are written, and return the new size.
+
+    It is cut after about `most` characters.
+    """
+    text = pen.text
+    rest = text.starts[document, REST] + rests_between(text, text.starts[document, FIRST], line)
+    at, characters, is_after_word = line + 1, 0, False
+    while text.firsts[at] >= LINE_KINDS and characters <= most:
+        size, characters, _, is_after_word = _spell(pen, token_at(text, at, rest), size, characters, is_after_word)
+        at, rest = at + 1, rest + rest_size(text, at)
+    return end_line(pen.out, size, text.firsts[at] >= LINE_KINDS or characters > LINE_SIZE)
+
+
+@kernel
+def write_snippet(
+    pen: Pen, size: int, focus: Focus, found: Array, noise: int, marks: Array
 ) -> tuple[int, int]:
-    size = count = 0
-    known_at = known_position = 0  # the start of the last piece, from which the next may go on
-    for piece in range(len(pieces)):
-        focus, kind, end = pieces[piece, FOCUS], pieces[piece, FOCUS_KIND], places[piece, 1]
-        lead, room = (0, _LINE_SIZE) if kind == LINE else (LEAD, _SNIPPET_SIZE)
-        at, position = places[piece, 0], places[piece, 2]
-        if at < known_at < end and known_position < pieces[piece, FIRST]:
-            at, position = known_at, known_position
-        at, position, is_cut, line_kind = _find_start(chunks, widths, data, at, end, position, focus, lead)
-        if end:
-            known_at, known_position = at, position
-        is_cut &= at < end
-        characters = 0
-        is_after_word = is_skipping = needs_space = False
-        while at < end and position <= pieces[piece, LAST]:
-            token, at = next_token(data, at)
-            width = widths[token]
-            if token < LINE_KINDS:
-                if kind == LINE or token < BODY or room < 30:
-                    is_cut = False
+    """Also adds a row to `marks` for each of the `found` words that is shown, unless it is only noise: the span of
+    its chunk, and its atom there. Returns the new size, and the count of those rows."""
+    text, out = pen.text, pen.out
+    at, rest, is_cut = _find_start(pen, focus)
+    row = count = characters = extra = words = chunk_at = chunk_start = 0
+    kind, is_after_word, is_skipping, needs_space = focus.kind, False, False, False
+    while words <= _REACH and characters <= LINE_SIZE:
+        token = token_at(text, at, rest)
+        while row < len(found) and found[row, AT] < at:
+            row += 1
+        is_marked = row < len(found) and found[row, AT] == at and found[row, FILLED] & ~noise != 0
+        if token < LINE_KINDS:
+            if token < BODY or characters + extra > _SNIPPET_SIZE - 30:
+                return end_line(out, size, False), count
+            is_skipping = token == BOILERPLATE and focus.kind != BOILERPLATE
+            is_cut |= is_skipping and characters > 0
+            needs_space = characters > 0
+            if needs_space and kind >= MAIN_HEADING and not is_cut:
+                store_word(out, size, SPACE | _MIDDLE_DOT << 8)  # or the heading would run into its text
+                size, characters, extra = size + 3, characters + 2, extra - 2
+            kind = token
+        elif not is_skipping:
+            if not _is_silent(pen, token):
+                if characters + extra >= _SNIPPET_SIZE and at > focus.at and not is_marked:
                     break
-                is_skipping = token == BOILERPLATE and kind != BOILERPLATE
-                is_cut |= is_skipping and characters > 0
-                needs_space = characters > 0
-                if needs_space and line_kind >= MAIN_HEADING and not is_cut:
-                    store_word(out, size, SPACE | _MIDDLE_DOT << 8)  # or the heading would run into its text
-                    size, characters = size + 3, characters + 2
-                line_kind = token
-            elif not is_skipping:
-                if (
-                    room <= 0
-                    and position > focus
-                    and (kind == LINE or not marks[piece, position - focus + LEAD])
-                ):
-                    is_cut = True
-                    break
-                first, last = chunks.offsets[token], chunks.offsets[token + 1]
-                is_word = character_at(chunks.data, classes, first)[0] == LETTER
-                if needs_space or (is_word and is_after_word):
+                if needs_space:
                     out[size] = SPACE
-                    size, characters, room = size + 1, characters + 1, room - 1
+                    size, characters, is_after_word = size + 1, characters + 1, False
                 if is_cut:
                     store_word(out, size, _ELLIPSIS | SPACE << 24)
-                    size, characters = size + 4, characters + 2
-                is_after_word, needs_space, is_cut = is_word, False, False
-                start = characters
-                for byte in chunks.data[first:last]:
-                    if byte & 0xC0 != 0x80:
-                        if characters > _LINE_SIZE:
-                            break
-                        characters += 1
-                        room -= 1 + (byte >= 0xE0)
-                    out[size] = byte
-                    size += 1
-                if characters > _LINE_SIZE:
-                    is_cut = True
-                    break
-                if kind != LINE:
-                    count = _add_matches(
-                        marks, piece, position - focus + LEAD, width, start, characters, matches, count
-                    )
-            position += width
-        else:
-            is_cut = at < end and not is_skipping
-        if is_cut:
-            size -= out[size - 1] == SPACE
-            store_word(out, size, SPACE | _ELLIPSIS << 8)
-            size += 4
-        out[size] = ord("\n")
-        size += 1
-    return size, count
+                    size, characters, extra = size + 4, characters + 2, extra - 2
+                chunk_at, chunk_start, was_after_word = at, characters, is_after_word
+                size, characters, wide_ones, is_after_word = _spell(
+                    pen, token, size, characters, is_after_word
+                )
+                chunk_start += was_after_word & is_after_word
+                extra, needs_space, is_cut = extra + wide_ones, False, False
+            if is_marked and characters <= LINE_SIZE:
+                count = _mark(pen, marks, count, chunk_start, characters, at - chunk_at, at, rest)
+        words += (at >= focus.at) & takes_position(text, at)
+        at, rest = at + 1, rest + rest_size(text, at)
+    return end_line(out, size, not is_skipping and (text.firsts[at] >= BODY or characters > LINE_SIZE)), count
 
 
 @inlined
-def _find_start(
-    chunks: Strings, widths: Array, data: Array, at: int, end: int, position: int, focus: int, lead: int
-) -> tuple[int, int, bool, int]:
+def _mark(pen: Pen, marks: Array, count: int, start: int, end: int, atom: int, at: int, rest: int) -> int:
+    """A chunk whose every atom is marked gets one row, with -1 for its atom."""
+    is_last = not _is_silent(pen, token_at(pen.text, at + 1, rest + rest_size(pen.text, at)))
+    if is_last and (atom == 0 or (atom <= count and marks[count - atom, 0] == start)):
+        count, atom = count - atom, -1
+    marks[count, 0], marks[count, 1], marks[count, 2] = start, end, atom
+    return count + 1
+
+
+@inlined
+def _is_silent(pen: Pen, token: int) -> bool:
+    return bool(token >= LINE_KINDS and pen.spellings.offsets[token] == pen.spellings.offsets[token + 1])
+
+
+@inlined
+def _spell(
+    pen: Pen, token: int, size: int, characters: int, is_after_word: bool
+) -> tuple[int, int, int, bool]:
+    """Returns the new size and count of characters, how many of those added are wide, and whether a word is last."""
+    data, out, wide_ones = pen.spellings.data, pen.out, 0
+    first, end = pen.spellings.offsets[np.uintp(token)], pen.spellings.offsets[np.uintp(token + 1)]
+    if first == end:
+        return size, characters, 0, is_after_word
+    is_word = character_at(data, pen.classes, first)[0] == LETTER
+    out[np.uintp(size)] = SPACE
+    size, characters = size + (is_word & is_after_word), characters + (is_word & is_after_word)
+    for byte in data[first:end]:
+        if byte & 0xC0 != 0x80:
+            if characters > LINE_SIZE:
+                break
+            characters, wide_ones = characters + 1, wide_ones + (byte >= 0xE0)
+        out[np.uintp(size)] = byte
+        size += 1
+    return size, characters, wide_ones, is_word
+
+
+@inlined
+def end_line(out: Array, size: int, is_cut: bool) -> int:
+    if is_cut:
+        size -= out[size - 1] == SPACE
+        store_word(out, size, SPACE | _ELLIPSIS << 8)
+        size += 4
+    out[size] = ord("\n")
+    return size + 1
+
+
+@inlined
+def _find_start(pen: Pen, focus: Focus) -> tuple[int, int, bool]:
     """The start of the focus's line or sentence if that is near, or else a few words before it.
 
-    Returns its byte and its position, whether it is in the middle of a sentence, and its line's kind.
+    Returns its place and its rest's, and whether it is in the middle of a sentence.
     """
-    start, start_position, is_cut = -1, 0, True
-    kind = BODY
-    while at < end:
-        token, after = next_token(data, at)
-        width = widths[np.uintp(token)]
-        if position + width > focus:
-            break
-        kind = token if token < LINE_KINDS else kind
-        if position + width >= focus - lead:
-            if token < LINE_KINDS or (lead and width == 0 and _ends_sentence(chunks, token)):
-                start, start_position, is_cut = after, position + width, False
-            elif start < 0 and width and position >= focus - _SHORT_LEAD:
-                start, start_position = at, position
-        at, position = after, position + width
-    return (at, position, True, kind) if start < 0 else (start, start_position, is_cut, kind)
+    text, at, rest, words = pen.text, focus.at, focus.rest, 0
+    while _is_silent(pen, token_at(text, at, rest)):
+        at, rest = at - 1, rest - rest_size(text, at - 1)
+    near, near_rest = at, rest
+    while words <= _LEAD:
+        earlier_rest = rest - rest_size(text, at - 1)
+        token = token_at(text, at - 1, earlier_rest)
+        is_word = takes_position(text, at - 1)
+        if token < LINE_KINDS or (not is_word and _ends_sentence(pen.spellings, token)):
+            return at, rest, False
+        at, rest, words = at - 1, earlier_rest, words + is_word
+        if is_word and words <= _SHORT_LEAD and not _is_silent(pen, token):
+            near, near_rest = at, rest
+    return near, near_rest, True
 
 
 @inlined
-def _ends_sentence(chunks: Strings, token: int) -> bool:
-    size = chunks.offsets[token + 1] - chunks.offsets[token]
-    text = load_word(chunks.data, chunks.offsets[token])
+def _ends_sentence(spellings: Strings, token: int) -> bool:
+    size = spellings.offsets[token + 1] - spellings.offsets[token]
+    text = load_word(spellings.data, spellings.offsets[token])
     if size == 2:
         return bool(text >> 8 & 0xFF == SPACE and text & 0xFF in (0x21, 0x2E, 0x3F))
     return bool(size == 3 and text & 0xFFFFFF == _FULL_STOP)
-
-
-@inlined
-def _add_matches(
-    marks: Array, piece: int, place: int, width: int, start: int, end: int, matches: Array, count: int
-) -> int:
-    first = count
-    for atom in range(max(-place, 0), min(width, REACH - place)):
-        if marks[piece, place + atom]:
-            matches[count, 0], matches[count, 1], matches[count, 2], matches[count, 3] = (
-                piece,
-                start,
-                end,
-                atom,
-            )
-            count += 1
-    if width and count - first == width:
-        matches[first, 3] = -1
-        return first + 1
-    return count

@@ -2,8 +2,6 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator
-from itertools import groupby
 
 import numpy as np
 
@@ -14,16 +12,13 @@ from frontend.search.explaining import explain
 from frontend.search.page_hits import titles_of
 from frontend.search.query import NOTHING, required_parts, spelled
 from frontend.search.ranking import Ranking, shown_scores
-from frontend.search.results import Facets, Overview, PageFacts, PageSummary, Standing, WordEntry, WordUse
+from frontend.search.results import Facets, Overview, PageFacts, PageSummary, Standing
 from frontend.search.scope import View
 from index_builder.collection.journal import RECORDS
 from index_builder.collection.records import Page, decode_page
 from index_builder.errors import OrbwebError
 from index_builder.format.catalog import Labels, record_checksum
-from index_builder.format.elias_fano import read_list
-from index_builder.format.lines import OPENING_LINES, URL
-from index_builder.format.vocabulary import word_of_key
-from index_builder.kernels import Array, joined
+from index_builder.kernels import Array
 from index_builder.text.analysis import analyze
 from index_builder.text.chunks import chunks_of
 from index_builder.text.folding import fold
@@ -124,24 +119,3 @@ def standing(ranking: Ranking, page: int | None) -> Standing:
         if not contains(matcher.matches(part, ranking.scope.allowed), page or 0)
     ]
     return Standing(None, ranking.total, sorted(unmet), 0.0, {})
-
-
-def word_entries(view: View, with_noise: bool) -> Iterator[WordEntry]:
-    corpus, blacklists = view.pages.corpus, view.blacklists
-    urls, titles = view.index.addresses.urls.all(), titles_of(view.pages, list(range(corpus.size)))
-    keys = enumerate(map(word_of_key, corpus.vocabulary.words.each()))
-    for folded, group in groupby(keys, lambda numbered: numbered[1].folded):
-        if (folded in blacklists.noise and not with_noise) or blacklists.words.spans(folded):
-            continue
-        for written, alike in groupby(
-            sorted((word.written, number) for number, word in group if not word.is_part), lambda pair: pair[0]
-        ):
-            positions = joined([read_list(corpus.positions, number) for _, number in alike])
-            pages, lines = np.divmod(
-                corpus.outline.openings.searchsorted(positions, "right") - 1, OPENING_LINES
-            )
-            counts = Counter(np.sort(pages[(lines != URL) & view.pages.flags[pages]]).tolist())
-            if counts:
-                yield WordEntry(
-                    written, [WordUse(urls[page], titles[page], count) for page, count in counts.items()]
-                )

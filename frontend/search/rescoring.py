@@ -12,14 +12,13 @@ from frontend.search.occurrences import (
     Room,
     expect_documents,
     find_occurrences,
-    span_fit,
+    line_fit,
 )
 from frontend.search.plan import UNIT, Plan, Slots
 from index_builder.format.corpus import Corpus
-from index_builder.format.elias_fano import Lists
 from index_builder.format.lines import BOILERPLATE, MAIN_HEADING, TITLE
 from index_builder.format.names import Names
-from index_builder.format.outline import Outline
+from index_builder.format.stored_text import StoredText
 from index_builder.kernels import Array, inlined, kernel, lowest_one
 
 RESCORED = 20
@@ -47,8 +46,7 @@ def gains_of(corpus: Corpus, plan: Plan, documents: Array, room: Room) -> Array:
     """A row of GAINS for each document. None is negative, so the hits that are scored again stay on top."""
     gains = np.empty((len(documents), len(GAINS)), np.int64)
     _rescore(
-        corpus.positions,
-        corpus.outline,
+        corpus.text,
         corpus.names,
         plan.slots,
         plan.codes,
@@ -62,8 +60,7 @@ def gains_of(corpus: Corpus, plan: Plan, documents: Array, room: Room) -> Array:
 
 @kernel
 def _rescore(
-    lists: Lists,
-    outline: Outline,
+    text: StoredText,
     names: Names,
     slots: Slots,
     codes: Array,
@@ -72,11 +69,11 @@ def _rescore(
     room: Room,
     gains: Array,
 ) -> None:
-    expect_documents(lists, outline, slots, documents)
+    expect_documents(text, documents)
     for place in range(len(documents)):
-        count = find_occurrences(lists, outline, slots, documents[place], room)
+        count = find_occurrences(text, slots, documents[place], room.found)
         gains[place, 0] = _closeness(slots, room.found, count, room.by_slot, weights)
-        gains[place, 1] = UNIT * _heading_fit(slots, room.found, count, weights)
+        gains[place, 1] = UNIT * _heading_fit(text, slots, room.found, count, weights)
         gains[place, 2] = UNIT * _name_fit(names, documents[place], codes, weights)
         gains[place, 3] = _exactness(slots, room.found, count, room.by_slot, weights)
 
@@ -118,12 +115,12 @@ def _closeness(slots: Slots, found: Array, count: int, nearness: Array, weights:
 
 
 @inlined
-def _heading_fit(slots: Slots, found: Array, count: int, weights: Array) -> float:
+def _heading_fit(text: StoredText, slots: Slots, found: Array, count: int, weights: Array) -> float:
     best, row = 0.0, 0
     while row < count:
         kind = found[row, KIND]
         if kind == TITLE or kind >= MAIN_HEADING:
-            recall, precision, row = span_fit(slots, found, row, count)
+            recall, precision, row = line_fit(text, slots, found, row, count)
             points = weights[_TITLE if kind == TITLE else _HEADINGS + kind - MAIN_HEADING]
             if points * recall * math.sqrt(precision) > best:  # a bound that spares most of the powers
                 best = max(best, points * recall ** weights[_RECALL] * precision ** weights[_PRECISION])

@@ -112,7 +112,7 @@ class View:
         )
 
     def _allowed(self, addresses: Addresses) -> Array:
-        flags = np.ones(len(addresses.order), bool)
+        flags = np.ones(len(addresses.urls), bool)
         if self.blacklists.urls and self.blacklists.urls.version != self.index.summary.url_rules:
             flags[addresses.order[self.blacklists.urls.blocked_keys(addresses.keys.all())]] = False
         return flags

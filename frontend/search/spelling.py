@@ -46,7 +46,7 @@ class Speller:
         key = np.frombuffer(bytearray(f"{folded}\0".encode()), np.uint8)
         (letters,), _ = _sketch_all(key, np.array([0, len(key)], np.int32))
         all_letters, lengths = self._sketches
-        counts = self._corpus.positions.lengths
+        counts = self._corpus.vocabulary.uses
         is_near = np.bitwise_count(all_letters ^ letters) <= edits + 1 + (edits == 2)
         is_near &= (lengths >= len(folded) - edits) & (lengths <= len(folded) + edits)
         near = np.flatnonzero(is_near)

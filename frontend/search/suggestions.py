@@ -66,7 +66,7 @@ def _likeliest(scope: Scope, matcher: Matcher, word: str) -> list[str]:
     if scope.blacklists.words.spans(word):
         return []
     corpus, meaning = scope.corpus, matcher.meanings.of(word)
-    uses = int(corpus.positions.lengths[meaning.as_typed].sum())
+    uses = int(corpus.vocabulary.uses[meaning.as_typed].sum())
     candidates = np.array(scope.searchable.speller.candidates(word, uses)[:_CANDIDATES], np.int64)
     fixes = list(islice(_occurring(matcher, candidates, scope.allowed), _CHOICES))
     if meaning.as_typed or not meaning.words:
@@ -120,7 +120,7 @@ def _last_words(scope: Scope, required: list[Node], before: str, prefix: str, li
     hits = matcher.matches(And(required_parts(node) - {Prefix(prefix)}), scope.allowed)
     sample = first_few(hits, _SAMPLE)
     span = corpus.vocabulary.words.starting_with(prefix)
-    counts = corpus.positions.lengths[span.start : span.stop].astype(np.int64)
+    counts = corpus.vocabulary.uses[span.start : span.stop].astype(np.int64)
     few = min(_CANDIDATES, len(span))
     commonest = np.argpartition(-counts, few - 1)[:few] if few else counts
     ranks: dict[int, tuple[int, int, int]] = {}  # for each term, with its commonest spelling

@@ -61,7 +61,7 @@ def build_index(
         records = None if is_filtered else stack.enter_context(records_path.open("wb", buffering=1 << 20))
         scratch = stack.enter_context(tempfile.TemporaryFile(dir=generation))
         pool = stack.enter_context(ThreadPoolExecutor(2))
-        merger, map_tasks = Merger(scratch, pool), map_tasks or partial(map_ahead, pool, 3)
+        merger, map_tasks = Merger(scratch), map_tasks or partial(map_ahead, pool, 3)
         for run in map_tasks(
             partial(read_run, blacklists=blacklists, is_filtered=is_filtered), batches(sources)
         ):

@@ -1,32 +1,15 @@
-"""The passes over the encoded text that count each term's documents, then write postings and positions."""
+"""The passes over the encoded text that count each term's documents, and then write the postings."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from index_builder.build.lexicon import KIND, PLACE, WORD, ChunkTable, list_words
-from index_builder.format.elias_fano import append
+from index_builder.build.mentions import LinkTexts
+from index_builder.build.stretches import FOUND_COLUMN, FOUND_PART, FOUND_TERM, More, Stretch, list_terms
 from index_builder.format.lines import LINE_KINDS, URL
 from index_builder.format.postings import Postings, add_posting
-from index_builder.kernels import Array, kernel
-from index_builder.scoring import LINKS, TALLY_COLUMNS, length_factors, signal_points
-
-
-class Stretch(NamedTuple):
-    """Some consecutive documents, in the collection's own chunk numbers."""
-
-    tokens: Array
-    offsets: Array
-    positions: Array  # where each document starts
-    first_document: int
-
-
-class LinkTexts(NamedTuple):
-    document_offsets: Array  # into `texts` and `strengths`
-    texts: Array
-    strengths: Array
-    text_offsets: Array  # into `tokens`
-    tokens: Array
+from index_builder.kernels import Array, inlined, kernel
+from index_builder.scoring import LINKS, PART_SHARE, TALLY_COLUMNS, length_factors, signal_points
 
 
 class Scratch(NamedTuple):
@@ -45,37 +28,38 @@ class Scratch(NamedTuple):
         return cls(found, sizes, terms, np.zeros((TALLY_COLUMNS, most), np.float32), scores)
 
 
-@kernel
-def count_documents(table: ChunkTable, stretch: Stretch, scratch: Scratch, seen: Array) -> None:
-    """`seen` has a row for each term: the last document that had it, and how many have. A URL makes no hit."""
-    found = scratch.found
-    for place in range(len(stretch.positions)):
-        tokens = stretch.tokens[stretch.offsets[place] : stretch.offsets[place + 1]]
-        document = stretch.first_document + place + 1
-        for row in range(list_words(table, tokens, found, scratch.sizes)):
-            if found[row, KIND] != URL:
-                term = np.uintp(table.word_terms[np.uintp(found[row, WORD])])
-                seen[term, 1] += seen[term, 0] != document
-                seen[term, 0] = document
+@inlined
+def _list_record(more: More, stretch: Stretch, record: int, found: Array, sizes: Array) -> int:
+    numbers = stretch.numbers[stretch.offsets[record] : stretch.offsets[record + 1]]
+    return list_terms(
+        stretch.rows, more, numbers, stretch.kinds[stretch.line_offsets[record] :], found, sizes
+    )
 
 
 @kernel
-def write_positions(
-    table: ChunkTable, stretch: Stretch, scratch: Scratch, data: Array, pens: Array, first: int
-) -> None:
-    found = scratch.found
-    for place in range(len(stretch.positions)):
-        tokens = stretch.tokens[stretch.offsets[place] : stretch.offsets[place + 1]]
-        start = stretch.positions[place]
-        for row in range(list_words(table, tokens, found, scratch.sizes)):
-            word = found[row, WORD] - first
-            if 0 <= word < len(pens):
-                append(data, pens, word, start + found[row, PLACE])
+def count_documents(more: More, stretch: Stretch, found: Array, sizes: Array, seen: Array) -> int:
+    """`seen` has a row for each term: the last document that had it, and how many have. A URL makes no hit.
+
+    Returns the most words that one document has.
+    """
+    most = 0
+    for record in range(len(stretch.documents)):
+        document = stretch.documents[record] + 1
+        if document:
+            count = _list_record(more, stretch, record, found, sizes)
+            most = max(most, count)
+            for row in range(count):
+                if found[row, FOUND_COLUMN] != URL:
+                    term = np.uintp(found[row, FOUND_TERM])
+                    seen[term, 1] += seen[term, 0] != document
+                    seen[term, 0] = document
+    return most
 
 
 @kernel
 def write_postings(
-    table: ChunkTable,
+    rows: Array,
+    more: More,
     stretch: Stretch,
     scratch: Scratch,
     links: LinkTexts,
@@ -88,29 +72,30 @@ def write_postings(
 ) -> None:
     """`slots` gives each term's row in the tallies while a document is counted, and is -1 otherwise."""
     found, sizes, terms, tallies, scores = scratch
-    for place in range(len(stretch.positions)):
-        tokens = stretch.tokens[stretch.offsets[place] : stretch.offsets[place + 1]]
-        document = stretch.first_document + place
+    for record in range(len(stretch.documents)):
+        document = stretch.documents[record]
+        if document < 0:
+            continue
         for kind in range(LINE_KINDS):
             sizes[kind] = 0
         count = 0
-        for row in range(list_words(table, tokens, found, sizes)):
-            term = table.word_terms[np.uintp(found[row, WORD])]
+        for row in range(_list_record(more, stretch, record, found, sizes)):
+            term = found[row, FOUND_TERM]
             slot = slots[np.uintp(term)]
             is_new = slot >> 63  # all ones or none: a branch here would be a coin toss
             slot += count + 1 & is_new
             slots[np.uintp(term)], terms[np.uintp(slot)] = slot, term
             count -= is_new
-            tallies[np.uintp(found[row, KIND]), np.uintp(slot)] += table.word_shares[
-                np.uintp(found[row, WORD])
-            ]
+            tallies[np.uintp(found[row, FOUND_COLUMN]), np.uintp(slot)] += np.float32(
+                PART_SHARE if found[row, FOUND_PART] else 1
+            )
         factors = length_factors(sizes, averages, weights)
 
         for link in range(links.document_offsets[document], links.document_offsets[document + 1]):
             text = links.texts[link]
-            tokens = links.tokens[links.text_offsets[text] : links.text_offsets[text + 1]]
-            for row in range(list_words(table, tokens, found, sizes)):
-                slot = slots[table.word_terms[found[row, WORD]]]
+            chunks = links.chunks[links.text_offsets[text] : links.text_offsets[text + 1]]
+            for row in range(list_terms(rows, more, chunks, stretch.kinds, found, sizes)):
+                slot = slots[found[row, FOUND_TERM]]
                 if slot >= 0:
                     tallies[LINKS, slot] += links.strengths[link] / 16
 

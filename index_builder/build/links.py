@@ -1,12 +1,13 @@
 """The links between pages: the graph for PageRank, and what each page is called by the others."""
 
 from collections.abc import Mapping
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
 import numpy as np
 
 from index_builder.build.encoding import Encoded
 from index_builder.build.interning import Interner
+from index_builder.build.mentions import Mentions
 from index_builder.build.pagerank import pagerank
 from index_builder.build.runs import Listed
 from index_builder.build.spool import Spool
@@ -15,15 +16,6 @@ from index_builder.kernels import Array, joined, offsets_of
 from index_builder.rules.addresses import INDEX_PAGES
 
 _FOLDER_ENDINGS = ("/", *INDEX_PAGES)
-
-
-class Mentions(NamedTuple):
-    """Texts that name documents from outside their own lines, sorted by document."""
-
-    texts: Strings
-    documents: Array
-    numbers: Array  # in `texts`
-    sources: Array  # how many pages link with this text; 0 for a fragment of the document's own
 
 
 class LinkGraph:

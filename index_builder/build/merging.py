@@ -2,20 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from concurrent.futures import Executor
 from typing import BinaryIO
 
 import numpy as np
 
+from index_builder.build.addresses import store_addresses
 from index_builder.build.boilerplate import Lines, mark_repeated_lines
 from index_builder.build.copies import Selection, select_pages
-from index_builder.build.corpus import Anchors, CorpusBuilder
+from index_builder.build.corpus import AnchorLines, CorpusBuilder
 from index_builder.build.encoding import Encoded, encode_strings
 from index_builder.build.interning import Interner
-from index_builder.build.links import LinkGraph, Mentions
+from index_builder.build.links import LinkGraph
+from index_builder.build.mentions import Mentions
 from index_builder.build.runs import Run
 from index_builder.build.spool import Spool
-from index_builder.format.catalog import Labels, write_addresses
+from index_builder.format.catalog import Labels
 from index_builder.format.container import ContainerWriter
 from index_builder.format.lines import OPENING_LINES
 from index_builder.format.strings import Strings
@@ -28,8 +29,8 @@ _NONE = np.zeros(0, np.int64)
 
 
 class Merger:
-    def __init__(self, scratch: BinaryIO, pool: Executor) -> None:
-        self._pages, self._images = CorpusBuilder(scratch, pool), CorpusBuilder(scratch, pool)
+    def __init__(self, scratch: BinaryIO) -> None:
+        self._pages, self._images = CorpusBuilder(scratch), CorpusBuilder(scratch)
         self._graph = LinkGraph(scratch)
         self._lines = Spool[Lines](scratch)
         self._addresses = Spool[tuple[Strings, Strings]](scratch)
@@ -75,7 +76,7 @@ class Merger:
         urls, keys = (
             Strings.joined([pair[side] for pair in self._addresses]).take(listed) for side in (0, 1)
         )
-        write_addresses(writer, "addresses", urls, keys)
+        store_addresses(writer, "addresses", urls, keys)
         writer.pack("copy_pages", selection.pages[selection.copies])
         for name in _LABELS:
             Labels(self._dictionaries[name].strings.as_text(), self._column(name)[is_page]).write(
@@ -103,7 +104,9 @@ class Merger:
         is_valid = is_page[owners] & (lines < line_counts[owners])
         owners, numbers = owners[is_valid], self._column("fragments")[is_valid]
         fragments = self._dictionaries["fragments"].strings
-        anchors = Anchors(offsets_of(line_counts)[owners] + lines[is_valid], fragments.take(numbers).each())
+        anchors = AnchorLines(
+            offsets_of(line_counts)[owners] + lines[is_valid], pages[owners], numbers, fragments
+        )
 
         documents = np.append(links.documents, pages[owners])
         order = np.argsort(documents, kind="stable")
@@ -125,11 +128,12 @@ class Merger:
         is_kept = np.repeat(selection.is_page, counts)
         used, use_images = np.unique(self._column("image_urls")[is_kept], return_inverse=True)
         urls = self._dictionaries["image_urls"].strings.take(used)
-        write_addresses(writer, "image_addresses", urls, Strings.of(map(url_key, urls.each())))
+        store_addresses(writer, "image_addresses", urls, Strings.of(map(url_key, urls.each())))
         filetypes = encode_strings([file_name(url)[1] for url in urls.each()])
         Labels(filetypes.dictionary.as_text(), filetypes.numbers).write(writer, "image_filetypes")
         writer.pack("use_images", use_images.astype(np.int32))
         writer.pack("page_uses", counts[selection.is_page].astype(np.int32))
         mentions = Mentions(Strings.of([]), _NONE, _NONE, _NONE)
-        self._images.write(writer, "images", is_kept, self._image_kinds, Anchors(_NONE, []), mentions)
+        anchors = AnchorLines(_NONE, _NONE, _NONE, Strings.of([]))
+        self._images.write(writer, "images", is_kept, self._image_kinds, anchors, mentions)
         return len(used)

@@ -2,14 +2,14 @@
 
 from bisect import bisect_left
 from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 import xxhash
 
-from index_builder.format.blocks import StringBlocks, write_string_blocks
 from index_builder.format.container import Container, ContainerWriter
-from index_builder.format.strings import Strings
+from index_builder.format.paths import Paths
 from index_builder.kernels import Array
 from index_builder.rules import url_key
 
@@ -39,20 +39,29 @@ def record_checksum(line: bytes) -> int:
     return xxhash.xxh3_64_intdigest(line) & 0xFFFFFFFF
 
 
-def write_addresses(writer: ContainerWriter, name: str, urls: Strings, keys: Strings) -> None:
-    order = keys.sorted_order()
-    write_string_blocks(writer, f"{name}.urls", urls.each())
-    write_string_blocks(writer, f"{name}.keys", keys.take(order).each())
-    writer.pack(f"{name}.order", np.diff(order, prepend=0).astype(np.int32))
+def write_addresses(
+    writer: ContainerWriter, name: str, urls: Paths, sorted_keys: Paths, order: Array
+) -> None:
+    urls.write(writer, f"{name}.urls")
+    sorted_keys.write(writer, f"{name}.keys")
+    writer.pack_differences(f"{name}.order", order)
 
 
 class Addresses:
     """URLs by number, and their normal forms in sorted order, where a site or a folder is one range."""
 
     def __init__(self, container: Container, name: str) -> None:
-        self.urls = StringBlocks(container, f"{name}.urls")
-        self.keys = StringBlocks(container, f"{name}.keys")
-        self.order = np.cumsum(container.unpacked(f"{name}.order"), dtype=np.int32)
+        self._container, self._name = container, name
+        self.urls = Paths.read(container, f"{name}.urls")
+
+    @cached_property
+    def keys(self) -> Paths:
+        return Paths.read(self._container, f"{self._name}.keys")
+
+    @cached_property
+    def order(self) -> Array:
+        """The number of each key's URL."""
+        return self._container.summed(f"{self._name}.order")
 
     def between(self, low: str, high: str) -> Array:
         return self.order[bisect_left(self.keys, low) : bisect_left(self.keys, high)]

@@ -65,6 +65,11 @@ class ContainerWriter:
         self.map(name, [compressor.compress(np.ascontiguousarray(planes).reshape(-1).data)])
         self._table.sections[name].dtype = array.dtype.str
 
+    def pack_differences(self, name: str, array: NDArray[Any]) -> None:
+        """For 32-bit numbers that are mostly near the one before. The sign goes into the lowest bit."""
+        steps = np.diff(array.astype(np.int32), prepend=np.int32(0))
+        self.pack(name, steps << 1 ^ steps >> 31)
+
     def finish(self) -> None:
         self._write(msgspec.msgpack.encode(self._table) + _NUMBER.pack(self._file.tell()))
         self._file.write(_NUMBER.pack(self._checksum.intdigest()))
@@ -119,6 +124,11 @@ class Container:
         for place, plane in enumerate(planes):
             items[:, place] = plane
         return items.reshape(-1).view(dtype)
+
+    def summed(self, name: str) -> NDArray[Any]:
+        """What `pack_differences` was given."""
+        steps = self.unpacked(name)
+        return np.cumsum((steps.view(np.uint32) >> 1).view(np.int32) ^ -(steps & 1), dtype=np.int32)
 
 
 def _is_whole(file: BinaryIO, size: int) -> bool:

@@ -7,13 +7,13 @@ Where a value's bits go depends only on its index and on the list's length. So o
 one pass over the text writes every list in its final form, with nothing to sort or merge.
 """
 
-from collections.abc import Iterable, Iterator
-from itertools import chain, pairwise
+from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from index_builder.format.container import Container, ContainerWriter
+from index_builder.format.container import ContainerWriter
 from index_builder.kernels import (
     PADDING,
     Array,
@@ -23,13 +23,9 @@ from index_builder.kernels import (
     kernel,
     load_word,
     lowest_one,
-    narrowed,
-    prefetch,
     store_word,
     wide,
 )
-
-PASS_BYTES = 256 << 20  # the most that one pass of a build holds in memory
 
 _SKIP_BITS = 8
 _WINDOW = 56  # the bits that one load yields at any bit offset
@@ -53,16 +49,7 @@ class Lists(NamedTuple):
         _lay_out(lengths, universe, offsets)
         return cls(np.zeros(0, np.uint8), offsets, lengths, universe)
 
-    @classmethod
-    def read(cls, container: Container, name: str) -> Self:
-        plan = cls.planned(container.unpacked(f"{name}.lengths"), container.values[name])
-        return plan._replace(data=container.mapped(name), offsets=narrowed(plan.offsets))
-
     def write(self, writer: ContainerWriter, name: str, parts: Iterable[Array]) -> None:
-        self.write_data(writer, name, parts)
-        writer.pack(f"{name}.lengths", self.lengths)
-
-    def write_data(self, writer: ContainerWriter, name: str, parts: Iterable[Array]) -> None:
         writer.map(name, chain(parts, [PADDING]))
         writer.values[name] = self.universe
 
@@ -78,18 +65,6 @@ class Lists(NamedTuple):
     def finished(self) -> Array:
         _write_skips(self)
         return self.data[: self.offsets[-1]]
-
-
-def passes(offsets: Array) -> Iterator[tuple[int, int]]:
-    """Ranges of lists, of about PASS_BYTES each."""
-    edges = np.searchsorted(offsets, range(PASS_BYTES, offsets[-1], PASS_BYTES)).tolist()
-    return pairwise(sorted({0, *edges, len(offsets) - 1}))
-
-
-def write_list(writer: ContainerWriter, name: str, values: Array, universe: int) -> None:
-    part, pens = Lists.planned(np.array([len(values)]), universe).blank_part(0, 1)
-    _append_all(part.data, pens, values)
-    part.write(writer, name, [part.finished()])
 
 
 @inlined
@@ -128,12 +103,6 @@ def append(data: Array, pens: Array, number: int, value: int) -> None:
     store_word(data, low_at >> 3, load_word(data, low_at >> 3) | low << (low_at & 7))
     bit = unary_at + (value >> width)
     data[np.uintp(bit >> 3)] |= 1 << (bit & 7)
-
-
-@kernel
-def _append_all(data: Array, pens: Array, values: Array) -> None:
-    for value in values:
-        append(data, pens, 0, value)
 
 
 @kernel
@@ -194,20 +163,6 @@ def seek(data: Array, shape: Shape, target: int, index: int, bucket: int) -> tup
 
 
 @inlined
-def expect(data: Array, shape: Shape, target: int) -> None:
-    """Say that a `seek` is coming. Waiting for many at once takes little longer than waiting for one."""
-    skips, low_at, unary_at, width, length = shape
-    bucket = target >> width
-    if length and bucket >> _SKIP_BITS:
-        index = load_word(data, skips + 4 * (bucket >> _SKIP_BITS) - 4) & 0xFFFFFFFF
-        passed = bucket & (1 << _SKIP_BITS) - 1
-        prefetch(data, unary_at + bucket - passed + index >> 3)
-        prefetch(data, unary_at + bucket + index + passed >> 3)
-        prefetch(data, low_at + (index + passed // 2) * width >> 3)
-        prefetch(data, low_at + (index + passed) * width >> 3)
-
-
-@inlined
 def decode(data: Array, shape: Shape, index: int, bucket: int, count: int, out: Array) -> int:
     """Read `count` values from a cursor into `out`. Returns the bucket of the cursor after them."""
     _, low_at, unary_at, width, _ = shape
@@ -227,19 +182,3 @@ def decode(data: Array, shape: Shape, index: int, bucket: int, count: int, out: 
         low_at += width
         base -= 1
     return bucket
-
-
-@kernel
-def read_range(lists: Lists, number: int, low: int, high: int, out: Array) -> tuple[int, int]:
-    """Read the values from `low` up to `high` into `out`. Returns the first one's index, and their count."""
-    shape = shape_of(lists, number)
-    first, bucket, _ = seek(lists.data, shape, low, 0, 0)
-    count = seek(lists.data, shape, high, first, bucket)[0] - first
-    decode(lists.data, shape, first, bucket, count, out)
-    return first, count
-
-
-def read_list(lists: Lists, number: int) -> Array:
-    values = np.empty(lists.lengths[number], np.int64)
-    read_range(lists, number, 0, lists.universe, values)
-    return values

@@ -1,7 +1,7 @@
 """A document is a list of lines, each of one kind. It opens with four: URL, title, description and a gap.
 
-In the stored text, the chunk whose number is a kind starts a line of that kind. The opening lines each
-begin with an empty position, so that no phrase runs from one into the next.
+In the stored text, the token whose number is a kind starts a line of that kind. Those of the opening lines
+each take a position, so that no phrase runs from one into the next.
 """
 
 URL, TITLE, DESCRIPTION, GAP, BODY, BOILERPLATE, MAIN_HEADING, HEADING, SUBHEADING, TERM = range(10)

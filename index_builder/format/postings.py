@@ -10,9 +10,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from index_builder.format.container import Container, ContainerWriter
-from index_builder.format.elias_fano import Lists, append, passes
-from index_builder.kernels import Array, inlined, narrowed, offsets_of
+from index_builder.format.elias_fano import Lists, append
+from index_builder.kernels import Array, batches_of, inlined, narrowed, offsets_of
 
+_PASS_BYTES = 256 << 20  # the most scores that one pass of a build holds in memory
 _COMMON_SHARE = 16  # a term is common if it is in more than one document in this many
 
 
@@ -51,7 +52,7 @@ class Postings(NamedTuple):
         lists = []
 
         def scores() -> Iterator[Array]:
-            for first, end in passes(self.score_offsets):
+            for first, end in batches_of(self.score_offsets, _PASS_BYTES):
                 blank, pens = self.lists.blank_part(first, end)
                 offsets = self.score_offsets[first : end + 1] - self.score_offsets[first]
                 room = np.zeros(offsets[-1], np.uint8)
@@ -64,7 +65,7 @@ class Postings(NamedTuple):
                 yield room
 
         writer.map(f"{name}.scores", scores())
-        self.lists.write_data(writer, name, lists)
+        self.lists.write(writer, name, lists)
         writer.map(f"{name}.bitmaps", [self.bitmaps])
         writer.map(f"{name}.maxima", [self.maxima])
         writer.pack(f"{name}.counts", np.diff(self.score_offsets).astype(np.int32))

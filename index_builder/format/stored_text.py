@@ -1,139 +1,147 @@
-"""Every document's text, as chunk numbers in small compressed blocks.
+"""Every document's text, as tokens. It is also the index of positions: phrases and snippets come from scanning it.
 
-Chunks are numbered commonest first, and a number takes one to five bytes. A block is found by the position
-of its first word, so a snippet unpacks only the block that it is in.
+The tokens' first bytes lie side by side, so a scan looks at 64 tokens with each instruction. Their rests are
+in a second stream, where counting the long tokens finds one (directly addressable codes: Brisaboa, Ladra and
+Navarro, 2013). A token's place is that of its first byte.
 """
 
-from collections.abc import Callable, Iterator
-from itertools import accumulate, pairwise
+from collections.abc import Iterable
+from itertools import chain
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from index_builder.format.blocks import SAMPLE_BYTES, Blocks, write_blocks
 from index_builder.format.container import Container, ContainerWriter
-from index_builder.format.strings import Strings
-from index_builder.kernels import PADDING, Array, inlined, kernel, load_word, narrowed, offsets_of, store_word
+from index_builder.format.lines import LINE_KINDS, OPENING_LINES
+from index_builder.format.token_code import TokenCode
+from index_builder.kernels import (
+    Array,
+    bytes_between,
+    count_ones,
+    inlined,
+    load_word,
+    lowest_one,
+    offsets_of,
+    prefetch,
+    store_word,
+    wide,
+)
 
-BLOCK_CHUNKS = 512
-_TWO_BYTES, _THREE_BYTES, _FIVE_BYTES = 160, 224, 255  # the first byte tells the length
-_FIRST_OF_THREE = _TWO_BYTES + (_THREE_BYTES - _TWO_BYTES << 8)
-_FIRST_OF_FIVE = _FIRST_OF_THREE + (_FIVE_BYTES - _THREE_BYTES << 16)
+BLOCK = 64
+FIRST, REST = range(2)
+_END = bytes(BLOCK)  # reads as the start of one more document
+_EXPECTED_BYTES = 1024  # past these, the processor has seen where a scan is going
 
 
-def write_stored_text(
-    writer: ContainerWriter,
-    name: str,
-    chunks: Strings,
-    widths: Array,
-    runs: Callable[[], Iterator[Array]],
-    total: int,
+class StoredText(NamedTuple):
+    firsts: Array
+    rests: Array
+    starts: Array  # a row for each document and one for the end: its place, and that of its rests
+    code: TokenCode
+
+    @classmethod
+    def read(cls, container: Container, name: str) -> Self:
+        starts = np.column_stack([offsets_of(container.unpacked(f"{name}.{part}")) for part in _SIZES])
+        firsts, rests = container.mapped(f"{name}.firsts"), container.mapped(f"{name}.rests")
+        return cls(firsts, rests, starts, TokenCode.of(*container.values[name]))
+
+
+_SIZES = ("first_sizes", "rest_sizes")
+
+
+def write_streams(
+    writer: ContainerWriter, name: str, firsts: Iterable[Array], rests: Iterable[Array]
 ) -> None:
-    """`runs()` gives the `total` chunk numbers, a stretch at a time. A chunk's width is the positions it takes."""
-    block_widths = [np.zeros(0, np.int64)]
-
-    def blocks(tokens: Array) -> tuple[list[bytes], Array]:
-        count = -(-len(tokens) // BLOCK_CHUNKS)
-        data = np.empty(5 * len(tokens) + len(PADDING), np.uint8)
-        ends, spanned = np.zeros(count + 1, np.int64), np.zeros(count, np.int64)
-        _encode(tokens, widths, data, ends, spanned)
-        return [data[start:end].tobytes() for start, end in pairwise(ends.tolist())], spanned
-
-    def all_blocks() -> Iterator[bytes]:
-        for tokens in runs():
-            encoded, spanned = blocks(tokens)
-            block_widths.append(spanned)
-            yield from encoded
-
-    stride = max(3, 2 * total // SAMPLE_BYTES)
-    whole = (
-        tokens[: len(tokens) - len(tokens) % BLOCK_CHUNKS].reshape(-1, BLOCK_CHUNKS) for tokens in runs()
-    )
-    samples = [block for rows in whole for block in blocks(rows[::stride].flatten())[0]]
-    write_blocks(writer, f"{name}.blocks", all_blocks(), samples)
-    writer.pack(f"{name}.block_widths", np.concatenate(block_widths))
-    writer.pack(f"{name}.widths", widths.astype(np.int16) if widths.max() < 1 << 15 else widths)
-    chunks.write(writer, f"{name}.chunks")
+    writer.map(f"{name}.firsts", chain(firsts, [_END]))
+    writer.map(f"{name}.rests", chain(rests, [_END]))
 
 
-@kernel
-def _encode(tokens: Array, widths: Array, data: Array, ends: Array, spanned: Array) -> None:
-    at = 0
-    for block in range(len(spanned)):
-        width = 0
-        for token in tokens[block * BLOCK_CHUNKS : (block + 1) * BLOCK_CHUNKS]:
-            width += widths[np.uintp(token)]
-            if token < _FIRST_OF_THREE:
-                over = token - _TWO_BYTES
-                store_word(data, at, token if over < 0 else _TWO_BYTES + (over >> 8) | (over & 0xFF) << 8)
-                at += 1 + (over >= 0)
-            elif token < _FIRST_OF_FIVE:
-                over = token - _FIRST_OF_THREE
-                store_word(data, at, _THREE_BYTES + (over >> 16) | (over & 0xFFFF) << 8)
-                at += 3
-            else:
-                store_word(data, at, _FIVE_BYTES | token << 8)
-                at += 5
-        ends[block + 1], spanned[block] = at, width
+def write_sizes(writer: ContainerWriter, name: str, code: TokenCode, sizes: Array) -> None:
+    """`sizes` has a row for each document: its bytes in each stream."""
+    writer.values[name] = code.plain()
+    for part, column in zip(_SIZES, sizes.T, strict=True):
+        writer.pack(f"{name}.{part}", column)
 
 
 @inlined
-def next_token(data: Array, at: int) -> tuple[int, int]:
-    """The chunk number at a place in unpacked blocks, and the place after it."""
-    word = load_word(data, at)
-    first = word & 0xFF
-    if first < _THREE_BYTES:
-        is_long = _TWO_BYTES - 1 - first >> 63  # all ones or none: a branch here would be a coin toss
-        return first + (255 * (first - _TWO_BYTES) + (word >> 8 & 0xFF) & is_long), at + 1 - is_long
-    if first < _FIVE_BYTES:
-        return _FIRST_OF_THREE + (first - _THREE_BYTES << 16 | word >> 8 & 0xFFFF), at + 3
-    return word >> 8 & 0xFFFFFFFF, at + 5
+def put_token(code: TokenCode, token_code: int, firsts: Array, at: int, rests: Array, rest: int) -> int:
+    """Returns the place after its rest."""
+    firsts[np.uintp(at)] = token_code
+    store_word(rests, rest, token_code >> 8)
+    return rest + wide(code.sizes[np.uintp(token_code & 0xFF)])
 
 
-class StoredText:
-    def __init__(self, container: Container, name: str) -> None:
-        self.chunks = Strings.read(container, f"{name}.chunks")
-        self.widths = container.unpacked(f"{name}.widths")
-        self._block_starts = narrowed(offsets_of(container.unpacked(f"{name}.block_widths")))
-        self._blocks = Blocks.read(container, f"{name}.blocks")
-
-    def unpack(self, stretches: Array) -> tuple[Array, Array]:
-        """Unpack the blocks that hold some stretches, whose rows start with a first and a last position.
-
-        Returns their bytes, and for each stretch a row: its first byte, its end, and the first byte's position.
-        A stretch that ends before it starts is empty.
-        """
-        places = np.zeros((len(stretches), 3), np.int64)
-        numbers = np.empty(4 * len(stretches), np.int64)
-        while (count := _find_blocks(self._block_starts, stretches, places, numbers)) < 0:
-            numbers = np.empty(2 * len(numbers), np.int64)
-        blocks = self._blocks.unpack(numbers[:count].tolist())
-        places[:, :2] = np.array([0, *accumulate(map(len, blocks))])[places[:, :2]]
-        return np.frombuffer(b"".join([*blocks, PADDING]), np.uint8), places
+@inlined
+def rest_size(text: StoredText, at: int) -> int:
+    return wide(text.code.sizes[text.firsts[np.uintp(at)]])
 
 
-@kernel
-def _find_blocks(starts: Array, stretches: Array, places: Array, numbers: Array) -> int:
-    """List the blocks, sharing those of neighbouring stretches. Returns their count, or -1 if there is no room."""
-    count = run = 0  # the blocks from `run` on are consecutive
-    for stretch in range(len(stretches)):
-        if stretches[stretch, 1] < stretches[stretch, 0]:
-            continue
-        first, high = 0, len(starts) - 1
-        if count and starts[numbers[run]] < stretches[stretch, 0] <= starts[numbers[count - 1] + 1]:
-            first, high = numbers[run], numbers[count - 1] + 1
-        else:
-            run = count
-        while high - first > 1:
-            middle = (first + high) >> 1
-            first, high = (middle, high) if starts[middle] < stretches[stretch, 0] else (first, middle)
-        end = first + 1
-        while end < len(starts) - 1 and starts[end] <= stretches[stretch, 1]:
-            end += 1
-        at = run + first - numbers[run] if run < count else count
-        if at + end - first > len(numbers):
-            return -1
-        for block in range(first, end):
-            numbers[at + block - first] = block
-        count = max(count, at + end - first)
-        places[stretch, 0], places[stretch, 1], places[stretch, 2] = at, at + end - first, starts[first]
+@inlined
+def token_at(text: StoredText, at: int, rest: int) -> int:
+    base = text.code.bases[text.firsts[np.uintp(at)]]
+    return wide(base + (load_word(text.rests, rest) & (1 << 8 * rest_size(text, at)) - 1))
+
+
+@inlined
+def takes_position(text: StoredText, at: int) -> bool:
+    return not OPENING_LINES <= text.firsts[np.uintp(at)] < text.code.separators_end
+
+
+# Each of these gives or takes a bit for each token of the block that starts at a place.
+
+
+@inlined
+def before(at: int, end: int) -> int:
+    return -1 if end - at >= BLOCK else (1 << end - at) - 1
+
+
+@inlined
+def separators_in(text: StoredText, at: int) -> int:
+    return bytes_between(text.firsts, at, OPENING_LINES, text.code.separators_end)
+
+
+@inlined
+def lines_in(text: StoredText, at: int) -> int:
+    return bytes_between(text.firsts, at, 0, LINE_KINDS)
+
+
+@inlined
+def rests_in(text: StoredText, at: int, tokens: int) -> int:
+    """How many bytes the rests of some tokens take."""
+    code = text.code
+    long = bytes_between(text.firsts, at, code.long_start, code.long_end)
+    longest = bytes_between(text.firsts, at, code.long_start + 1, code.longest_end)
+    more = wide(code.sizes[np.uintp(code.long_start + 1)]) - 1
+    return count_ones(long & tokens) + more * count_ones(longest & tokens)
+
+
+@inlined
+def rests_between(text: StoredText, start: int, end: int) -> int:
+    size = 0
+    for at in range(start, end, BLOCK):
+        size += rests_in(text, at, before(at, end))
+    return size
+
+
+@inlined
+def next_line(text: StoredText, at: int, low: int, high: int) -> int:
+    """The first place from `at` on that starts a line whose kind is in a range. There must be one."""
+    while not bytes_between(text.firsts, at, low, high):
+        at += BLOCK
+    return at + lowest_one(bytes_between(text.firsts, at, low, high))
+
+
+@inlined
+def words_in_line(text: StoredText, line: int) -> int:
+    count, end = 0, next_line(text, line + 1, 0, LINE_KINDS)
+    for at in range(line + 1, end, BLOCK):
+        count += count_ones(~separators_in(text, at) & before(at, end))
     return count
+
+
+@inlined
+def expect(text: StoredText, document: int, stream: int) -> None:
+    """Say that a scan is coming. Waiting for many documents at once takes little longer than waiting for one."""
+    start, end = text.starts[np.uintp(document), stream], text.starts[np.uintp(document + 1), stream]
+    for at in range(start, min(end, start + _EXPECTED_BYTES) + BLOCK, BLOCK):
+        prefetch(text.rests if stream else text.firsts, at)

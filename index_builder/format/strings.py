@@ -43,6 +43,13 @@ class Strings(NamedTuple):
         return cls(np.frombuffer(data, np.uint8), offsets_of(np.fromiter(map(len, items), int, len(items))))
 
     @classmethod
+    def cut_from(cls, source: Array, starts: Array, ends: Array) -> Self:
+        offsets = offsets_of(ends - starts)
+        data = np.zeros(offsets[-1] + len(PADDING), np.uint8)
+        _gather(source, starts.astype(np.int64), data, offsets)
+        return cls(data, offsets)
+
+    @classmethod
     def joined(cls, parts: list["Strings"]) -> Self:
         data = np.concatenate(
             [*(part.data[: part.offsets[-1]] for part in parts), np.frombuffer(PADDING, np.uint8)]
@@ -81,10 +88,7 @@ class Strings(NamedTuple):
         return sides[_merge_sort(self.data, self.offsets, sides), :, _NUMBER].copy()
 
     def take(self, numbers: Array) -> "Strings":
-        offsets = offsets_of(self.offsets[numbers + 1] - self.offsets[numbers])
-        data = np.zeros(offsets[-1] + len(PADDING), np.uint8)
-        _gather(self.data, self.offsets[numbers].astype(np.int64), data, offsets)
-        return Strings(data, offsets)
+        return Strings.cut_from(self.data, self.offsets[numbers], self.offsets[numbers + 1])
 
     def starting_with(self, prefix: str) -> range:
         key = prefix.encode()

@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from index_builder.format.container import Container, ContainerWriter
+from index_builder.format.groups import Groups
 from index_builder.format.strings import Strings
-from index_builder.kernels import Array, narrowed, offsets_of
+from index_builder.kernels import Array
 from index_builder.text.languages import stems_of
 
 PART = "\1"
@@ -33,8 +34,8 @@ def word_of_key(key: str) -> Word:
     return Word(folded, rest[1:].removesuffix(PART) or folded, rest.endswith(PART))
 
 
-def are_parts(words: Strings) -> Array:
-    flags: Array = words.data[words.offsets[1:] - 1] == ord(PART)
+def are_parts(words: Strings, numbers: Array) -> Array:
+    flags: Array = words.data[words.offsets[numbers + 1] - 1] == ord(PART)
     return flags
 
 
@@ -44,11 +45,13 @@ def write_vocabulary(
     words: Strings,
     terms: Strings,
     word_terms: Array,
+    uses: Array,
     languages: list[int],
 ) -> None:
     words.write(writer, f"{name}.words")
     terms.write(writer, f"{name}.terms")
-    writer.pack(f"{name}.word_terms", np.diff(word_terms, prepend=0).astype(np.int32))
+    writer.pack_differences(f"{name}.word_terms", word_terms)
+    writer.pack(f"{name}.uses", uses.astype(np.uint32))
     writer.values[f"{name}.languages"] = languages
 
 
@@ -56,11 +59,13 @@ class Vocabulary:
     def __init__(self, container: Container, name: str) -> None:
         self.words = Strings.read(container, f"{name}.words")
         self.terms = Strings.read(container, f"{name}.terms")
-        self.word_terms = np.cumsum(container.unpacked(f"{name}.word_terms"), dtype=np.int32)
+        self.word_terms = container.summed(f"{name}.word_terms")
+        self.uses = container.unpacked(f"{name}.uses")  # of each word
         self.languages: list[int] = container.values[f"{name}.languages"]
         self._word_data, self._word_offsets = self.words.data.data, self.words.offsets.data
-        self._term_offsets = narrowed(offsets_of(np.bincount(self.word_terms, minlength=self.terms.size)))
-        self._term_words = np.argsort(self.word_terms, kind="stable").astype(np.int32).data
+        each_term = Groups(np.arange(self.words.size + 1, dtype=np.int32), self.word_terms)
+        self._term_offsets, term_words = each_term.inverted(self.terms.size)
+        self._term_words = term_words.data
 
     def word(self, number: int) -> Word:
         return word_of_key(self.words.at(number))
@@ -90,6 +95,9 @@ class Vocabulary:
 
     def words_of(self, term: int) -> list[int]:
         return self._term_words[self._term_offsets.item(term) : self._term_offsets.item(term + 1)].tolist()
+
+    def uses_of(self, term: int) -> int:
+        return sum(map(self.uses.item, self.words_of(term)))
 
     def word_counts(self, terms: Array) -> Array:
         counts: Array = self._term_offsets[terms + 1] - self._term_offsets[terms]

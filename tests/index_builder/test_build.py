@@ -6,9 +6,10 @@ import pytest
 from networkx.algorithms.link_analysis.pagerank_alg import _pagerank_python  # the public one needs SciPy
 
 from frontend import SearchEngine
+from frontend.search import word_list
 from index_builder.build import build_index, runs
 from index_builder.errors import OrbwebError
-from index_builder.format import container, elias_fano
+from index_builder.format import container, postings
 from index_builder.format.index import Index
 from index_builder.rules import Blacklists
 from tests.frontend.search.generating import random_pages
@@ -102,7 +103,8 @@ def test_the_ways_of_a_large_build_give_the_same_answers(tmp_path, monkeypatch):
     pages = random_pages(random.Random(1), 200)
     whole = SearchEngine.open(publish_pages(tmp_path / "whole", pages))
     monkeypatch.setattr(runs, "BATCH_BYTES", 5_000)
-    monkeypatch.setattr(elias_fano, "PASS_BYTES", 700)
+    monkeypatch.setattr(postings, "_PASS_BYTES", 700)
+    monkeypatch.setattr(word_list, "_USES_AT_ONCE", 900)
     monkeypatch.setattr(container, "_MOST_PACKED_TEXT", 100)
     pieced = SearchEngine.open(publish_pages(tmp_path / "pieced", pages))
     assert list(pieced.words(noise=True)) == list(whole.words(noise=True))

@@ -1,0 +1,65 @@
+"""Every word of the pages, with the pages that have it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+
+import numpy as np
+
+from frontend.search.page_hits import titles_of
+from frontend.search.results import WordEntry, WordUse
+from frontend.search.scope import View
+from index_builder.format.corpus import Corpus
+from index_builder.format.groups import Groups
+from index_builder.format.lines import LINE_KINDS, URL
+from index_builder.format.stored_text import FIRST, REST, StoredText, rest_size, token_at
+from index_builder.format.vocabulary import word_of_key
+from index_builder.kernels import Array, batches_of, joined, kernel, offsets_of
+
+_USES_AT_ONCE = 1 << 24
+
+
+def word_entries(view: View, with_noise: bool) -> Iterator[WordEntry]:
+    corpus, blacklists = view.pages.corpus, view.blacklists
+    urls, titles = view.index.addresses.urls.all(), titles_of(view.pages, list(range(corpus.size)))
+    uses = zip(
+        map(word_of_key, corpus.vocabulary.words.each()),
+        _pages_of_uses(corpus, view.pages.flags),
+        strict=True,
+    )
+    for folded, group in groupby(uses, lambda pair: pair[0].folded):
+        if (folded in blacklists.noise and not with_noise) or blacklists.words.spans(folded):
+            continue
+        spellings: dict[str, list[Array]] = {}
+        for word, pages in group:
+            if not word.is_part:
+                spellings.setdefault(word.written, []).append(pages)
+        for written in sorted(spellings):
+            if counts := Counter(np.sort(joined(spellings[written])).tolist()):
+                yield WordEntry(
+                    written, [WordUse(urls[page], titles[page], count) for page, count in counts.items()]
+                )
+
+
+def _pages_of_uses(corpus: Corpus, allowed: Array) -> Iterator[Array]:
+    """For each word in turn, the page of each use outside a URL. One scan of the text serves many words."""
+    offsets = offsets_of(corpus.vocabulary.uses)
+    for first, end in batches_of(offsets, _USES_AT_ONCE):
+        starts = offsets[first:end] - offsets[first]
+        ends, pages = starts.copy(), np.empty(offsets[end] - offsets[first], np.int32)
+        _list_uses(corpus.text, corpus.token_words, allowed, first, ends, pages)
+        yield from map(pages.__getitem__, map(slice, starts.tolist(), ends.tolist()))
+
+
+@kernel
+def _list_uses(text: StoredText, held: Groups, allowed: Array, first: int, ends: Array, pages: Array) -> None:
+    for page in range(len(allowed)):
+        rest, kind = text.starts[page, REST], URL
+        for at in range(text.starts[page, FIRST], text.starts[page + 1, FIRST] if allowed[page] else 0):
+            token = token_at(text, at, rest)
+            rest += rest_size(text, at)
+            kind = token if token < LINE_KINDS else kind
+            for word in held.items[held.offsets[token] : held.offsets[token + 1]]:
+                if 0 <= word - first < len(ends) and kind != URL:
+                    pages[ends[word - first]] = page
+                    ends[word - first] += 1

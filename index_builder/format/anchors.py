@@ -1,0 +1,24 @@
+"""The lines of each document that a link can lead to."""
+
+from typing import NamedTuple, Self
+
+from index_builder.format.container import Container, ContainerWriter
+from index_builder.format.groups import Groups
+from index_builder.format.strings import Strings
+from index_builder.kernels import Array
+
+
+class Anchors(NamedTuple):
+    places: Groups  # by document: where in it each such line starts, in order
+    names: Array  # each one's number in `fragments`
+    fragments: Strings
+
+    @classmethod
+    def read(cls, container: Container, name: str) -> Self:
+        places, names = Groups.read(container, name), container.summed(f"{name}.names")
+        return cls(places, names, Strings.read(container, f"{name}.fragments"))
+
+    def write(self, writer: ContainerWriter, name: str) -> None:
+        self.places.write(writer, name)
+        writer.pack_differences(f"{name}.names", self.names)
+        self.fragments.write(writer, f"{name}.fragments")

@@ -1,0 +1,50 @@
+"""Many short lists of numbers in one array."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from index_builder.format.container import Container, ContainerWriter
+from index_builder.kernels import Array, kernel, offsets_of
+
+
+class Groups(NamedTuple):
+    offsets: Array
+    items: Array
+
+    @classmethod
+    def of(cls, sizes: Array, items: Array) -> "Groups":
+        return cls(offsets_of(sizes).astype(np.int32), items.astype(np.int32, copy=False))
+
+    @classmethod
+    def read(cls, container: Container, name: str) -> "Groups":
+        return cls.of(container.unpacked(f"{name}.sizes"), container.summed(name))
+
+    def write(self, writer: ContainerWriter, name: str) -> None:
+        writer.pack(f"{name}.sizes", np.diff(self.offsets))
+        writer.pack_differences(name, self.items)
+
+    def take(self, numbers: Array) -> "Groups":
+        starts = self.offsets[numbers]
+        sizes = self.offsets[numbers + 1] - starts
+        offsets = offsets_of(sizes)
+        return Groups.of(sizes, self.items[np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], sizes)])
+
+    def inverted(self, count: int) -> "Groups":
+        """For each number below `count`, the groups that have it, in order."""
+        inverse = Groups(np.zeros(count + 2, np.int32), np.empty_like(self.items))
+        _invert(self, inverse)
+        return Groups(inverse.offsets[:-1], inverse.items)
+
+
+@kernel
+def _invert(groups: Groups, inverse: Groups) -> None:
+    """A counting sort. Each offset starts one place late, and filling moves the next one's value into it."""
+    for item in groups.items:
+        inverse.offsets[item + 2] += 1
+    for item in range(2, len(inverse.offsets)):
+        inverse.offsets[item] += inverse.offsets[item - 1]
+    for group in range(len(groups.offsets) - 1):
+        for item in groups.items[groups.offsets[group] : groups.offsets[group + 1]]:
+            inverse.items[inverse.offsets[item + 1]] = group
+            inverse.offsets[item + 1] += 1
