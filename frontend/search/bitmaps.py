@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from index_builder.format.elias_fano import decode, shape_of
+from index_builder.format.elias_fano import Lists, decode, shape_of
 from index_builder.format.postings import Postings
 from index_builder.kernels import Array, count_ones, kernel, lowest_one
 
@@ -70,6 +70,12 @@ def documents_with(postings: Postings, terms: list[int] | Array) -> Array:
     return bitmap
 
 
+def documents_in(lists: Lists, number: int) -> Array:
+    bitmap = empty_bitmap(lists.universe)
+    _add_list(lists, number, bitmap, np.empty(BATCH, np.int64))
+    return bitmap
+
+
 @kernel
 def _add_terms(postings: Postings, terms: Array, bitmap: Array, batch: Array) -> None:
     for term in terms:
@@ -77,9 +83,14 @@ def _add_terms(postings: Postings, terms: Array, bitmap: Array, batch: Array) ->
         if row >= 0:
             for place in range(len(bitmap)):
                 bitmap[place] |= postings.bitmaps[row, place]
-        shape, bucket = shape_of(postings.lists, term), 0
-        for index in range(0, shape[-1], BATCH):
-            count = min(BATCH, shape[-1] - index)
-            bucket = decode(postings.lists.data, shape, index, bucket, count, batch)
-            for place in range(count):
-                bitmap[np.uintp(batch[place] >> 6)] |= 1 << (batch[place] & 63)
+        _add_list(postings.lists, term, bitmap, batch)
+
+
+@kernel
+def _add_list(lists: Lists, number: int, bitmap: Array, batch: Array) -> None:
+    shape, bucket = shape_of(lists, number), 0
+    for index in range(0, shape[-1], BATCH):
+        count = min(BATCH, shape[-1] - index)
+        bucket = decode(lists.data, shape, index, bucket, count, batch)
+        for place in range(count):
+            bitmap[np.uintp(batch[place] >> 6)] |= 1 << (batch[place] & 63)

@@ -8,7 +8,7 @@ from frontend.search.ranking import POINT, Ranking
 from frontend.search.rescoring import GAINS
 from index_builder import scoring
 from index_builder.format.lines import LINE_KINDS
-from index_builder.format.stored_text import FIRST, REST, StoredText, rest_size, takes_position, token_at
+from index_builder.format.stored_text import StoredText, rest_of, rest_size, takes_position, token_at
 from index_builder.format.vocabulary import are_parts
 from index_builder.kernels import Array, kernel
 
@@ -41,10 +41,15 @@ def explain(ranking: Ranking, keys: Array) -> list[dict[str, float]]:
 def _signals(ranking: Ranking, document: int) -> Array:
     """Count the query's terms in each kind of line again, and score them as the build did."""
     corpus, terms = ranking.scope.corpus, ranking.plan.terms.tolist()
-    start, end = corpus.text.starts[document : document + 2, FIRST].tolist()
-    ranking.meanings.effort.spend((end - start) / 30)
-    rows, sizes = np.empty((end - start, 2), np.int64), np.zeros(LINE_KINDS, np.int64)
-    tokens, columns = rows[: _label_positions(corpus.text, corpus.spellings.offsets, document, rows, sizes)].T
+    texts, sizes = (corpus.urls, corpus.text), np.zeros(LINE_KINDS, np.int64)
+    rows, count = (
+        np.empty((sum(text.starts[document + 1] - text.starts[document] for text in texts), 2), int),
+        0,
+    )
+    ranking.meanings.effort.spend(len(rows) / 30)
+    for text in texts:
+        count += _label_positions(text, corpus.spellings.offsets, document, rows[count:], sizes)
+    tokens, columns = rows[:count].T
     held = corpus.token_words.take(tokens)
     columns, found = np.repeat(columns, np.diff(held.offsets)), corpus.vocabulary.word_terms[held.items]
     averages = np.array(corpus.average_sizes)
@@ -66,8 +71,8 @@ def _label_positions(
 
     Returns their count, and adds them to `sizes`, by kind of line.
     """
-    rest, count, kind, chunks = text.starts[document, REST], 0, 0, 0
-    for at in range(text.starts[document, FIRST], text.starts[document + 1, FIRST]):
+    rest, count, kind, chunks = rest_of(text, text.starts[document]), 0, 0, 0
+    for at in range(text.starts[document], text.starts[document + 1]):
         token = token_at(text, at, rest)
         rest += rest_size(text, at)
         if token < LINE_KINDS:

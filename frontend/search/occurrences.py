@@ -6,27 +6,26 @@ from typing import NamedTuple
 import numpy as np
 
 from frontend.search.plan import SLOTS, TYPED, Slots
-from frontend.search.sieve import bits_of, covered
-from index_builder.format.lines import URL
+from frontend.search.sieve import bits_of, covered, ranges_of
 from index_builder.format.stored_text import (
     BLOCK,
-    FIRST,
-    REST,
     StoredText,
     before,
-    expect,
+    expect_rest,
     lines_in,
+    rest_of,
     rests_in,
     separators_in,
     token_at,
     words_in_line,
 )
-from index_builder.kernels import Array, bit_length, count_ones, inlined, kernel, lowest_one
+from index_builder.kernels import Array, bit_length, count_ones, inlined, kernel, lowest_one, prefetch
 
-COLUMNS = 7
-# Its count among the document's words, its slots, its line's kind and place, its own place and its rest's.
-POSITION, FILLED, AS_TYPED, KIND, LINE, AT, REST_AT = range(COLUMNS)
+COLUMNS = 6
+# Its count among the document's words, its slots, its line's kind and place, and its own place.
+POSITION, FILLED, AS_TYPED, KIND, LINE, AT = range(COLUMNS)
 _INFLECTED_SHARE = 0.6
+_EXPECTED = 1024  # tokens; past these, the processor has seen where a scan is going
 
 
 class Room(NamedTuple):
@@ -44,37 +43,32 @@ class Rooms(threading.local):
 @inlined
 def expect_documents(text: StoredText, documents: Array) -> None:
     for document in documents:
-        expect(text, document, FIRST)
-        expect(text, document, REST)
+        start = text.starts[document]
+        for at in range(start, min(text.starts[document + 1], start + _EXPECTED) + BLOCK, BLOCK):
+            prefetch(text.firsts, at)
+            expect_rest(text, at)
 
 
 @kernel
 def find_occurrences(text: StoredText, slots: Slots, document: int, found: Array) -> int:
-    """Fill `found`, in order of position, and return how many rows it has. The URL is left out."""
-    line, rest, end = (
-        text.starts[document, FIRST],
-        text.starts[document, REST],
-        text.starts[document + 1, FIRST],
-    )
-    count = position = 0
+    """Fill `found`, in order of position, and return how many rows it has."""
+    line, end = text.starts[document], text.starts[document + 1]
+    cover, rest = slots.sieve.covers[0], rest_of(text, line)
+    ranges, count, position = ranges_of(cover, 0), 0, 0
     for at in range(line, end, BLOCK):
         words, lines = ~separators_in(text, at), lines_in(text, at)
-        likely = covered(text, at, slots.sieve, 0) & before(at, end)
+        likely = covered(text, at, cover, ranges) & before(at, end)
         while likely:
-            earlier, place, row = ~likely & likely - 1, at + lowest_one(likely), np.uintp(count)
+            earlier, place = ~likely & likely - 1, at + lowest_one(likely)
             likely &= likely - 1
-            own_line = at + bit_length(lines & earlier) - 1 if lines & earlier else line
-            kind, own_rest = text.firsts[np.uintp(own_line)], rest + rests_in(text, at, earlier)
-            bits = bits_of(slots.sieve, token_at(text, place, own_rest), 0)
-            found[row, POSITION] = position + count_ones(words & earlier)
-            found[row, FILLED], found[row, AS_TYPED] = bits & ~TYPED, bits >> SLOTS
-            found[row, KIND], found[row, LINE], found[row, AT], found[row, REST_AT] = (
-                kind,
-                own_line,
-                place,
-                own_rest,
-            )
-            count += (bits != 0) & (kind != URL)
+            bits = bits_of(slots.sieve, token_at(text, place, rest + rests_in(text, at, earlier)), 0)
+            if bits:
+                row = np.uintp(count)
+                own_line = at + bit_length(lines & earlier) - 1 if lines & earlier else line
+                found[row, POSITION], found[row, AT] = position + count_ones(words & earlier), place
+                found[row, FILLED], found[row, AS_TYPED] = bits & ~TYPED, bits >> SLOTS
+                found[row, KIND], found[row, LINE] = text.firsts[np.uintp(own_line)], own_line
+                count += 1
         line = at + bit_length(lines) - 1 if lines else line
         position, rest = position + count_ones(words), rest + rests_in(text, at, -1)
     return keep_whole_phrases(found, count, slots.followers) if slots.followers else count

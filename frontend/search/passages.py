@@ -8,7 +8,6 @@ from frontend.search.occurrences import (
     KIND,
     LINE,
     POSITION,
-    REST_AT,
     find_occurrences,
     line_fit,
     weight_of,
@@ -19,11 +18,8 @@ from index_builder.format.corpus import Corpus
 from index_builder.format.groups import Groups
 from index_builder.format.lines import BODY, BOILERPLATE, DESCRIPTION, GAP, MAIN_HEADING, TITLE, URL
 from index_builder.format.stored_text import (
-    FIRST,
-    REST,
     StoredText,
     next_line,
-    rests_between,
     takes_position,
     words_in_line,
 )
@@ -65,7 +61,7 @@ def _lines(pen: Pen, size: int) -> list[str]:
 def _write_titles(pen: Pen, documents: Array) -> int:
     size = wide(0)
     for document in documents:
-        size = write_line(pen, size, document, _opening_line(pen.text, document, TITLE), wide(LINE_SIZE))
+        size = write_line(pen, size, pen.text.starts[document], wide(LINE_SIZE))
     return size
 
 
@@ -82,15 +78,16 @@ def _write_passages(
         if best < 0 or found[best, KIND] == TITLE:
             focus = _opening_passage(text, document)
         else:
-            focus = Focus(found[best, AT], found[best, REST_AT], found[best, KIND])
+            focus = Focus(found[best, AT], found[best, KIND])
             if focus.kind >= BODY and focus.kind != BOILERPLATE:
                 anchor, heading = _section(text, anchors, document, focus.at)
         for kind in range(TITLE, GAP):
-            size = write_line(pen, size, document, _opening_line(text, document, kind), wide(LINE_SIZE))
-        if heading < 0:
-            size = end_line(pen.out, size, False)
-        else:
-            size = write_line(pen, size, document, heading, wide(_HEADING_SIZE))
+            size = write_line(pen, size, _opening_line(text, document, kind), wide(LINE_SIZE))
+        size = (
+            write_line(pen, size, heading, wide(_HEADING_SIZE))
+            if heading >= 0
+            else end_line(pen.out, size, False)
+        )
         size, added = write_snippet(pen, size, focus, found[:count], slots.noise, marks[marked:])
         marked += added
         notes[place, 0], notes[place, 1] = marked, anchor
@@ -99,7 +96,7 @@ def _write_passages(
 
 @inlined
 def _opening_line(text: StoredText, document: int, kind: int) -> int:
-    return next_line(text, text.starts[document, FIRST], kind, kind + 1)
+    return next_line(text, text.starts[document], kind, kind + 1)
 
 
 @inlined
@@ -149,15 +146,13 @@ def _opening_passage(text: StoredText, document: int) -> Focus:
     at = line + 1
     while not takes_position(text, at):
         at += 1
-    return Focus(
-        at, text.starts[document, REST] + rests_between(text, text.starts[document, FIRST], at), kind
-    )
+    return Focus(at, kind)
 
 
 @inlined
 def _section(text: StoredText, anchors: Groups, document: int, focus: int) -> tuple[int, int]:
     """The last anchor up to the focus, and where its heading starts."""
-    start, first = text.starts[document, FIRST], wide(anchors.offsets[document])
+    start, first = text.starts[document], wide(anchors.offsets[document])
     after, high = first, wide(anchors.offsets[document + 1])
     while after < high:
         middle = after + high >> 1

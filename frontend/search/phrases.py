@@ -1,109 +1,151 @@
 """Finds the documents in which words stand side by side, or in a given field, by scanning their text.
 
-The first bytes show where the phrase's rarest pair of neighbours may stand, and only there are tokens read whole.
+The candidates' blocks are taken a batch at a time. Their first bytes show where the phrase's rarest pair of
+neighbours may stand, and only there are tokens read whole.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from frontend.search.bitmaps import empty_bitmap, listed
+from frontend.search.bitmaps import documents_in, empty_bitmap, listed
 from frontend.search.effort import Effort
-from frontend.search.sieve import BITS, GROUP, WORD, Sieve, bits_of, covered, sieve_for
+from frontend.search.sieve import BITS, GROUP, WORD, Sieve, bits_of, covered, ranges_of, sieve_for
 from index_builder.format.corpus import Corpus
-from index_builder.format.lines import DESCRIPTION, TITLE, URL
 from index_builder.format.stored_text import (
     BLOCK,
-    FIRST,
-    REST,
     StoredText,
     before,
-    expect,
-    next_line,
+    expect_rest,
+    rest_of,
     rest_size,
-    rests_between,
     separators_in,
     takes_position,
     token_at,
 )
-from index_builder.kernels import Array, inlined, joined, kernel, lowest_one
+from index_builder.kernels import Array, inlined, joined, kernel, lowest_one, prefetch, wide
 
-_FIELD_LINES = {"": (TITLE, URL), "intitle": (TITLE, DESCRIPTION), "inurl": (URL, TITLE)}
-_AHEAD = 8  # documents
+_BATCH = 2048  # blocks
+_LISTED_AT_ONCE = 16
+_AHEAD = 48
+_DOCUMENT_MASK = (1 << 32) - 1
 
 
 class _Phrase(NamedTuple):
     sieve: Sieve
     groups: Array  # of each slot. A slot is the words that may stand at one place.
     pivot: int  # the second slot of the rarest pair, or the only slot
-    first_line: int
-    end_line: int  # URL, which starts the next document, if the field goes on to the end
 
 
 def documents_with_phrase(
     corpus: Corpus, slots: list[Array], field: str, within: Array, effort: Effort
 ) -> Array:
+    lists, are_enough = (set(), False) if field == "inurl" else corpus.pairs.lists_for(slots)
+    for number in lists:
+        effort.spend(corpus.pairs.lists.lengths.item(number) / 500)
+        within = within & documents_in(corpus.pairs.lists, number)
+    if are_enough and not field:
+        return within
     found, candidates = empty_bitmap(corpus.size), listed(within)
     uses = [int(corpus.vocabulary.uses[words].sum()) for words in slots]
-    if not (len(candidates) and all(uses)):
-        return found
-    effort.spend(
-        sum(map(len, slots)) / 20 + len(candidates) * (1 + len(corpus.text.firsts) / corpus.size / 200) / 40
-    )
+    if len(candidates) and all(uses):
+        text = corpus.urls if field == "inurl" else corpus.titles if field else corpus.text
+        blocks = 2 * len(text.firsts) / corpus.size / BLOCK  # hits tend to be long
+        effort.spend(sum(map(len, slots)) / 20 + len(candidates) * (4 + blocks) / 150)
+        pivot = min(range(1, len(slots)), key=lambda slot: uses[slot - 1] * uses[slot], default=0)
+        phrase = _Phrase(*_sieve_and_groups(corpus, slots), pivot)
+        _match(text, phrase, candidates, *np.zeros((2, 2 * _BATCH + _AHEAD), np.int64), found)
+    return found
+
+
+def _sieve_and_groups(corpus: Corpus, slots: list[Array]) -> tuple[Sieve, Array]:
+    """Slots that are alike share a group."""
     distinct = {words.tobytes(): words for words in slots}
     numbers = {key: number for number, key in enumerate(distinct)}
     words = joined([*distinct.values()])
     rows = np.empty((len(words), 3), np.int64)
     rows[:, WORD], rows[:, BITS] = words, 1
     rows[:, GROUP] = np.repeat(np.arange(len(distinct)), [*map(len, distinct.values())])
-    phrase = _Phrase(
-        sieve_for(corpus.word_tokens, rows, len(distinct)),
-        np.array([numbers[words.tobytes()] for words in slots]),
-        min(range(1, len(slots)), key=lambda slot: uses[slot - 1] * uses[slot], default=0),
-        *_FIELD_LINES[field],
+    return sieve_for(corpus.word_tokens, rows, len(distinct)), np.array(
+        [numbers[it.tobytes()] for it in slots]
     )
-    _match(corpus.text, phrase, candidates, found)
-    return found
 
 
 @kernel
-def _match(text: StoredText, phrase: _Phrase, candidates: Array, found: Array) -> None:
-    for place in range(len(candidates)):
-        expect(text, candidates[min(place + _AHEAD, len(candidates) - 1)], FIRST)
-        document = candidates[place]
-        found[np.uintp(document >> 6)] |= _has_phrase(text, phrase, document) << (document & 63)
+def _match(
+    text: StoredText, phrase: _Phrase, candidates: Array, blocks: Array, likely: Array, found: Array
+) -> None:
+    done = resumed = carry = wide(0)
+    while done < len(candidates):
+        count, done, resumed = _list_blocks(text, candidates, done, resumed, blocks)
+        count, carry = _keep_likely(text, phrase, blocks, count, carry, likely)
+        kept = 0
+        for row in range(count):  # with no branch to wait at, many reads from memory overlap
+            at, owner = (blocks[row] >> 32) * BLOCK, np.uintp(blocks[row] & _DOCUMENT_MASK)
+            bits = (
+                likely[row] & before(at, text.starts[owner + np.uintp(1)]) & ~before(at, text.starts[owner])
+            )
+            expect_rest(text, at + lowest_one(bits))
+            blocks[np.uintp(kept)], likely[np.uintp(kept)] = blocks[row], bits
+            kept += bits != 0
+        for row in range(kept):
+            at, document = (blocks[row] >> 32) * BLOCK, blocks[row] & _DOCUMENT_MASK
+            bits = 0 if found[np.uintp(document >> 6)] >> (document & 63) & 1 else likely[row]
+            while bits and not _stands_at(text, phrase, at + lowest_one(bits)):
+                bits &= bits - 1
+            found[np.uintp(document >> 6)] |= wide(bits != 0) << (document & 63)
 
 
 @inlined
-def _has_phrase(text: StoredText, phrase: _Phrase, document: int) -> bool:
-    counted, rest = text.starts[np.uintp(document), FIRST], text.starts[np.uintp(document), REST]
-    start, end = counted, text.starts[np.uintp(document + 1), FIRST]
-    if phrase.end_line != URL:
-        end = next_line(text, start, phrase.end_line, phrase.end_line + 1)
-    if phrase.first_line != URL:
-        start = next_line(text, start, phrase.first_line, phrase.first_line + 1)
-    carry = 0
-    for at in range(start, end, BLOCK):
-        likely = covered(text, at, phrase.sieve, phrase.groups[phrase.pivot]) & before(at, end)
-        if phrase.pivot:
-            # Adding a bit to a run of separators carries it to the word after them.
-            leaders = covered(text, at, phrase.sieve, phrase.groups[phrase.pivot - 1])
-            separators = separators_in(text, at)
-            carried = (leaders << 1 | carry) + separators
-            likely &= carried & ~separators
-            carry = (leaders | separators & ~carried) >> 63 & 1
-        while likely:
-            place = at + lowest_one(likely)
-            likely &= likely - 1
-            counted, rest = place, rest + rests_between(text, counted, place)
-            if _stands_at(text, phrase, place, rest):
-                return True
-    return False
+def _list_blocks(
+    text: StoredText, candidates: Array, done: int, resumed: int, blocks: Array
+) -> tuple[int, int, int]:
+    """Each item is a block's number above its document's. Returns their count, how many candidates are done,
+    and the block at which a long one is to be resumed."""
+    count = 0
+    while done < len(candidates) and count < _BATCH:
+        prefetch(text.starts, candidates[np.uintp(min(done + 32, len(candidates) - 1))])
+        prefetch(
+            text.firsts, text.starts[np.uintp(candidates[np.uintp(min(done + 16, len(candidates) - 1))])]
+        )
+        document = candidates[np.uintp(done)]
+        first = max(text.starts[np.uintp(document)] >> 6, resumed)
+        left = (text.starts[np.uintp(document + 1)] + BLOCK - 1 >> 6) - first
+        for ready in range(0, min(left, _BATCH), _LISTED_AT_ONCE):  # so most documents take one round
+            for more in range(_LISTED_AT_ONCE):
+                blocks[np.uintp(count + ready + more)] = (first + ready << 32 | document) + (more << 32)
+        count += min(left, _BATCH)
+        done, resumed = (done, first + _BATCH) if left > _BATCH else (done + 1, 0)
+    return count, done, resumed
 
 
 @inlined
-def _stands_at(text: StoredText, phrase: _Phrase, pivot_at: int, pivot_rest: int) -> bool:
+def _keep_likely(
+    text: StoredText, phrase: _Phrase, blocks: Array, count: int, carry: int, likely: Array
+) -> tuple[int, int]:
+    """Keep the blocks in which the pivot may stand, and put those places in `likely`."""
+    covers = phrase.sieve.covers
+    pivot, leader = covers[phrase.groups[phrase.pivot]], covers[phrase.groups[max(phrase.pivot - 1, 0)]]
+    pivot_ranges, leader_ranges = ranges_of(pivot, 0), ranges_of(leader, 0)
+    is_alone, kept = -(phrase.pivot == 0), 0
+    for row in range(count):
+        prefetch(text.firsts, (blocks[row + _AHEAD] >> 32) * BLOCK)
+        at = (blocks[row] >> 32) * BLOCK
+        leaders, separators = covered(text, at, leader, leader_ranges), separators_in(text, at)
+        carried = (
+            leaders << 1 | carry
+        ) + separators  # a bit runs through any separators, to the word after them
+        carry = (leaders | separators & ~carried) >> 63 & 1
+        bits = covered(text, at, pivot, pivot_ranges) & (carried | is_alone)
+        blocks[np.uintp(kept)], likely[np.uintp(kept)] = blocks[row], bits
+        kept += bits != 0
+    return kept, carry
+
+
+@inlined
+def _stands_at(text: StoredText, phrase: _Phrase, pivot_at: int) -> bool:
     """No word is the start of an opening line, so neither way leads out of the field."""
+    pivot_rest = rest_of(text, pivot_at)
     at, rest, slot = pivot_at, pivot_rest, phrase.pivot
     while slot < len(phrase.groups):
         if takes_position(text, at):

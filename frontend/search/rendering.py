@@ -7,11 +7,9 @@ import numpy as np
 from frontend.search.occurrences import AT, FILLED
 from index_builder.format.lines import BODY, BOILERPLATE, LINE_KINDS, MAIN_HEADING
 from index_builder.format.stored_text import (
-    FIRST,
-    REST,
     StoredText,
+    rest_of,
     rest_size,
-    rests_between,
     takes_position,
     token_at,
 )
@@ -44,21 +42,22 @@ class Focus(NamedTuple):
     """The word that a snippet is about."""
 
     at: int
-    rest: int
     kind: int
 
 
 @kernel
-def write_line(pen: Pen, size: int, document: int, line: int, most: int) -> int:
+def write_line(pen: Pen, size: int, line: int, most: int) -> int:
     """Add the line that starts at a place to the `size` bytes that are written, and return the new size.
 
     It is cut after about `most` characters.
     """
     text = pen.text
-    rest = text.starts[document, REST] + rests_between(text, text.starts[document, FIRST], line)
+    rest = rest_of(text, line)
     at, characters, is_after_word = line + 1, 0, False
     while text.firsts[at] >= LINE_KINDS and characters <= most:
-        size, characters, _, is_after_word = _spell(pen, token_at(text, at, rest), size, characters, is_after_word)
+        size, characters, _, is_after_word = _spell(
+            pen, token_at(text, at, rest), size, characters, is_after_word
+        )
         at, rest = at + 1, rest + rest_size(text, at)
     return end_line(pen.out, size, text.firsts[at] >= LINE_KINDS or characters > LINE_SIZE)
 
@@ -164,7 +163,7 @@ def _find_start(pen: Pen, focus: Focus) -> tuple[int, int, bool]:
 
     Returns its place and its rest's, and whether it is in the middle of a sentence.
     """
-    text, at, rest, words = pen.text, focus.at, focus.rest, 0
+    text, at, rest, words = pen.text, focus.at, rest_of(pen.text, focus.at), 0
     while _is_silent(pen, token_at(text, at, rest)):
         at, rest = at - 1, rest - rest_size(text, at - 1)
     near, near_rest = at, rest

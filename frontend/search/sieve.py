@@ -10,18 +10,23 @@ from index_builder.kernels import Array, bytes_between, inlined, kernel, wide
 
 WORD, BITS, GROUP = range(3)
 _KEY, _VALUE = range(2)
-_BOUNDS = 258  # how many ranges, and then their starts and ends
+_AT_ONCE = 3  # ranges; the spellings of a word usually lie in one of each length of code
+_COVER_SIZE = 1 + 2 * (128 + _AT_ONCE)
+
+Ranges = tuple[int, int, int, int, int, int]
 
 
 class Sieve(NamedTuple):
     table: Array  # a hash table from a token and a group to its bits
-    covers: Array  # for each group, the ranges of first bytes that its tokens have
+    covers: (
+        Array  # for each group, its tokens' first bytes: a count of ranges, then each one's start and size
+    )
 
 
 def sieve_for(tokens: WordTokens, rows: Array, groups: int = 1) -> Sieve:
     """Each row has a word, the bits that its tokens are to get, and a group. They are in order of group."""
-    cells = 1 << (4 * _count_tokens(tokens.of_word.offsets, rows) + 32).bit_length()
-    sieve = Sieve(np.zeros((cells, 2), np.int64), np.zeros((groups, _BOUNDS), np.int16))
+    cells = 1 << (8 * _count_tokens(tokens.of_word.offsets, rows) + 32).bit_length()
+    sieve = Sieve(np.zeros((cells, 2), np.int64), np.zeros((groups, _COVER_SIZE), np.uint8))
     _fill(tokens, rows, *sieve)
     return sieve
 
@@ -45,19 +50,21 @@ def _fill(tokens: WordTokens, rows: Array, table: Array, covers: Array) -> None:
             table[cell, _VALUE] |= rows[row, BITS]
             covers[group, tokens.first_bytes[token]] = 1
     for cover in covers:
-        # The flags become bounds in place: those of the line kinds are clear, which keeps writing behind reading.
-        count = 0
-        for byte in range(1, _BOUNDS - 1):
-            if cover[byte] != count & 1:
-                count += 1
-                cover[count] = byte
-        cover[0] = count >> 1
+        # The flags become ranges in place: those of the line kinds are clear, which keeps writing behind reading.
+        count = size = 0
+        for byte in range(257):
+            if cover[byte]:
+                size, cover[byte] = size + 1, 0
+            elif size:
+                cover[2 * count + 1], cover[2 * count + 2] = byte - size, size
+                count, size = count + 1, 0
+        cover[0] = count
 
 
 @inlined
 def _cell(table: Array, token: int, group: int) -> int:
     key, last = group << 32 | token, len(table) - 1
-    cell = key * 0x2545F4914F6CDD1D >> 36 & last
+    cell = ((token + (group << 20)) * 0x61C88647 & 0xFFFFFFFF) * len(table) >> 32
     while (table[np.uintp(cell), _KEY] != key) & (table[np.uintp(cell), _KEY] != 0):
         cell = cell + 1 & last
     return cell
@@ -69,9 +76,24 @@ def bits_of(sieve: Sieve, token: int, group: int) -> int:
 
 
 @inlined
-def covered(text: StoredText, at: int, sieve: Sieve, group: int) -> int:
-    """A bit for each token of a block that may be one of a group's."""
-    cover, bits = sieve.covers[np.uintp(group)], 0
-    for part in range(cover[0]):
-        bits |= bytes_between(text.firsts, at, cover[np.uintp(2 * part + 1)], cover[np.uintp(2 * part + 2)])
+def ranges_of(cover: Array, first: int) -> Ranges:
+    at = 2 * first
+    return cover[at + 1], cover[at + 2], cover[at + 3], cover[at + 4], cover[at + 5], cover[at + 6]
+
+
+@inlined
+def covered(text: StoredText, at: int, cover: Array, first_ranges: Ranges) -> int:
+    """A bit for each token of a block that a cover lets through. Its first ranges can stay in registers."""
+    bits = _in_ranges(text, at, first_ranges)
+    for first in range(_AT_ONCE, cover[0], _AT_ONCE):
+        bits |= _in_ranges(text, at, ranges_of(cover, first & 0xFF))
     return bits
+
+
+@inlined
+def _in_ranges(text: StoredText, at: int, ranges: Ranges) -> int:
+    one, one_size, two, two_size, three, three_size = ranges
+    bits = bytes_between(text.firsts, at, one, one + one_size) | bytes_between(
+        text.firsts, at, two, two + two_size
+    )
+    return bits | bytes_between(text.firsts, at, three, three + three_size)

@@ -11,8 +11,7 @@ from frontend.search.results import WordEntry, WordUse
 from frontend.search.scope import View
 from index_builder.format.corpus import Corpus
 from index_builder.format.groups import Groups
-from index_builder.format.lines import LINE_KINDS, URL
-from index_builder.format.stored_text import FIRST, REST, StoredText, rest_size, token_at
+from index_builder.format.stored_text import StoredText, rest_of, rest_size, token_at
 from index_builder.format.vocabulary import word_of_key
 from index_builder.kernels import Array, batches_of, joined, kernel, offsets_of
 
@@ -42,7 +41,7 @@ def word_entries(view: View, with_noise: bool) -> Iterator[WordEntry]:
 
 
 def _pages_of_uses(corpus: Corpus, allowed: Array) -> Iterator[Array]:
-    """For each word in turn, the page of each use outside a URL. One scan of the text serves many words."""
+    """For each word in turn, the page of each use. One scan of the text serves many words."""
     offsets = offsets_of(corpus.vocabulary.uses)
     for first, end in batches_of(offsets, _USES_AT_ONCE):
         starts = offsets[first:end] - offsets[first]
@@ -54,12 +53,11 @@ def _pages_of_uses(corpus: Corpus, allowed: Array) -> Iterator[Array]:
 @kernel
 def _list_uses(text: StoredText, held: Groups, allowed: Array, first: int, ends: Array, pages: Array) -> None:
     for page in range(len(allowed)):
-        rest, kind = text.starts[page, REST], URL
-        for at in range(text.starts[page, FIRST], text.starts[page + 1, FIRST] if allowed[page] else 0):
+        rest = rest_of(text, text.starts[page])
+        for at in range(text.starts[page], text.starts[page + 1] if allowed[page] else 0):
             token = token_at(text, at, rest)
             rest += rest_size(text, at)
-            kind = token if token < LINE_KINDS else kind
             for word in held.items[held.offsets[token] : held.offsets[token + 1]]:
-                if 0 <= word - first < len(ends) and kind != URL:
+                if 0 <= word - first < len(ends):
                     pages[ends[word - first]] = page
                     ends[word - first] += 1

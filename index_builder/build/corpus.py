@@ -1,5 +1,6 @@
 """Merges runs of documents into one corpus, in a few passes over their text that each need bounded memory."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO, NamedTuple
 
@@ -12,19 +13,24 @@ from index_builder.build.lexicon import Lexicon, analyze_chunks
 from index_builder.build.mentions import LONGEST_MENTION, LinkTexts, Mentions, encode_mentions, store_names
 from index_builder.build.runs import Documents
 from index_builder.build.spool import Spool
-from index_builder.build.storing import store
+from index_builder.build.storing import TextStore
 from index_builder.build.stretches import Stretch, chunk_rows
-from index_builder.build.tokens import choose_tokens
+from index_builder.build.tokens import Tokens, choose_tokens
 from index_builder.format.anchors import Anchors
 from index_builder.format.container import ContainerWriter
 from index_builder.format.groups import Groups
-from index_builder.format.lines import LINE_KINDS
+from index_builder.format.lines import DESCRIPTION, LINE_KINDS, TITLE, URL
+from index_builder.format.pairs import PairWriter
 from index_builder.format.postings import Postings
-from index_builder.format.stored_text import write_sizes, write_streams
 from index_builder.format.strings import Strings
-from index_builder.format.token_code import TokenCode
 from index_builder.format.vocabulary import write_vocabulary
 from index_builder.kernels import Array, joined
+
+_TEXTS = {
+    "urls": (URL, TITLE),
+    "titles": (TITLE, DESCRIPTION),
+    "text": (TITLE, sys.maxsize),
+}  # ranges of lines
 
 
 class AnchorLines(NamedTuple):
@@ -83,7 +89,7 @@ class CorpusBuilder:
         self._kinds, self._documents = list(kinds), np.where(is_kept, np.cumsum(is_kept) - 1, -1)
 
         census = _Census(counts, np.zeros((lexicon.terms.size, 2), np.int32), np.zeros(LINE_KINDS, np.int64))
-        places = self._write_text(writer, f"{name}.text", tokens.code, lexicon, census, anchors.lines)
+        places = self._write_text(writer, name, tokens, lexicon, census, anchors.lines)
         by_document = Groups.of(np.bincount(anchors.documents, minlength=len(languages)), places)
         Anchors(by_document, anchors.names, anchors.fragments).write(writer, f"{name}.anchors")
         store_names(writer, f"{name}.names", links, lexicon.codes)
@@ -118,34 +124,31 @@ class CorpusBuilder:
         self,
         writer: ContainerWriter,
         name: str,
-        code: TokenCode,
+        tokens: Tokens,
         lexicon: Lexicon,
         census: _Census,
         lines: Array,
     ) -> Array:
         """The first pass, which also takes the census. Returns where in their documents some lines start."""
-        rests, sizes, places = Spool[Array](self._runs.file), [], []
-        word_counts = np.diff(lexicon.held.offsets)
-
-        def firsts() -> Iterator[Array]:
-            line = 0
-            for stretch, chunks, uses in self._stretches():
-                found = np.empty((uses @ word_counts[chunks] + 1, 3), np.int32)
-                most = count_documents(self._more, stretch, found, census.sizes, census.seen)
-                self._most_words = max(self._most_words, most)
-                if (is_dropped := stretch.documents < 0).any():
-                    dropped = stretch.numbers[np.repeat(is_dropped, np.diff(stretch.offsets))]
-                    census.uses[chunks] -= np.bincount(dropped, minlength=len(chunks))
-                stored = store(code, self._more, stretch, uses)
-                first, end = lines.searchsorted([line, line + len(stretch.kinds)])
-                places.append(stored.line_places[lines[first:end] - line])
-                line += len(stretch.kinds)
-                sizes.append(stored.sizes[~is_dropped].ravel())
-                rests.append(stored.rests)
-                yield stored.firsts
-
-        write_streams(writer, name, firsts(), rests)
-        write_sizes(writer, name, code, joined(sizes, np.int32).reshape(-1, 2))
+        file, word_counts = self._runs.file, np.diff(lexicon.held.offsets)
+        texts = {part: TextStore(file, tokens.code, self._more, *span) for part, span in _TEXTS.items()}
+        pairs, counted = PairWriter(lexicon.words, tokens.held, tokens.uses), Spool[Groups](file)
+        places, line = [], 0
+        for stretch, chunks, uses in self._stretches():
+            found = np.empty((uses @ word_counts[chunks] + 1, 3), np.int32)
+            most = count_documents(self._more, stretch, found, census.sizes, census.seen)
+            self._most_words = max(self._most_words, most)
+            if (is_dropped := stretch.documents < 0).any():
+                dropped = stretch.numbers[np.repeat(is_dropped, np.diff(stretch.offsets))]
+                census.uses[chunks] -= np.bincount(dropped, minlength=len(chunks))
+            text, line_places = {part: store.add(stretch, uses) for part, store in texts.items()}["text"]
+            counted.append(pairs.count(text))
+            first, end = lines.searchsorted([line, line + len(stretch.kinds)])
+            places.append(line_places[lines[first:end] - line])
+            line += len(stretch.kinds)
+        for part, store in texts.items():
+            store.write(writer, f"{name}.{part}")
+        pairs.write(writer, f"{name}.pairs", counted)
         return joined(places)
 
     def _write_postings(self, writer: ContainerWriter, name: str, census: _Census, links: LinkTexts) -> None:

@@ -1,53 +1,77 @@
-"""The pass that writes the stored text, and notes where documents and anchors start in it."""
+"""Turns stretches into stored text."""
 
-from typing import NamedTuple
+from typing import BinaryIO
 
 import numpy as np
 
 from index_builder.build.lexicon import BREAK
+from index_builder.build.spool import Spool
 from index_builder.build.stretches import CODE, MORE, WIDTH, More, Stretch
-from index_builder.format.stored_text import put_token
+from index_builder.format.container import ContainerWriter
+from index_builder.format.stored_text import StoredText, put_token, write_text
 from index_builder.format.token_code import TokenCode
-from index_builder.kernels import PADDING, Array, kernel
+from index_builder.kernels import PADDING, Array, joined, kernel
 
 
-class Stored(NamedTuple):
-    firsts: Array
-    rests: Array
-    sizes: Array  # a row for each record: its bytes in each stream
-    line_places: Array  # where in its document each line starts
+class TextStore:
+    """Keeps a range of each document's lines."""
 
+    def __init__(
+        self, scratch: BinaryIO, code: TokenCode, more: More, first_line: int, end_line: int
+    ) -> None:
+        self._code, self._more, self._lines = code, more, (first_line, end_line)
+        self._firsts, self._rests = Spool[Array](scratch), Spool[Array](scratch)
+        self._sizes: list[Array] = []
 
-def store(code: TokenCode, more: More, stretch: Stretch, uses: Array) -> Stored:
-    """`uses` says how often the stretch has each of its rows."""
-    tokens = int(uses @ np.maximum(stretch.rows[:, WIDTH], 1))
-    firsts, rests = np.empty(tokens, np.uint8), np.empty(3 * tokens + len(PADDING), np.uint8)
-    stored = Stored(
-        firsts, rests, np.zeros((len(stretch.documents), 2), np.int64), np.empty(len(stretch.kinds), np.int32)
-    )
-    at, rest = _encode(code, more, stretch, stored)
-    return stored._replace(firsts=firsts[:at], rests=rests[:rest])
+    def add(self, stretch: Stretch, uses: Array) -> tuple[StoredText, Array]:
+        """Given how often it has each of its rows. Returns its text, and where in its document each line starts."""
+        most = int(uses @ np.maximum(stretch.rows[:, WIDTH], 1))
+        starts = np.zeros(np.count_nonzero(stretch.documents >= 0) + 1, np.int64)
+        text = StoredText(
+            np.empty(most, np.uint8),
+            np.empty(3 * most + len(PADDING), np.uint8),
+            starts,
+            starts[:0],
+            self._code,
+        )
+        places = np.empty(len(stretch.kinds), np.int32)
+        self._rests.append(text.rests[: _encode(self._more, stretch, *self._lines, text, places)])
+        self._firsts.append(text.firsts[: starts[-1]])
+        self._sizes.append(np.diff(starts))
+        return text._replace(firsts=text.firsts[: starts[-1]]), places
+
+    def write(self, writer: ContainerWriter, name: str) -> None:
+        write_text(writer, name, self._code, self._firsts, self._rests, joined(self._sizes, np.int32))
 
 
 @kernel
-def _encode(code: TokenCode, more: More, stretch: Stretch, stored: Stored) -> tuple[int, int]:
-    rows, firsts, rests = stretch.rows, stored.firsts, stored.rests
-    at = rest = 0
+def _encode(
+    more: More, stretch: Stretch, first_line: int, end_line: int, text: StoredText, places: Array
+) -> int:
+    rows = stretch.rows
+    at = rest = count = 0
     for record in range(len(stretch.documents)):
         if stretch.documents[record] < 0:
             continue
-        line, start, rest_start = stretch.line_offsets[record], at, rest
+        opening, line = stretch.line_offsets[record], -1
         for number in stretch.numbers[stretch.offsets[record] : stretch.offsets[record + 1]]:
             row = np.uintp(number)
             if rows[row, WIDTH] == BREAK:
-                firsts[at], stored.line_places[line] = stretch.kinds[line], at - start
                 line += 1
-            else:
-                rest = put_token(code, rows[row, CODE], firsts, at, rests, rest)
+                if line == end_line:
+                    break
+                text.firsts[at], places[opening + line] = (
+                    stretch.kinds[opening + line],
+                    at - text.starts[count],
+                )
+                at += line >= first_line
+            elif line >= first_line:
+                at, rest = at + 1, put_token(text, rows[row, CODE], at, rest)
                 for silent in range(1, rows[row, WIDTH]):
-                    at += 1
-                    token = more.codes[more.code_offsets[rows[row, MORE]] + silent]
-                    rest = put_token(code, token, firsts, at, rests, rest)
-            at += 1
-        stored.sizes[record, 0], stored.sizes[record, 1] = at - start, rest - rest_start
-    return at, rest
+                    at, rest = (
+                        at + 1,
+                        put_token(text, more.codes[more.code_offsets[rows[row, MORE]] + silent], at, rest),
+                    )
+        count += 1
+        text.starts[count] = at
+    return rest

@@ -18,6 +18,8 @@ from index_builder.kernels import PADDING, Array, offsets_of
 class Tokens(NamedTuple):
     code: TokenCode
     of_chunk: Groups  # the codes of each chunk's tokens
+    held: Groups  # each token's words
+    uses: Array
 
 
 def choose_tokens(
@@ -43,15 +45,13 @@ def choose_tokens(
     starts, ends = chunks.offsets[owners[tokens]], chunks.offsets[owners[tokens] + 1]
     spellings = Strings.cut_from(chunks.data, starts, np.where(firsts[owners[tokens]] < tokens, starts, ends))
     words = place_words.take(tokens)
-    write_tokens(
-        writer,
-        name,
-        Strings(spellings.data, np.pad(spellings.offsets, (LINE_KINDS, 0))),
-        Groups(np.pad(words.offsets, (LINE_KINDS, 0)), words.items),
-    )
+    held = Groups(np.pad(words.offsets, (LINE_KINDS, 0)), words.items)
+    write_tokens(writer, name, Strings(spellings.data, np.pad(spellings.offsets, (LINE_KINDS, 0))), held)
     codes = np.zeros(len(owners), np.uint32)
     codes[tokens] = code.codes()[LINE_KINDS:]
-    return Tokens(code, Groups.of(sizes, codes[models].view(np.int32)))
+    return Tokens(
+        code, Groups.of(sizes, codes[models].view(np.int32)), held, np.pad(uses[tokens], (LINE_KINDS, 0))
+    )
 
 
 def _models(place_words: Groups, is_silent: Array) -> Array:

@@ -8,8 +8,9 @@ from index_builder.format.anchors import Anchors
 from index_builder.format.container import Container
 from index_builder.format.groups import Groups
 from index_builder.format.names import Names
+from index_builder.format.pairs import Pairs
 from index_builder.format.postings import Postings
-from index_builder.format.stored_text import FIRST, StoredText
+from index_builder.format.stored_text import StoredText
 from index_builder.format.strings import Strings
 from index_builder.format.tokens import WordTokens, read_spellings, read_token_words
 from index_builder.format.vocabulary import Vocabulary
@@ -20,16 +21,29 @@ class Corpus:
         self._container, self._name = container, name
         self.vocabulary = Vocabulary(container, f"{name}.vocabulary")
         self.postings = Postings.read(container, f"{name}.postings")
-        self.text = StoredText.read(container, f"{name}.text")
+        self.text = StoredText.read(container, f"{name}.text")  # every line but the URL
         self.names = Names.read(container, f"{name}.names")
         self.size = self.postings.lists.universe
-        self.longest = int(np.diff(self.text.starts[:, FIRST]).max(initial=0))  # in tokens
+        self.longest = int(np.diff(self.text.starts).max(initial=0))  # in tokens
         self.average_sizes: list[float] = container.values[f"{name}.average_sizes"]  # of each kind of line
+
+    @cached_property
+    def titles(self) -> StoredText:
+        """They are in `text` too, but too far apart to be scanned quickly."""
+        return StoredText.read(self._container, f"{self._name}.titles")
+
+    @cached_property
+    def urls(self) -> StoredText:
+        return StoredText.read(self._container, f"{self._name}.urls")
 
     @cached_property
     def word_tokens(self) -> WordTokens:
         words = self.vocabulary.words.size
         return WordTokens.read(self._container, f"{self._name}.tokens", self.text.code, words)
+
+    @cached_property
+    def pairs(self) -> Pairs:
+        return Pairs.read(self._container, f"{self._name}.pairs")
 
     @cached_property
     def token_words(self) -> Groups:

@@ -13,7 +13,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from index_builder.format.container import ContainerWriter
+from index_builder.format.container import Container, ContainerWriter
 from index_builder.kernels import (
     PADDING,
     Array,
@@ -23,9 +23,12 @@ from index_builder.kernels import (
     kernel,
     load_word,
     lowest_one,
+    narrowed,
     store_word,
     wide,
 )
+
+PASS_BYTES = 256 << 20  # the most that one pass of a build holds in memory
 
 _SKIP_BITS = 8
 _WINDOW = 56  # the bits that one load yields at any bit offset
@@ -48,6 +51,11 @@ class Lists(NamedTuple):
         offsets = np.zeros(len(lengths) + 1, np.int64)
         _lay_out(lengths, universe, offsets)
         return cls(np.zeros(0, np.uint8), offsets, lengths, universe)
+
+    @classmethod
+    def read(cls, container: Container, name: str, lengths: Array) -> Self:
+        plan = cls.planned(lengths, container.values[name])
+        return plan._replace(data=container.mapped(name), offsets=narrowed(plan.offsets))
 
     def write(self, writer: ContainerWriter, name: str, parts: Iterable[Array]) -> None:
         writer.map(name, chain(parts, [PADDING]))

@@ -10,10 +10,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from index_builder.format.container import Container, ContainerWriter
-from index_builder.format.elias_fano import Lists, append
+from index_builder.format.elias_fano import PASS_BYTES, Lists, append
 from index_builder.kernels import Array, batches_of, inlined, narrowed, offsets_of
 
-_PASS_BYTES = 256 << 20  # the most scores that one pass of a build holds in memory
 _COMMON_SHARE = 16  # a term is common if it is in more than one document in this many
 
 
@@ -38,7 +37,7 @@ class Postings(NamedTuple):
     def read(cls, container: Container, name: str) -> Self:
         plan = cls.planned(container.unpacked(f"{name}.counts"), container.values[name])
         return plan._replace(
-            lists=plan.lists._replace(data=container.mapped(name), offsets=narrowed(plan.lists.offsets)),
+            lists=Lists.read(container, name, plan.lists.lengths),
             score_offsets=narrowed(plan.score_offsets),
             bitmaps=container.mapped(f"{name}.bitmaps", np.int64).reshape(plan.bitmaps.shape),
             maxima=container.mapped(f"{name}.maxima").reshape(plan.maxima.shape),
@@ -52,7 +51,7 @@ class Postings(NamedTuple):
         lists = []
 
         def scores() -> Iterator[Array]:
-            for first, end in batches_of(self.score_offsets, _PASS_BYTES):
+            for first, end in batches_of(self.score_offsets, PASS_BYTES):
                 blank, pens = self.lists.blank_part(first, end)
                 offsets = self.score_offsets[first : end + 1] - self.score_offsets[first]
                 room = np.zeros(offsets[-1], np.uint8)

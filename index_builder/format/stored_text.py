@@ -5,7 +5,7 @@ in a second stream, where counting the long tokens finds one (directly addressab
 Navarro, 2013). A token's place is that of its first byte.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple, Self
 
@@ -19,6 +19,7 @@ from index_builder.kernels import (
     bytes_between,
     count_ones,
     inlined,
+    kernel,
     load_word,
     lowest_one,
     offsets_of,
@@ -28,47 +29,67 @@ from index_builder.kernels import (
 )
 
 BLOCK = 64
-FIRST, REST = range(2)
-_END = bytes(BLOCK)  # reads as the start of one more document
-_EXPECTED_BYTES = 1024  # past these, the processor has seen where a scan is going
+_STRIDE_BITS = 8
+_STRIDE = 1 << _STRIDE_BITS  # tokens from one milestone to the next
+_END = bytes(2 * _STRIDE)  # reads as the start of one more document
 
 
 class StoredText(NamedTuple):
     firsts: Array
     rests: Array
-    starts: Array  # a row for each document and one for the end: its place, and that of its rests
+    starts: Array  # each document's place, and then the end
+    milestones: Array  # where the rests of every so many tokens start
     code: TokenCode
 
     @classmethod
     def read(cls, container: Container, name: str) -> Self:
-        starts = np.column_stack([offsets_of(container.unpacked(f"{name}.{part}")) for part in _SIZES])
         firsts, rests = container.mapped(f"{name}.firsts"), container.mapped(f"{name}.rests")
-        return cls(firsts, rests, starts, TokenCode.of(*container.values[name]))
+        starts, milestones = (
+            offsets_of(container.unpacked(f"{name}.{part}")) for part in ("sizes", "strides")
+        )
+        return cls(firsts, rests, starts, milestones, TokenCode.of(*container.values[name]))
 
 
-_SIZES = ("first_sizes", "rest_sizes")
-
-
-def write_streams(
-    writer: ContainerWriter, name: str, firsts: Iterable[Array], rests: Iterable[Array]
+def write_text(
+    writer: ContainerWriter,
+    name: str,
+    code: TokenCode,
+    firsts: Iterable[Array],
+    rests: Iterable[Array],
+    sizes: Array,
 ) -> None:
-    writer.map(f"{name}.firsts", chain(firsts, [_END]))
+    """The streams are made by `put_token`, and come in pieces. `sizes` has each document's count of tokens."""
+    strides = np.zeros(int(sizes.sum()) // _STRIDE + 2, np.int16)
+
+    def measured() -> Iterator[Array]:
+        place = 0
+        for piece in firsts:
+            _sum_rests(code.sizes, piece, place % _STRIDE, strides[place // _STRIDE :])
+            place += len(piece)
+            yield piece
+
+    writer.map(f"{name}.firsts", chain(measured(), [_END]))
     writer.map(f"{name}.rests", chain(rests, [_END]))
-
-
-def write_sizes(writer: ContainerWriter, name: str, code: TokenCode, sizes: Array) -> None:
-    """`sizes` has a row for each document: its bytes in each stream."""
+    writer.pack(f"{name}.sizes", sizes)
+    writer.pack(f"{name}.strides", strides)
     writer.values[name] = code.plain()
-    for part, column in zip(_SIZES, sizes.T, strict=True):
-        writer.pack(f"{name}.{part}", column)
+
+
+@kernel
+def _sum_rests(sizes: Array, firsts: Array, skipped: int, strides: Array) -> None:
+    for stride in range((skipped + len(firsts) >> _STRIDE_BITS) + 1):
+        size = 0
+        for first in firsts[max(stride * _STRIDE - skipped, 0) : (stride + 1) * _STRIDE - skipped]:
+            size += sizes[first]
+        strides[stride] += size
 
 
 @inlined
-def put_token(code: TokenCode, token_code: int, firsts: Array, at: int, rests: Array, rest: int) -> int:
+def put_token(text: StoredText, token_code: int, at: int, rest: int) -> int:
     """Returns the place after its rest."""
-    firsts[np.uintp(at)] = token_code
-    store_word(rests, rest, token_code >> 8)
-    return rest + wide(code.sizes[np.uintp(token_code & 0xFF)])
+    text.firsts[np.uintp(at)] = token_code
+    store_word(text.rests, rest, token_code >> 8)
+    return rest + wide(text.code.sizes[np.uintp(token_code & 0xFF)])
 
 
 @inlined
@@ -84,7 +105,8 @@ def token_at(text: StoredText, at: int, rest: int) -> int:
 
 @inlined
 def takes_position(text: StoredText, at: int) -> bool:
-    return not OPENING_LINES <= text.firsts[np.uintp(at)] < text.code.separators_end
+    first = text.firsts[np.uintp(at)]
+    return bool((first < OPENING_LINES) | (first >= text.code.separators_end))
 
 
 # Each of these gives or takes a bit for each token of the block that starts at a place.
@@ -92,7 +114,8 @@ def takes_position(text: StoredText, at: int) -> bool:
 
 @inlined
 def before(at: int, end: int) -> int:
-    return -1 if end - at >= BLOCK else (1 << end - at) - 1
+    bits = min(max(end - at, 0), BLOCK)
+    return (1 << (bits >> 1) << (bits + 1 >> 1)) - 1  # two shifts, since one by 64 is undefined
 
 
 @inlined
@@ -116,11 +139,12 @@ def rests_in(text: StoredText, at: int, tokens: int) -> int:
 
 
 @inlined
-def rests_between(text: StoredText, start: int, end: int) -> int:
-    size = 0
-    for at in range(start, end, BLOCK):
-        size += rests_in(text, at, before(at, end))
-    return size
+def rest_of(text: StoredText, place: int) -> int:
+    rest = wide(text.milestones[np.uintp(place >> _STRIDE_BITS)])
+    for block in range(_STRIDE // BLOCK):
+        at = (place & -_STRIDE) + BLOCK * block
+        rest += rests_in(text, at, before(at, place))
+    return rest
 
 
 @inlined
@@ -140,8 +164,8 @@ def words_in_line(text: StoredText, line: int) -> int:
 
 
 @inlined
-def expect(text: StoredText, document: int, stream: int) -> None:
-    """Say that a scan is coming. Waiting for many documents at once takes little longer than waiting for one."""
-    start, end = text.starts[np.uintp(document), stream], text.starts[np.uintp(document + 1), stream]
-    for at in range(start, min(end, start + _EXPECTED_BYTES) + BLOCK, BLOCK):
-        prefetch(text.rests if stream else text.firsts, at)
+def expect_rest(text: StoredText, place: int) -> None:
+    """Say that a token is about to be read. Waiting for many at once takes little longer than waiting for one."""
+    stride = np.uintp(place >> _STRIDE_BITS)
+    start, end = text.milestones[stride], text.milestones[stride + np.uintp(1)]
+    prefetch(text.rests, start + ((end - start) * (place & _STRIDE - 1) >> _STRIDE_BITS))

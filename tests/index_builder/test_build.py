@@ -9,10 +9,10 @@ from frontend import SearchEngine
 from frontend.search import word_list
 from index_builder.build import build_index, runs
 from index_builder.errors import OrbwebError
-from index_builder.format import container, postings
+from index_builder.format import container, pairs, postings
 from index_builder.format.index import Index
 from index_builder.rules import Blacklists
-from tests.frontend.search.generating import random_pages
+from tests.frontend.search.generating import random_pages, random_query
 from tests.publishing import publish_pages
 
 
@@ -100,10 +100,13 @@ def test_a_broken_line_is_named(tmp_path):
 
 
 def test_the_ways_of_a_large_build_give_the_same_answers(tmp_path, monkeypatch):
-    pages = random_pages(random.Random(1), 200)
+    chance = random.Random(1)
+    pages = random_pages(chance, 200)
     whole = SearchEngine.open(publish_pages(tmp_path / "whole", pages))
     monkeypatch.setattr(runs, "BATCH_BYTES", 5_000)
-    monkeypatch.setattr(postings, "_PASS_BYTES", 700)
+    monkeypatch.setattr(postings, "PASS_BYTES", 700)
+    monkeypatch.setattr(pairs, "PASS_BYTES", 700)
+    monkeypatch.setattr(pairs, "_FEWEST_TOKENS", 1)
     monkeypatch.setattr(word_list, "_USES_AT_ONCE", 900)
     monkeypatch.setattr(container, "_MOST_PACKED_TEXT", 100)
     pieced = SearchEngine.open(publish_pages(tmp_path / "pieced", pages))
@@ -112,6 +115,8 @@ def test_the_ways_of_a_large_build_give_the_same_answers(tmp_path, monkeypatch):
         for word in whole.words():
             answers = [engine.search(word.word, type=kind, limit=20).results for engine in (whole, pieced)]
             assert answers[0] == answers[1]
+    for query in [random_query(chance)[0] for _ in range(200)]:
+        assert whole.search(query).results == pieced.search(query).results, query
 
 
 def test_a_vocabulary_too_large_for_short_codes_reads_back(publish):

@@ -4,12 +4,14 @@ import pytest
 
 from frontend import SearchEngine
 from index_builder.collection.records import Page
+from index_builder.format import pairs
 from tests.frontend.search.generating import random_pages, random_query
 from tests.frontend.search.plain_matching import Document
 
 
 @pytest.mark.parametrize(("seed", "size", "queries"), [(1, 5, 200), (2, 64, 300), (3, 700, 150)])
-def test_hits_are_those_of_plain_set_logic(publish, seed, size, queries):
+def test_hits_are_those_of_plain_set_logic(publish, seed, size, queries, monkeypatch):
+    monkeypatch.setattr(pairs, "_FEWEST_TOKENS", 5000)  # so that the larger ones have lists of pairs
     chance = random.Random(seed)
     pages = random_pages(chance, size)
     engine = SearchEngine.open(publish(pages))
@@ -33,7 +35,10 @@ def test_hits_are_those_of_plain_set_logic(publish, seed, size, queries):
     assert len(totals) > min(size // 2, 40)
 
 
-def test_phrases_are_found_in_long_lists_of_every_density(publish):
+@pytest.mark.parametrize("has_pairs", [False, True])
+def test_phrases_are_found_in_long_texts_of_every_density(publish, monkeypatch, has_pairs):
+    if has_pairs:
+        monkeypatch.setattr(pairs, "_FEWEST_TOKENS", 1)
     chance = random.Random(4)
     letters, weights = list("bcdfgh"), [600, 300, 60, 20, 3, 1]
     texts = [" ".join(chance.choices(letters, weights, k=chance.choice([3, 40, 900]))) for _ in range(400)]
