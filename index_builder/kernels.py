@@ -26,7 +26,9 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-PADDING = bytes(16)  # ends every buffer that `load_word` reads, since it looks past the last byte
+PADDING = bytes(
+    72
+)  # ends every buffer that `load_word` or `bytes_between` reads, since they look past its end
 
 wide = cast(Callable[[Any], int], np.int64)  # in a kernel, `int()` would keep a narrow or unsigned type
 

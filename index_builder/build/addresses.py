@@ -20,5 +20,5 @@ def _paths(addresses: Strings) -> Paths:
     after_slashes = np.append(0, np.flatnonzero(addresses.data == ord("/")) + 1)
     cuts = np.clip(after_slashes[after_slashes.searchsorted(ends) - 1], starts, ends)
     folders = Interner()
-    owners = folders.add_ranges(addresses.data, starts, cuts, np.zeros(len(starts), np.uint8))
+    owners = folders.add_ranges(addresses.data, starts, cuts)
     return Paths(folders.strings, owners, Strings.cut_from(addresses.data, cuts, ends))

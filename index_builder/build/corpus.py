@@ -7,11 +7,11 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 
 from index_builder import scoring
+from index_builder.build.documents import Documents
 from index_builder.build.interning import Interner
 from index_builder.build.inversion import Scratch, count_documents, write_postings
 from index_builder.build.lexicon import Lexicon, analyze_chunks
 from index_builder.build.mentions import LONGEST_MENTION, LinkTexts, Mentions, encode_mentions, store_names
-from index_builder.build.runs import Documents
 from index_builder.build.spool import Spool
 from index_builder.build.storing import TextStore
 from index_builder.build.stretches import Stretch, chunk_rows
@@ -57,16 +57,13 @@ class CorpusBuilder:
         self._most_words = 2 * LONGEST_MENTION  # in one document
 
     def add(self, documents: Documents) -> None:
-        chunks = documents.chunks
+        chunks, offsets, uses = documents.text
         renumbering = chunks.renumbering(self._chunks)
         if self._chunks.size > len(self._counts):
             self._counts = np.pad(self._counts, (0, self._chunks.size))
-        uses = np.bincount(chunks.numbers, minlength=len(renumbering))
         self._counts[renumbering] += uses
-        self._languages.append(chunks.languages[chunks.numbers[documents.chunk_offsets[:-1]]])
-        self._runs.append(
-            (renumbering, uses, chunks.numbers, documents.chunk_offsets, documents.line_offsets)
-        )
+        self._languages.append(chunks.languages[chunks.numbers[offsets[:-1]]])
+        self._runs.append((renumbering, uses, chunks.numbers, offsets, documents.line_offsets))
 
     def write(
         self,
@@ -115,7 +112,14 @@ class CorpusBuilder:
             documents = self._documents[first : first + len(offsets) - 1]
             first += len(documents)
             yield (
-                Stretch(self._rows.take(chunks, 0), numbers, offsets, kinds, line_offsets, documents),
+                Stretch(
+                    self._rows.take(chunks, 0),
+                    numbers.astype(np.int32),
+                    offsets,
+                    kinds,
+                    line_offsets,
+                    documents,
+                ),
                 chunks,
                 uses,
             )

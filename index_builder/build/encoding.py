@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from index_builder.build.interning import Interner
+from index_builder.build.interning import Interner, Table, intern
 from index_builder.format.strings import Strings
-from index_builder.kernels import Array
-from index_builder.text.chunks import chunk_bounds
+from index_builder.kernels import PADDING, Array, kernel
+from index_builder.text.chunks import CLASSES, cut
 
 
 class Encoded(NamedTuple):
@@ -20,16 +20,97 @@ class Encoded(NamedTuple):
         return shared.add(self.dictionary, self.languages)
 
 
+class Listed(NamedTuple):
+    """Some strings from each page."""
+
+    strings: Encoded
+    counts: Array
+
+
+class Lister:
+    """Gathers those. Each page's are joined at once, while they are in the processor's cache."""
+
+    def __init__(self) -> None:
+        self._pieces: list[str] = []
+        self._counts: list[int] = []
+
+    def add(self, strings: list[str]) -> None:
+        self._counts.append(len(strings))
+        if strings:
+            piece = "\0".join(strings)
+            is_clear = piece.count("\0") < len(strings)
+            self._pieces.append(piece if is_clear else "\0".join([it.replace("\0", " ") for it in strings]))
+
+    def listed(self) -> Listed:
+        data = np.frombuffer(bytearray(b"\0".join([b"", *map(str.encode, self._pieces), PADDING])), np.uint8)
+        edges = np.flatnonzero(data[: -len(PADDING)] == 0)
+        interner = Interner(min(len(edges), 1 << 15))
+        numbers = interner.add_ranges(data, edges[:-1] + 1, edges[1:])
+        return Listed(
+            Encoded(interner.strings, interner.languages, numbers), np.array(self._counts, np.int64)
+        )
+
+
 def encode_strings(strings: list[str]) -> Encoded:
-    interner = Interner(min(len(strings), 1 << 15))
-    numbers = interner.add(Strings.of(strings))
-    return Encoded(interner.strings, interner.languages, numbers)
+    lister = Lister()
+    lister.add(strings)
+    return lister.listed().strings
 
 
-def encode_documents(documents: Strings, languages: Array) -> tuple[Encoded, Array]:
-    """Cut documents, each of which starts with a line break, into chunks. Also returns where each one starts."""
-    starts, ends = chunk_bounds(documents.data)
-    offsets = starts.searchsorted(documents.offsets)
-    interner = Interner(len(starts) // 20)
-    numbers = interner.add_ranges(documents.data, starts, ends, np.repeat(languages, np.diff(offsets)))
-    return Encoded(interner.strings, interner.languages, numbers), offsets
+class Chunked(NamedTuple):
+    chunks: Encoded
+    offsets: Array  # where each document starts
+    uses: Array  # of each chunk in the dictionary
+
+
+def encode_documents(documents: Strings, languages: Array) -> Chunked:
+    """Cut documents, each of which starts with a line break, into chunks."""
+    size, longest = int(documents.offsets[-1]), int(np.diff(documents.offsets).max(initial=0))
+    interner, done = Interner(min(size // 64, 1 << 16)), 0
+    numbers, offsets = np.empty(size, np.int32), np.zeros(documents.size + 1, np.int64)
+    room = (*np.empty((2, longest), np.int64), np.empty(longest, np.uint8))
+    while (
+        done := _encode(interner.table, documents, languages, CLASSES, *room, done, numbers, offsets)
+    ) < documents.size:
+        interner.grow()
+    numbers, uses = numbers[: offsets[-1]], np.zeros(interner.size, np.int64)
+    _count(numbers, uses)
+    return Chunked(
+        Encoded(interner.strings, interner.languages, numbers.astype(np.min_scalar_type(len(uses)))),
+        offsets,
+        uses,
+    )
+
+
+@kernel
+def _encode(
+    table: Table,
+    documents: Strings,
+    languages: Array,
+    classes: Array,
+    starts: Array,
+    ends: Array,
+    chunk_languages: Array,
+    done: int,
+    numbers: Array,
+    offsets: Array,
+) -> int:
+    """Goes on until the table is full. Returns how many documents are done."""
+    text, bounds = documents
+    for document in range(done, len(languages)):
+        count = cut(text, classes, bounds[document], bounds[document + 1], starts, ends)
+        for chunk in range(count):
+            chunk_languages[chunk] = languages[document]
+        if (
+            intern(table, text, starts[:count], ends[:count], chunk_languages, numbers[offsets[document] :])
+            < count
+        ):
+            return document
+        offsets[document + 1] = offsets[document] + count
+    return len(languages)
+
+
+@kernel
+def _count(numbers: Array, uses: Array) -> None:
+    for number in numbers:
+        uses[np.uintp(number)] += 1

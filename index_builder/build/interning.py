@@ -1,56 +1,88 @@
 """Dictionary encoding: gives each different string, with its language, a number in order of first sight."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from index_builder.format.strings import Strings
-from index_builder.kernels import PADDING, Array, inlined, kernel, load_word, prefetch, store_word, wide
+from index_builder.kernels import (
+    PADDING,
+    Array,
+    bytes_between,
+    inlined,
+    kernel,
+    load_word,
+    lowest_one,
+    prefetch,
+    store_word,
+    wide,
+)
 
 # A string of up to 15 bytes is its own key, so most look-ups touch nothing but their slot.
 _HEAD, _TAIL, _ENTRY = range(3)
 _HOME = 2
 _LONG = 16
+_BREAK = ord("\n")
+_PADDED = len(PADDING)
 _MULTIPLIER = 0x2545F4914F6CDD1D
+
+
+class Table(NamedTuple):
+    slots: Array
+    data: Array
+    offsets: Array
+    languages: Array
+    size: Array  # of one item
+    keys: Array  # room for some that are being looked up
 
 
 class Interner:
     def __init__(self, capacity: int = 1 << 15) -> None:
         capacity = 1 << (capacity - 1).bit_length()
-        self.size = 0
-        self._slots = np.zeros((2 * capacity, 3), np.int64)
-        self._data = np.zeros(16 * capacity, np.uint8)
-        self._offsets = np.zeros(capacity + 1, np.int64)
-        self._languages = np.zeros(capacity, np.uint8)
+        self.table = Table(
+            np.zeros((2 * capacity, 3), np.int64),
+            np.zeros(12 * capacity + len(PADDING), np.uint8),
+            np.zeros(capacity + 1, np.int64),
+            np.zeros(capacity, np.uint8),
+            np.zeros(1, np.int64),
+            np.empty((64, 3), np.int64),
+        )
+
+    @property
+    def size(self) -> int:
+        return int(self.table.size[0])
 
     @property
     def strings(self) -> Strings:
-        return Strings(self._data[: self._offsets[self.size] + len(PADDING)], self._offsets[: self.size + 1])
+        offsets = self.table.offsets[: self.size + 1]
+        return Strings(self.table.data[: offsets[-1] + len(PADDING)], offsets)
 
     @property
     def languages(self) -> Array:
-        return self._languages[: self.size]
+        return self.table.languages[: self.size]
 
     def add(self, strings: Strings, languages: Array | None = None) -> Array:
-        languages = np.zeros(strings.size, np.uint8) if languages is None else languages
         return self.add_ranges(strings.data, strings.offsets[:-1], strings.offsets[1:], languages)
 
-    def add_ranges(self, text: Array, starts: Array, ends: Array, languages: Array) -> Array:
-        numbers = np.empty(len(starts), np.int32)
-        done = 0
-        while True:
-            table = (self._slots, self._data, self._offsets, self._languages, np.empty((64, 3), np.int64))
-            done, self.size = _intern(text, starts, ends, languages, numbers, done, self.size, *table)
-            if done == len(starts):
-                return numbers
-            self._grow(int(ends[done] - starts[done]))
+    def add_ranges(self, text: Array, starts: Array, ends: Array, languages: Array | None = None) -> Array:
+        languages = np.zeros(len(starts), np.uint8) if languages is None else languages
+        numbers, done = np.empty(len(starts), np.int32), 0
+        while (
+            done := done + intern(self.table, text, *(it[done:] for it in (starts, ends, languages, numbers)))
+        ) < len(starts):
+            self.grow()
+        return numbers
 
-    def _grow(self, wanted: int) -> None:
-        if self.size < len(self._languages):
-            self._data = np.pad(self._data, (0, len(self._data) + wanted))
-            return
-        self._offsets = np.pad(self._offsets, (0, self.size))
-        self._languages = np.pad(self._languages, (0, self.size))
-        slots, self._slots = self._slots, np.zeros((4 * self.size, 3), np.int64)
-        _rehash(slots, self._slots)
+    def grow(self) -> None:
+        """Double whatever has run out."""
+        slots, data, offsets, languages, *rest = self.table
+        if self.size < len(languages):
+            data = np.pad(data, (0, len(data)))
+        else:
+            offsets, languages = np.pad(offsets, (0, self.size)), np.pad(languages, (0, self.size))
+            slots = np.zeros((4 * self.size, 3), np.int64)
+            _rehash(self.table.slots, slots)
+        self.table = Table(slots, data, offsets, languages, *rest)
 
 
 @inlined
@@ -74,9 +106,15 @@ def _hash(text: Array, start: int, end: int) -> int:
 
 
 @kernel
-def hash_ranges(text: Array, starts: Array, ends: Array, hashes: Array) -> None:
-    for number in range(len(starts)):
-        hashes[number] = _hash(text, starts[number], ends[number])
+def hash_lines(text: Array, size: int, hashes: Array) -> None:
+    """Each line starts with its break."""
+    start = 0
+    for line in range(len(hashes)):
+        end = start + 1
+        while end < size and not bytes_between(text, end, _BREAK, _BREAK + 1):
+            end += 64
+        end = min(end + lowest_one(bytes_between(text, min(end, size), _BREAK, _BREAK + 1)), size)
+        hashes[line], start = _hash(text, start, end), end
 
 
 @inlined
@@ -95,23 +133,11 @@ def _equal(text: Array, start: int, size: int, data: Array, offsets: Array, numb
 
 
 @kernel
-def _intern(
-    text: Array,
-    starts: Array,
-    ends: Array,
-    languages: Array,
-    numbers: Array,
-    done: int,
-    count: int,
-    slots: Array,
-    data: Array,
-    offsets: Array,
-    kept_languages: Array,
-    keys: Array,
-) -> tuple[int, int]:
-    """Goes on from string `done` until the table is full. Returns how far it got, and the table's size."""
+def intern(table: Table, text: Array, starts: Array, ends: Array, languages: Array, numbers: Array) -> int:
+    """Goes on until the table is full. Returns how many of the strings have their number."""
+    slots, data, offsets, kept_languages, _, keys = table
     mask = len(slots) - 1
-    for first in range(done, len(starts), len(keys)):
+    for first in range(0, len(starts), len(keys)):
         # Work out some keys and fetch their slots together, rather than wait for each in turn.
         batch = min(len(keys), len(starts) - first)
         for row in range(batch):
@@ -144,16 +170,17 @@ def _intern(
                 slot = slot + 1 & mask
                 entry = slots[np.uintp(slot), _ENTRY]
             if entry == 0:
-                if count == len(kept_languages) or offsets[count] + size + 16 > len(data):
-                    return first + row, count
+                count = table.size[0]
+                if count == len(kept_languages) or offsets[count] + size + _PADDED > len(data):
+                    return first + row
                 for at in range(0, size, 8):
                     store_word(data, offsets[count] + at, _first_bytes(text, start + at, size - at))
                 offsets[count + 1], kept_languages[count] = offsets[count] + size, language
-                count += 1
-                entry = count << 8 | language
+                table.size[0] = count + 1
+                entry = count + 1 << 8 | language
                 slots[slot, _HEAD], slots[slot, _TAIL], slots[slot, _ENTRY] = head, tail, entry
             numbers[place] = (entry >> 8) - 1
-    return len(starts), count
+    return len(starts)
 
 
 @kernel

@@ -5,11 +5,10 @@ from typing import BinaryIO
 
 import numpy as np
 
-from index_builder.build.encoding import Encoded
+from index_builder.build.encoding import Encoded, Listed
 from index_builder.build.interning import Interner
 from index_builder.build.mentions import Mentions
 from index_builder.build.pagerank import pagerank
-from index_builder.build.runs import Listed
 from index_builder.build.spool import Spool
 from index_builder.format.strings import Strings
 from index_builder.kernels import Array, joined, offsets_of

@@ -43,7 +43,7 @@ def encode_mentions(mentions: Mentions, languages: Array, dictionary: Interner) 
     chunks, sizes = [], []
     for batch in np.split(pairs, range(_AT_ONCE, len(pairs), _AT_ONCE)):
         lines = Strings.of(["\n" + text for text in mentions.texts.take(batch >> 8).as_text()])
-        encoded, offsets = encode_documents(lines, batch.astype(np.uint8))
+        encoded, offsets, _ = encode_documents(lines, batch.astype(np.uint8))
         chunks.append(encoded.renumbering(dictionary)[encoded.numbers])
         sizes.append(np.diff(offsets))
     by_document = offsets_of(np.bincount(documents, minlength=len(languages)))

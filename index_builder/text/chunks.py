@@ -9,13 +9,12 @@ import unicodedata
 
 import numpy as np
 
-from index_builder.kernels import PADDING, Array, inlined, kernel, load_word, lowest_one, wide
+from index_builder.kernels import PADDING, Array, bytes_between, inlined, kernel, lowest_one, wide
 from index_builder.text.folding import APOSTROPHES, INVISIBLE
 
 OTHER, JOINER, BREAK, UNSPACED, MARK, LETTER = range(6)
 JOINERS = ".-\u2010" + APOSTROPHES
 SPACE, PLUS, HASH = b" +#"
-_EACH_BYTE = 0x01010101010101
 
 # Thai and Lao, Myanmar, Hangul, Khmer, kana and Han. Korean has spaces, but glues particles to its words.
 _UNSPACED_RANGES = [
@@ -63,17 +62,14 @@ def character_at(text: Array, classes: Array, at: int) -> tuple[int, int]:
 
 
 @inlined
-def _plain_letters(word: int) -> int:
-    """How many of seven bytes are ASCII letters before the first that is not, found without a branch."""
-    lower = word & 0x7F * _EACH_BYTE | 0x20 * _EACH_BYTE
-    are_letters = (lower + (0x80 - 0x61) * _EACH_BYTE) & ~(lower + (0x80 - 0x7B) * _EACH_BYTE) & ~word
-    return lowest_one(~are_letters & 0x80 * _EACH_BYTE | 1 << 56) >> 3
+def _letters(text: Array, at: int) -> int:
+    """A bit for each of 64 bytes that is an ASCII letter."""
+    return bytes_between(text, at, 0x41, 0x5B) | bytes_between(text, at, 0x61, 0x7B)
 
 
 @inlined
 def _word_end(text: Array, classes: Array, start: int, at: int) -> int:
     while True:
-        at += _plain_letters(load_word(text, at))
         kind, after = character_at(text, classes, at)
         if kind >= MARK or (kind == JOINER and character_at(text, classes, after)[0] == LETTER):
             at = after
@@ -86,38 +82,41 @@ def _word_end(text: Array, classes: Array, start: int, at: int) -> int:
 
 
 @kernel
-def cut(text: Array, classes: Array, size: int, starts: Array, ends: Array) -> int:
-    """Note where each chunk of `text[:size]` starts and ends, and return how many there are."""
-    count = at = 0
+def cut(text: Array, classes: Array, at: int, size: int, starts: Array, ends: Array) -> int:
+    """Note where each chunk of `text[at:size]` starts and ends, and return how many there are."""
+    count = 0
     while at < size:
-        starts[count] = start = at
+        start = at
         kind, at = character_at(text, classes, at)
         if kind == LETTER:
-            at = _word_end(text, classes, start, at)
+            # Skip ahead over ASCII letters, and over the spaces between them, each of which ends a chunk.
+            letters = _letters(text, at)
+            spaces = bytes_between(text, at, SPACE, SPACE + 1) & letters >> 1 & (1 << 62) - 1
+            skipped = lowest_one(~(letters | spaces))
+            spaces &= (1 << min(skipped, 62)) - 1
+            while spaces:
+                starts[np.uintp(count)], ends[np.uintp(count)] = start, at + lowest_one(spaces)
+                start, count = at + lowest_one(spaces) + 1, count + 1
+                spaces &= spaces - 1
+            at = _word_end(text, classes, start, at + skipped)
         elif kind != BREAK:
             while at < size:
                 following, after = character_at(text, classes, at)
                 if following != MARK and (kind == UNSPACED or following > JOINER):
                     break
                 at = after
-        ends[count] = at
+        starts[np.uintp(count)], ends[np.uintp(count)] = start, at
         count += 1
         if kind == LETTER and text[at] == SPACE and character_at(text, classes, at + 1)[0] == LETTER:
             at += 1
     return count
 
 
-def chunk_bounds(padded: Array) -> tuple[Array, Array]:
-    size = len(padded) - len(PADDING)
-    starts, ends = np.empty(size, np.int64), np.empty(size, np.int64)
-    count = cut(padded, CLASSES, size, starts, ends)
-    return starts[:count], ends[:count]
-
-
 def chunks_of(text: str) -> list[str]:
     data = text.encode(errors="replace")
-    starts, ends = chunk_bounds(np.frombuffer(bytearray(data + PADDING), np.uint8))
-    return [data[start:end].decode() for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+    bounds = np.empty((2, len(data)), np.int64)
+    count = cut(np.frombuffer(bytearray(data + PADDING), np.uint8), CLASSES, 0, len(data), *bounds)
+    return [data[start:end].decode() for start, end in zip(*bounds[:, :count].tolist(), strict=True)]
 
 
 _CLASS_OF = CLASSES.data
