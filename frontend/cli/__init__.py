@@ -80,3 +80,5 @@ def main() -> None:
     # Numba loads into so many objects that collecting among them, early and at exit, takes longer than a search.
     gc.set_threshold(50_000, 20, 100)
     atexit.register(gc.freeze)
+    # Nothing here multiplies matrices, and each of NumPy's threads for that spins for a tenth of a second.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

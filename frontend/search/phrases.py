@@ -4,6 +4,7 @@ The candidates' blocks are taken a batch at a time. Their first bytes show where
 neighbours may stand, and only there are tokens read whole.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from frontend.search.bitmaps import documents_in, empty_bitmap, listed
 from frontend.search.effort import Effort
 from frontend.search.sieve import BITS, GROUP, WORD, Sieve, bits_of, covered, ranges_of, sieve_for
 from index_builder.format.corpus import Corpus
+from index_builder.format.pairs import MARKS
 from index_builder.format.stored_text import (
     BLOCK,
     StoredText,
@@ -40,11 +42,13 @@ class _Phrase(NamedTuple):
 def documents_with_phrase(
     corpus: Corpus, slots: list[Array], field: str, within: Array, effort: Effort
 ) -> Array:
-    lists, are_enough = (set(), False) if field == "inurl" else corpus.pairs.lists_for(slots)
-    for number in lists:
-        effort.spend(corpus.pairs.lists.lengths.item(number) / 500)
-        within = within & documents_in(corpus.pairs.lists, number)
-    if are_enough and not field:
+    marks = [0] if field == "inurl" else [*map(corpus.pairs.mark_of, slots)]
+    for mark in {*marks} - {0}:
+        within = within & corpus.pairs.bitmaps[mark]
+    for pair in {first * MARKS + second for first, second in pairwise(marks) if first and second}:
+        effort.spend(corpus.pairs.lists.lengths.item(pair) / 500)
+        within = within & documents_in(corpus.pairs.lists, pair)
+    if len(slots) <= 2 and all(marks) and not field:
         return within
     found, candidates = empty_bitmap(corpus.size), listed(within)
     uses = [int(corpus.vocabulary.uses[words].sum()) for words in slots]

@@ -136,7 +136,10 @@ class CorpusBuilder:
         """The first pass, which also takes the census. Returns where in their documents some lines start."""
         file, word_counts = self._runs.file, np.diff(lexicon.held.offsets)
         texts = {part: TextStore(file, tokens.code, self._more, *span) for part, span in _TEXTS.items()}
-        pairs, counted = PairWriter(lexicon.words, tokens.held, tokens.uses), Spool[Groups](file)
+        pairs, counted = (
+            PairWriter(lexicon.words, tokens.held, tokens.uses, int(self._documents.max(initial=-1)) + 1),
+            Spool[Groups](file),
+        )
         places, line = [], 0
         for stretch, chunks, uses in self._stretches():
             found = np.empty((uses @ word_counts[chunks] + 1, 3), np.int32)

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from index_builder.build.mentions import LinkTexts
-from index_builder.build.stretches import FOUND_COLUMN, FOUND_PART, FOUND_TERM, More, Stretch, list_terms
+from index_builder.build.stretches import FOUND_COLUMN, FOUND_PART, FOUND_TERM, Stretch, list_terms
 from index_builder.format.lines import LINE_KINDS, URL
-from index_builder.format.postings import Postings, add_posting
+from index_builder.format.postings import Postings, add_postings
 from index_builder.kernels import Array, inlined, kernel
 from index_builder.scoring import LINKS, PART_SHARE, TALLY_COLUMNS, length_factors, signal_points
 
@@ -20,16 +20,17 @@ class Scratch(NamedTuple):
     terms: Array
     tallies: Array  # by column first, so that all of a document's terms are scored with vector instructions
     scores: Array
+    order: Array
 
     @classmethod
     def for_words(cls, most: int) -> "Scratch":
         found, sizes = np.empty((most + 1, 3), np.int32), np.zeros(LINE_KINDS, np.int64)
-        terms, scores = np.empty((2, most), np.int32)
-        return cls(found, sizes, terms, np.zeros((TALLY_COLUMNS, most), np.float32), scores)
+        terms, scores, order = np.empty((3, most), np.int32)
+        return cls(found, sizes, terms, np.zeros((TALLY_COLUMNS, most), np.float32), scores, order)
 
 
 @inlined
-def _list_record(more: More, stretch: Stretch, record: int, found: Array, sizes: Array) -> int:
+def _list_record(more: Array, stretch: Stretch, record: int, found: Array, sizes: Array) -> int:
     numbers = stretch.numbers[stretch.offsets[record] : stretch.offsets[record + 1]]
     return list_terms(
         stretch.rows, more, numbers, stretch.kinds[stretch.line_offsets[record] :], found, sizes
@@ -37,7 +38,7 @@ def _list_record(more: More, stretch: Stretch, record: int, found: Array, sizes:
 
 
 @kernel
-def count_documents(more: More, stretch: Stretch, found: Array, sizes: Array, seen: Array) -> int:
+def count_documents(more: Array, stretch: Stretch, found: Array, sizes: Array, seen: Array) -> int:
     """`seen` has a row for each term: the last document that had it, and how many have. A URL makes no hit.
 
     Returns the most words that one document has.
@@ -59,7 +60,7 @@ def count_documents(more: More, stretch: Stretch, found: Array, sizes: Array, se
 @kernel
 def write_postings(
     rows: Array,
-    more: More,
+    more: Array,
     stretch: Stretch,
     scratch: Scratch,
     links: LinkTexts,
@@ -71,7 +72,7 @@ def write_postings(
     first: int,
 ) -> None:
     """`slots` gives each term's row in the tallies while a document is counted, and is -1 otherwise."""
-    found, sizes, terms, tallies, scores = scratch
+    found, sizes, terms, tallies, scores, order = scratch
     for record in range(len(stretch.documents)):
         document = stretch.documents[record]
         if document < 0:
@@ -108,7 +109,9 @@ def write_postings(
         for column in range(TALLY_COLUMNS):
             for slot in range(count):
                 tallies[column, slot] = 0
+        kept = 0
         for slot in range(count):
-            slots[np.uintp(terms[slot])] = -1
-            if scores[slot] >= 0 and 0 <= terms[slot] - first < len(pens):
-                add_posting(part, pens, terms[slot] - first, document, scores[slot])
+            term, score = terms[slot], scores[slot]
+            slots[np.uintp(term)], terms[np.uintp(kept)], scores[np.uintp(kept)] = -1, term - first, score
+            kept += (score >= 0) & (term >= first) & (term - first < len(pens))
+        add_postings(part, pens, document, terms[:kept], scores, order)

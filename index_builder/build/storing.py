@@ -6,7 +6,7 @@ import numpy as np
 
 from index_builder.build.lexicon import BREAK
 from index_builder.build.spool import Spool
-from index_builder.build.stretches import CODE, MORE, WIDTH, More, Stretch
+from index_builder.build.stretches import CODE, MORE, WIDTH, Stretch, further_code
 from index_builder.format.container import ContainerWriter
 from index_builder.format.stored_text import StoredText, put_token, write_text
 from index_builder.format.token_code import TokenCode
@@ -17,7 +17,7 @@ class TextStore:
     """Keeps a range of each document's lines."""
 
     def __init__(
-        self, scratch: BinaryIO, code: TokenCode, more: More, first_line: int, end_line: int
+        self, scratch: BinaryIO, code: TokenCode, more: Array, first_line: int, end_line: int
     ) -> None:
         self._code, self._more, self._lines = code, more, (first_line, end_line)
         self._firsts, self._rests = Spool[Array](scratch), Spool[Array](scratch)
@@ -46,7 +46,7 @@ class TextStore:
 
 @kernel
 def _encode(
-    more: More, stretch: Stretch, first_line: int, end_line: int, text: StoredText, places: Array
+    more: Array, stretch: Stretch, first_line: int, end_line: int, text: StoredText, places: Array
 ) -> int:
     rows = stretch.rows
     at = rest = count = 0
@@ -67,11 +67,8 @@ def _encode(
                 at += line >= first_line
             elif line >= first_line:
                 at, rest = at + 1, put_token(text, rows[row, CODE], at, rest)
-                for silent in range(1, rows[row, WIDTH]):
-                    at, rest = (
-                        at + 1,
-                        put_token(text, more.codes[more.code_offsets[rows[row, MORE]] + silent], at, rest),
-                    )
+                for token in range(1, rows[row, WIDTH]):
+                    at, rest = at + 1, put_token(text, further_code(more, rows[row, MORE], token), at, rest)
         count += 1
         text.starts[count] = at
     return rest

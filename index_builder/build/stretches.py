@@ -6,8 +6,9 @@ import numpy as np
 
 from index_builder.build.lexicon import BREAK, Lexicon
 from index_builder.build.tokens import Tokens
+from index_builder.format.groups import Groups
 from index_builder.format.vocabulary import are_parts
-from index_builder.kernels import Array, inlined, wide
+from index_builder.kernels import Array, inlined, kernel, wide
 from index_builder.scoring import column_of
 
 # A row for each chunk. Most have one token and at most one word, and then need nothing but their row.
@@ -27,27 +28,43 @@ class Stretch(NamedTuple):
     documents: Array  # the one that each record becomes, or -1
 
 
-class More(NamedTuple):
-    """The tokens and words of chunks that have several. MORE is the chunk's number, or else -1."""
-
-    code_offsets: Array
-    codes: Array
-    term_offsets: Array
-    terms: Array  # twice the term, plus one for a part of a word
-
-
-def chunk_rows(lexicon: Lexicon, tokens: Tokens) -> tuple[Array, More]:
+def chunk_rows(lexicon: Lexicon, tokens: Tokens) -> tuple[Array, Array]:
+    """Also returns what the rows have no room for. From a chunk's MORE on stand the count of its further words;
+    for each of them twice its term, plus one if it is a part; and then the codes of its further tokens."""
     held, codes = lexicon.held, tokens.of_chunk
-    terms, counts = lexicon.word_terms[held.items], np.diff(held.offsets)
-    rows = np.empty((len(counts), 4), np.int32)
-    rows[:, WIDTH], rows[:, CODE] = lexicon.widths, codes.items[codes.offsets[:-1]]
-    rows[:, TERM] = np.where(counts, np.append(terms, 0)[held.offsets[:-1]], NO_TERM)
-    rows[:, MORE] = np.where(counts > 1, np.arange(len(counts)), -1)
-    return rows, More(*codes, held.offsets, 2 * terms + are_parts(lexicon.words, held.items))
+    terms = 2 * lexicon.word_terms[held.items] + are_parts(lexicon.words, held.items)
+    rows, more = (
+        np.empty((len(lexicon.widths), 4), np.int32),
+        np.empty(len(terms) + len(codes.items), np.int32),
+    )
+    _fill_rows(lexicon.widths, Groups(held.offsets, terms), codes, rows, more)
+    return rows, more
+
+
+@kernel
+def _fill_rows(widths: Array, terms: Groups, codes: Groups, rows: Array, more: Array) -> None:
+    size = 0
+    for chunk in range(len(rows)):
+        first, end, code = terms.offsets[chunk], terms.offsets[chunk + 1], codes.offsets[chunk]
+        rows[chunk, WIDTH], rows[chunk, CODE] = widths[chunk], codes.items[code]
+        rows[chunk, TERM] = terms.items[first] >> 1 if end > first else NO_TERM
+        rows[chunk, MORE] = size if end > first + 1 else -1
+        if end > first + 1:
+            more[size] = end - first - 1
+            for word in range(1, end - first):
+                more[size + word] = terms.items[first + word]
+            size += end - first
+            for token in range(1, widths[chunk]):
+                more[size], size = codes.items[code + token], size + 1
 
 
 @inlined
-def list_terms(rows: Array, more: More, numbers: Array, kinds: Array, found: Array, sizes: Array) -> int:
+def further_code(more: Array, first: int, token: int) -> int:
+    return wide(more[first + more[first] + token])
+
+
+@inlined
+def list_terms(rows: Array, more: Array, numbers: Array, kinds: Array, found: Array, sizes: Array) -> int:
     """Put a row in `found` for each word of some lines: its term, its column in a tally, and whether it is a part.
 
     Returns their count, and adds the positions that they take to `sizes`, by kind.
@@ -65,10 +82,9 @@ def list_terms(rows: Array, more: More, numbers: Array, kinds: Array, found: Arr
         at = np.uintp(count)
         found[at, FOUND_TERM], found[at, FOUND_COLUMN], found[at, FOUND_PART] = rows[row, TERM], column, 0
         count += rows[row, TERM] != NO_TERM
-        chunk = rows[row, MORE]
-        if chunk >= 0:
-            for term in more.terms[more.term_offsets[chunk] + 1 : more.term_offsets[chunk + 1]]:
-                at = np.uintp(count)
+        if rows[row, MORE] >= 0:
+            for word in range(more[np.uintp(rows[row, MORE])]):
+                at, term = np.uintp(count), more[np.uintp(rows[row, MORE] + 1 + word)]
                 found[at, FOUND_TERM], found[at, FOUND_COLUMN], found[at, FOUND_PART] = (
                     term >> 1,
                     column,

@@ -5,7 +5,6 @@ A short text is quick to scan, and has none of these lists.
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -18,50 +17,48 @@ from index_builder.format.strings import Strings
 from index_builder.kernels import Array, batches_of, kernel, wide
 
 _FEWEST_TOKENS = 1 << 25
-_SPELLINGS = 384
+MARKS = 256  # a pair's number is its first mark times this, plus its second
 
 
 class Pairs(NamedTuple):
     marks: Array  # by word: a number for each common spelling, and 0 for any other word
-    lists: Lists
+    bitmaps: Array  # by mark
+    lists: Lists  # by pair
 
     @classmethod
     def read(cls, container: Container, name: str) -> Self:
-        return cls(
-            container.unpacked(f"{name}.marks"),
-            Lists.read(container, name, container.unpacked(f"{name}.counts")),
-        )
+        lists = Lists.read(container, name, container.unpacked(f"{name}.counts"))
+        bitmaps = container.mapped(f"{name}.bitmaps", np.int64).reshape(MARKS, -1)
+        return cls(container.unpacked(f"{name}.marks"), bitmaps, lists)
 
-    def lists_for(self, slots: list[Array]) -> tuple[set[int], bool]:
-        """The lists that a document must be in to have a phrase, and whether that is enough."""
-        spellings = ({*self.marks[words].tolist()} for words in slots)
-        marks = [found.pop() if len(found) == 1 else 0 for found in spellings]
-        pairs = {first * (_SPELLINGS + 1) + second for first, second in pairwise(marks) if first and second}
-        return pairs or {*marks} - {0}, len(marks) <= 2 and all(marks)
+    def mark_of(self, words: Array) -> int:
+        """The mark that all of some words have, or else 0."""
+        marks = {*self.marks[words].tolist()}
+        return marks.pop() if len(marks) == 1 else 0
 
 
 class PairWriter:
-    def __init__(self, words: Strings, held: Groups, uses: Array) -> None:
+    def __init__(self, words: Strings, held: Groups, uses: Array, documents: int) -> None:
         """`held` has the words of each token, and `uses` how often each token is in the text."""
-        has_words = np.diff(held.offsets) > 0
-        firsts = held.offsets[:-1][has_words]
-        self._marks, self._token_marks = np.zeros(words.size, np.uint16), np.zeros(len(uses), np.uint16)
-        self._is_needed = uses.sum() >= _FEWEST_TOKENS
+        self._marks, self._token_marks = np.zeros(words.size, np.uint8), np.zeros(len(uses), np.uint8)
+        self._is_needed, self._documents = bool(uses.sum() >= _FEWEST_TOKENS), 0
+        self._bitmaps = np.zeros((MARKS, -(-documents // 64) * self._is_needed), np.int64)
+        self._seen = np.zeros((MARKS**2 * self._is_needed, 2), np.int32)
         if self._is_needed:
+            has_words = np.diff(held.offsets) > 0
+            firsts = held.offsets[:-1][has_words]
             word_uses = np.bincount(held.items[firsts], uses[has_words], words.size)
-            for mark, word in enumerate(np.argsort(-word_uses, kind="stable")[:_SPELLINGS].tolist(), 1):
+            for mark, word in enumerate(np.argsort(-word_uses, kind="stable")[: MARKS - 1].tolist(), 1):
                 alike = words.starting_with(words.at(word).partition("\0")[0] + "\0")
                 self._marks[alike.start : alike.stop] = mark
             self._marks[np.delete(held.items, firsts)] = 0  # only a token's first word is seen
             self._token_marks[has_words] = self._marks[held.items[firsts]]
-        self._seen = np.zeros(((_SPELLINGS + 1) ** 2 * self._is_needed, 2), np.int32)
-        self._documents = 0
 
     def count(self, text: StoredText) -> Groups:
         """Take in the next documents. Returns each one's different pairs, which `write` needs back."""
-        pairs = Groups(np.zeros(len(text.starts), np.int32), np.empty(2 * len(text.firsts) + 1, np.int32))
+        pairs = Groups(np.zeros(len(text.starts), np.int32), np.empty(len(text.firsts), np.uint16))
         if self._is_needed:
-            _list_pairs(text, self._token_marks, self._documents, self._seen, pairs)
+            _list_pairs(text, self._token_marks, self._documents, self._bitmaps, self._seen, pairs)
         self._documents += len(text.starts) - 1
         return Groups(pairs.offsets, pairs.items[: pairs.offsets[-1]])
 
@@ -78,35 +75,37 @@ class PairWriter:
                 yield part.finished()
 
         lists.write(writer, name, parts())
+        writer.map(f"{name}.bitmaps", [self._bitmaps])
         writer.pack(f"{name}.counts", lists.lengths)
         writer.pack(f"{name}.marks", self._marks)
 
 
 @kernel
-def _list_pairs(text: StoredText, marks: Array, earlier: int, seen: Array, pairs: Groups) -> None:
-    """`seen` has a row for each pair: the last document that had it, and how many have."""
+def _list_pairs(
+    text: StoredText, marks: Array, earlier: int, bitmaps: Array, seen: Array, pairs: Groups
+) -> None:
+    """`seen` has a row for each pair: the last document that had it, counted from 1, and how many have."""
     rest = count = 0
-    for document in range(1, len(text.starts)):
-        previous, end = 0, count
-        for at in range(text.starts[document - 1], text.starts[document]):
+    for place in range(len(text.starts) - 1):
+        document, previous, end = earlier + place, 0, count
+        for at in range(text.starts[place], text.starts[place + 1]):
             mark = wide(marks[np.uintp(token_at(text, at, rest))])
-            pairs.items[np.uintp(end)] = mark
-            end += mark != 0
-            pairs.items[np.uintp(end)] = previous * (_SPELLINGS + 1) + mark
+            bitmaps[np.uintp(mark), np.uintp(document >> 6)] |= 1 << (document & 63)
+            pairs.items[np.uintp(end)] = previous * MARKS + mark
             end += (previous != 0) & (mark != 0)
-            is_word = wide(takes_position(text, at))
-            previous, rest = previous + is_word * (mark - previous), rest + rest_size(text, at)
+            previous += (mark - previous) * takes_position(text, at)
+            rest += rest_size(text, at)
         for pair in pairs.items[count:end]:
-            is_new = seen[np.uintp(pair), 0] != earlier + document
-            seen[np.uintp(pair), 0], pairs.items[np.uintp(count)] = earlier + document, pair
-            seen[np.uintp(pair), 1] += is_new
+            is_new = seen[pair, 0] != document + 1
+            seen[pair, 0], pairs.items[np.uintp(count)] = document + 1, pair
+            seen[pair, 1] += is_new
             count += is_new
-        pairs.offsets[document] = count
+        pairs.offsets[place + 1] = count
 
 
 @kernel
 def _append_pairs(pairs: Groups, earlier: int, data: Array, pens: Array, first: int) -> None:
     for document in range(len(pairs.offsets) - 1):
         for pair in pairs.items[pairs.offsets[document] : pairs.offsets[document + 1]]:
-            if 0 <= pair - first < len(pens):
-                append(data, pens, pair - first, earlier + document)
+            if 0 <= wide(pair) - first < len(pens):
+                append(data, pens, wide(pair) - first, earlier + document)

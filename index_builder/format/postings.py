@@ -10,8 +10,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from index_builder.format.container import Container, ContainerWriter
-from index_builder.format.elias_fano import PASS_BYTES, Lists, append
-from index_builder.kernels import Array, batches_of, inlined, narrowed, offsets_of
+from index_builder.format.elias_fano import PASS_BYTES, PEN_COLUMNS, Lists, append
+from index_builder.kernels import Array, batches_of, inlined, narrowed, offsets_of, prefetch, wide
 
 _COMMON_SHARE = 16  # a term is common if it is in more than one document in this many
 
@@ -47,7 +47,7 @@ class Postings(NamedTuple):
     def write(
         self, writer: ContainerWriter, name: str, fill: Callable[["Postings", Array, int], None]
     ) -> None:
-        """`fill(part, pens, first)` calls `add_posting` for the terms of one part, numbered from `first`."""
+        """`fill(part, pens, first)` calls `add_postings` for the terms of one part, numbered from `first`."""
         lists = []
 
         def scores() -> Iterator[Array]:
@@ -74,13 +74,23 @@ class Postings(NamedTuple):
 
 
 @inlined
-def add_posting(part: Postings, pens: Array, term: int, document: int, score: int) -> None:
-    place = np.uintp(term)
-    part.scores[np.uintp(part.score_offsets[place])] = score
-    part.score_offsets[place] += 1
-    if part.rows[place] < 0:
-        append(part.lists.data, pens, term, document)
-    else:
-        row, block = np.uintp(part.rows[place]), np.uintp(document >> 6)
+def add_postings(
+    part: Postings, pens: Array, document: int, terms: Array, scores: Array, room: Array
+) -> None:
+    """Common and rare terms get a loop each. With no branch to wait at, many reads from memory overlap."""
+    common, rare = 0, len(terms)
+    for place in range(len(terms)):
+        term = np.uintp(terms[place])
+        part.scores[np.uintp(part.score_offsets[term])] = scores[place]
+        part.score_offsets[term] += 1
+        room[np.uintp(common)] = room[np.uintp(rare - 1)] = place
+        is_rare = part.rows[term] < 0
+        common, rare = common + 1 - is_rare, rare - is_rare
+        prefetch(pens, PEN_COLUMNS * wide(term))
+    block = np.uintp(document >> 6)
+    for place in room[:common]:
+        row = np.uintp(part.rows[np.uintp(terms[np.uintp(place)])])
         part.bitmaps[row, block] |= 1 << (document & 63)
-        part.maxima[row, block] = max(part.maxima[row, block], score)
+        part.maxima[row, block] = max(part.maxima[row, block], scores[np.uintp(place)])
+    for place in room[common : len(terms)]:
+        append(part.lists.data, pens, terms[np.uintp(place)], document)
