@@ -35,6 +35,11 @@ def documents_of(keys: Array) -> Array:
     return ~keys & _DOCUMENT_MASK
 
 
+@inlined
+def document_of(key: int) -> int:
+    return ~key & _DOCUMENT_MASK
+
+
 def scores_of(keys: Array) -> Array:
     return keys >> 32
 

@@ -24,6 +24,8 @@ class AnswerCache:
         self._lock = threading.Lock()
 
     def get(self, key: Hashable) -> Answer | None:
+        if not self._answers:
+            return None
         with self._lock:
             if key not in self._answers:
                 return None

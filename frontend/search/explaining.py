@@ -25,7 +25,7 @@ def explain(ranking: Ranking, keys: Array) -> list[dict[str, float]]:
     first_scores = dict(zip(documents_of(stored).tolist(), scores_of(stored).tolist(), strict=True))
     explanations = []
     for document, score, gains in zip(
-        documents.tolist(), scores_of(keys), ranking.gains(documents), strict=True
+        documents.tolist(), scores_of(keys), ranking.rescore(keys.copy()), strict=True
     ):
         *signals, _ = _signals(ranking, document)
         prior = priors.scores[document]

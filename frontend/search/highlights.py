@@ -14,14 +14,10 @@ from index_builder.text.chunks import chunks_of
 from index_builder.text.folding import fold
 
 
-def add_highlight(spans: list[Span], text: str, start: int, end: int, atom: int) -> None:
-    """Mark the chunk at `text[start:end]`, or one of its atoms. Marks that touch are joined."""
-    if atom >= 0:
-        atoms = atom_spans(text[start:end])
-        start, end = start + atoms[atom][0], start + atoms[atom][1]
-    if spans and spans[-1][1] >= start:
-        start = spans.pop()[0]
-    spans.append((start, end))
+def atom_span(text: str, start: int, end: int, atom: int) -> Span:
+    """That of an atom of the chunk at `text[start:end]`."""
+    first, last = atom_spans(text[start:end])[atom]
+    return start + first, start + last
 
 
 class Highlighter:
@@ -65,6 +61,8 @@ class Highlighter:
         spans: list[Span] = []
         for (start, end, width), group in groupby(map(places.__getitem__, marked), lambda place: place[:3]):
             marked_atoms = [atom for *_, atom in group]
-            for atom in [-1] if len(marked_atoms) == width else marked_atoms:
-                add_highlight(spans, text, start, end, atom)
+            if len(marked_atoms) < width:
+                spans += [atom_span(text, start, end, atom) for atom in marked_atoms]
+            else:
+                spans.append((spans.pop()[0] if spans and spans[-1][1] == start else start, end))
         return spans

@@ -17,6 +17,7 @@ class Meaning(NamedTuple):
     words: list[int]  # the spellings that match
     as_typed: list[int]  # those that are no inflection of the word, and no part of another
     terms: list[int]  # the terms that they belong to
+    uses: int  # of those terms
     spellings: int  # how many those terms have; if they all match, the postings alone will do
 
 
@@ -28,13 +29,14 @@ class Expansion(NamedTuple):
     other_terms: Array
     other_words: Array  # the words of those
     ranked_terms: list[int]  # the commonest
+    uses: int  # of those
 
 
 class Meanings:
     """Looks each of one query's words up once. A blocked word means nothing."""
 
     def __init__(self, corpus: Corpus, rules: WordRules, effort: Effort) -> None:
-        self.corpus, self.effort, self._rules = corpus, effort, rules
+        self.corpus, self.effort, self._rules = corpus, effort, rules or None
         self._meanings: dict[tuple[str, bool], Meaning] = {}
         self._expansions: dict[str, Expansion] = {}
 
@@ -48,16 +50,16 @@ class Meanings:
 
     def _look_up(self, word: str, exact: bool) -> Meaning:
         vocabulary = self.corpus.vocabulary
-        self.effort.spend(20 + self.corpus.size / 5000)
+        self.effort.spend(10 + self.corpus.size / 5000)
         if self._rules and self._rules.spans(word):
-            return Meaning([], [], [], 0)
+            return Meaning([], [], [], 0, 0)
         terms = vocabulary.terms_for(word)
         inflections = [number for term in terms for number in vocabulary.words_of(term)]
         as_typed = vocabulary.spelled(word, inflections)
         words = as_typed if exact else inflections
         if self._rules:
             words = self.unblocked(np.array(words, np.int64)).tolist()
-        return Meaning(words, as_typed, terms, len(inflections))
+        return Meaning(words, as_typed, terms, sum(map(vocabulary.uses.item, inflections)), len(inflections))
 
     def of_prefix(self, node: Prefix) -> Expansion:
         if node.text not in self._expansions:
@@ -72,8 +74,9 @@ class Meanings:
             commonest = terms[
                 np.argsort(offsets[terms] - offsets[terms + 1], kind="stable")[:_RANKED_COMPLETIONS]
             ]
+            uses = sum(int(vocabulary.uses[vocabulary.words_of(term)].sum()) for term in commonest)
             self._expansions[node.text] = Expansion(
-                words, terms[is_whole], terms[~is_whole], words[~is_whole[places]], commonest.tolist()
+                words, terms[is_whole], terms[~is_whole], words[~is_whole[places]], commonest.tolist(), uses
             )
         return self._expansions[node.text]
 

@@ -41,12 +41,13 @@ class Rooms(threading.local):
 
 
 @inlined
-def expect_documents(text: StoredText, documents: Array) -> None:
-    for document in documents:
-        start = text.starts[document]
-        for at in range(start, min(text.starts[document + 1], start + _EXPECTED) + BLOCK, BLOCK):
-            prefetch(text.firsts, at)
-            expect_rest(text, at)
+def expect_document(text: StoredText, document: int) -> None:
+    start = text.starts[document]
+    end = min(text.starts[document + 1], start + _EXPECTED) + BLOCK
+    for at in range(start, end, BLOCK):
+        prefetch(text.firsts, at)
+    for at in range(start, end, 2 * BLOCK):
+        expect_rest(text, at)
 
 
 @kernel

@@ -6,10 +6,10 @@ from urllib.parse import quote
 import numpy as np
 
 from frontend.search.best_hits import documents_of
-from frontend.search.highlights import Highlighter, add_highlight
+from frontend.search.highlights import Highlighter
 from frontend.search.passages import PIECES, passages_of, stored_titles
 from frontend.search.ranking import Ranking, shown_scores
-from frontend.search.results import Hit, PageHit, Span
+from frontend.search.results import Hit, PageHit
 from frontend.search.scope import Scope, View
 from index_builder.kernels import Array
 
@@ -25,39 +25,34 @@ def page_hits(view: View, ranking: Ranking, keys: Array) -> list[PageHit]:
     if not len(keys):
         return []
     corpus, index, words = view.pages.corpus, view.index, view.blacklists.words
-    ranking.meanings.effort.spend(30 * len(keys))
+    ranking.meanings.effort.spend(10 * len(keys))
     documents = documents_of(keys)
-    texts, marks, notes = passages_of(
-        corpus, ranking.plan.slots, documents, view.pages.searchable.rooms.room.found
-    )
-    highlights: list[list[Span]] = []
-    first = 0
-    for snippet, (last, _) in zip(texts[PIECES - 1 :: PIECES], notes, strict=True):
-        highlights.append(spans := [])
-        for start, end, atom in marks[first:last]:
-            add_highlight(spans, snippet, start, end, atom)
-        first = last
-
+    room = view.pages.searchable.rooms.room
+    texts, highlights, anchors = passages_of(corpus, ranking.plan.slots, documents, room.found)
     shown = list(map(words.mask, texts)) if words and words.spans("\0".join(texts)) else texts
-    titles, descriptions, headings, snippets = (shown[first::PIECES] for first in range(PIECES))
+    titles, descriptions, headings, snippets = [shown[first::PIECES] for first in range(PIECES)]
     # The positions say nothing of text that a new rule has masked, nor of words that got no slot.
     if shown is not texts or not ranking.plan.is_complete:
         ranking.meanings.effort.spend(150 * len(keys))
         highlights = list(map(Highlighter(ranking.node, ranking.plan, ranking.meanings).spans, snippets))
 
     urls, pageranks = index.addresses.urls.take(documents.tolist()), index.pageranks[documents].tolist()
-    columns = titles, descriptions, snippets, highlights, pageranks, map(view.display_url, urls)
+    columns = titles, descriptions, snippets, highlights, pageranks, view.display_urls(urls)
     hits = list(map(PageHit, urls, shown_scores(keys), *columns, index.filetypes.names_of(documents)))
-    for place, anchor in [(place, anchor) for place, (_, anchor) in enumerate(notes) if anchor >= 0]:
+    for place, anchor in [(place, anchor) for place, anchor in enumerate(anchors) if anchor >= 0]:
         fragment = corpus.anchors.fragments.at(corpus.anchors.names.item(anchor))
         is_whole_page = headings[place] and headings[place] == titles[place]
         if not (is_whole_page or (words and words.spans(fragment))):
-            fragment = _UNSAFE_IN_FRAGMENT.sub(lambda unsafe: quote(unsafe[0]), fragment)
+            fragment = _UNSAFE_IN_FRAGMENT.sub(_quoted, fragment)
             hits[place].section_url, hits[place].section = (
                 f"{urls[place]}#{fragment}",
                 headings[place] or None,
             )
     return hits
+
+
+def _quoted(unsafe: re.Match[str]) -> str:
+    return quote(unsafe[0])
 
 
 def titles_of(scope: Scope, documents: list[int]) -> list[str]:

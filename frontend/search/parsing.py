@@ -27,8 +27,8 @@ OPERATORS = ("AND", "OR", "NOT")
 
 def parse(text: str, deepest: int, brackets_exclude: bool = False) -> Node:
     """With `brackets_exclude`, as at the lookup prompt, `cat (dog fish)` is `cat -dog -fish`."""
-    tokens = [(match.lastgroup or "", match.group()) for match in TOKEN.finditer(text)]
-    if not all(token in OPERATORS for _, token in tokens):
+    tokens = [(match.lastgroup or "", match[0]) for match in TOKEN.finditer(text)]
+    if 0 < sum([token in OPERATORS for _, token in tokens]) < len(tokens):
         tokens = [(token if token in OPERATORS else kind, token) for kind, token in tokens]
     parts = _Parser(tokens, deepest, brackets_exclude).parts("", 0)
     return combine(And, parts) if parts else NOTHING
@@ -86,6 +86,8 @@ class _Parser:
 
 def _bare_words(text: str, field: str) -> list[Node]:
     """Each word or compound is required by itself; characters of an unspaced script must stay together."""
+    if text.isascii() and text.isalnum():  # nothing to take apart
+        return [Words((fold(text),), field=field)]
     chunks = chunks_of(text)
     parts: list[Node | None] = []
     if len(chunks) > 1 and text.endswith("*") and class_of(chunks[-2]) == LETTER:

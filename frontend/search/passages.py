@@ -1,7 +1,11 @@
 """Picks the passage of a page that best answers a query, and the section that it is in."""
 
+from bisect import bisect_right
+from itertools import pairwise
+
 import numpy as np
 
+from frontend.search.highlights import atom_span
 from frontend.search.occurrences import (
     AT,
     FILLED,
@@ -14,6 +18,7 @@ from frontend.search.occurrences import (
 )
 from frontend.search.plan import Slots
 from frontend.search.rendering import LINE_BYTES, LINE_SIZE, Focus, Pen, end_line, write_line, write_snippet
+from frontend.search.results import Span
 from index_builder.format.corpus import Corpus
 from index_builder.format.groups import Groups
 from index_builder.format.lines import BODY, BOILERPLATE, DESCRIPTION, GAP, MAIN_HEADING, TITLE, URL
@@ -33,15 +38,24 @@ _HEADING_SIZE = 160  # characters
 
 def passages_of(
     corpus: Corpus, slots: Slots, documents: Array, found: Array
-) -> tuple[list[str], list[list[int]], list[list[int]]]:
-    """The pieces; the snippets' marks; and for each document where its marks end, and its anchor or -1."""
+) -> tuple[list[str], list[list[Span]], list[int]]:
+    """The pieces, each snippet's highlights, and each document's anchor or -1."""
     pen = _pen(corpus, PIECES * len(documents))
     marks, notes = (
         np.empty((LINE_SIZE * len(documents), 3), np.int16),
-        np.empty((len(documents), 2), np.int64),
+        np.empty((2, len(documents)), np.int64),
     )
     size, count = _write_passages(pen, corpus.anchors.places, slots, documents, found, marks, notes)
-    return _lines(pen, size), marks[:count].tolist(), notes.tolist()
+    texts, (starts, ends, atoms), (lasts, anchors) = (
+        _lines(pen, size),
+        marks[:count].T.tolist(),
+        notes.tolist(),
+    )
+    spans = [*zip(starts, ends, strict=True)]
+    for mark in [mark for mark, atom in enumerate(atoms) if atom >= 0]:
+        snippet = texts[PIECES * bisect_right(lasts, mark) + PIECES - 1]
+        spans[mark] = atom_span(snippet, *spans[mark], atoms[mark])
+    return texts, [spans[first:last] for first, last in pairwise([0, *lasts])], anchors
 
 
 def stored_titles(corpus: Corpus, documents: Array) -> list[str]:
@@ -50,7 +64,7 @@ def stored_titles(corpus: Corpus, documents: Array) -> list[str]:
 
 
 def _pen(corpus: Corpus, lines: int) -> Pen:
-    return Pen(corpus.text, corpus.spellings, CLASSES, np.empty(lines * LINE_BYTES, np.uint8))
+    return Pen(corpus.text, corpus.spellings, CLASSES, np.empty((lines + 1) * LINE_BYTES, np.uint8))
 
 
 def _lines(pen: Pen, size: int) -> list[str]:
@@ -90,7 +104,7 @@ def _write_passages(
         )
         size, added = write_snippet(pen, size, focus, found[:count], slots.noise, marks[marked:])
         marked += added
-        notes[place, 0], notes[place, 1] = marked, anchor
+        notes[0, place], notes[1, place] = marked, anchor
     return size, marked
 
 

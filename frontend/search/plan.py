@@ -1,8 +1,9 @@
 """What ranking and snippets look for: the query's terms with their weights, and its words in slots."""
 
 import math
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection
+from itertools import compress
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -46,64 +47,70 @@ class Plan(NamedTuple):
 def make_plan(node: Node, noise: frozenset[Words], meanings: Meanings) -> Plan:
     corpus = meanings.corpus
     groups: dict[tuple[int, ...], float] = {}  # the terms that one word stands for, and their weight
-    slot_words: list[tuple[int, int, int]] = []
+    slot_rows: list[int] = []
     slot_weights: list[float] = []
-    followers = noise_slots = 0
+    followers = noise_slots = word_count = 0
     is_complete = True
-    named: defaultdict[int, list[int]] = defaultdict(list)  # the terms in each language
-    word_count = 0
-
-    def weigh(terms: list[int], share: float) -> float:
-        weight = share * _importance(corpus, terms)
-        key = tuple(sorted(filter(corpus.postings.count, terms)))
-        groups[key] = weight + groups.get(key, 0)
-        return weight
+    named: dict[int, list[int]] = {}  # the terms in each language
 
     # Sorted, so that the outcome is the same to the last bit however the query was typed.
-    for part in sorted({*sought(node)}, key=repr) + sorted(noise, key=repr):
+    for part in _in_order({*sought(node)}) + _in_order(noise):
         if isinstance(part, Prefix):
             expansion = meanings.of_prefix(part)
             commonest = np.argsort(corpus.vocabulary.uses[expansion.words], kind="stable")[-PREFIX_WORDS:]
             is_complete &= len(expansion.words) <= PREFIX_WORDS
             words = expansion.words[commonest].tolist()
-            places = [(words, words, weigh(expansion.ranked_terms, _PREFIX_SHARE))]
+            places = [
+                (words, words, _weigh(groups, corpus, expansion.ranked_terms, expansion.uses, _PREFIX_SHARE))
+            ]
         else:
             share = _NOISE_SHARE if part in noise else part.repeats
-            for whole in part.wholes:
-                weigh(meanings.of(whole).terms, share * _WHOLE_SHARE)
+            for whole in map(meanings.of, part.wholes):
+                _weigh(groups, corpus, whole.terms, whole.uses, share * _WHOLE_SHARE)
             share *= _PART_SHARE if part.wholes else 1.0
             places = []
-            for meaning in meanings.of_words(part):
-                places.append((meaning.words, meaning.as_typed, weigh(meaning.terms, share)))
+            for words, as_typed, terms, uses, _ in meanings.of_words(part):
+                places.append((words, as_typed, _weigh(groups, corpus, terms, uses, share)))
                 word_count += 1
-                for term in meaning.terms:
-                    named[corpus.vocabulary.language_of(term)].append(term)
-        is_complete &= len(slot_weights) + len(places) <= SLOTS
-        for place, (words, as_typed, weight) in enumerate(places[: SLOTS - len(slot_weights)]):
+                for term in terms:
+                    named.setdefault(corpus.vocabulary.language_of(term), []).append(term)
+        first = len(slot_weights)
+        is_complete &= first + len(places) <= SLOTS
+        for words, as_typed, weight in places[: SLOTS - first]:
             bit = 1 << len(slot_weights)
-            followers |= bit if place else 0
+            followers |= bit if len(slot_weights) > first else 0
             noise_slots |= bit if part in noise else 0
-            slot_words += [(word, bit | TYPED * (word in as_typed), 0) for word in words]
+            for word in words:
+                slot_rows += word, bit | TYPED if word in as_typed else bit, 0
             slot_weights.append(weight)
 
     scale = UNIT / (math.hypot(*groups.values()) or 1)
-    terms = [
-        (term, max(round(weight * scale), 1)) for group, weight in groups.items() if weight for term in group
+    weighted = [
+        (term, round(weight * scale) or 1) for group, weight in groups.items() if weight for term in group
     ]
-    terms.sort(key=lambda term: -term[1])
-    rows, weights = _rows(slot_words, 3), np.array([weight * scale for weight in slot_weights])
+    weighted.sort(key=itemgetter(1), reverse=True)
+    rows, weights = (
+        np.array(slot_rows, np.int64).reshape(-1, 3),
+        np.array([it * scale for it in slot_weights]),
+    )
     slots = Slots(rows, sieve_for(corpus.word_tokens, rows), weights, followers, noise_slots)
     codes = [sum(map(term_code, name)) & CODE_MASK for name in named.values() if len(name) == word_count]
-    return Plan(_rows(terms, 2), slots, np.array(codes, np.int64), is_complete)
+    return Plan(np.array(weighted, np.int64).reshape(-1, 2), slots, np.array(codes, np.int64), is_complete)
 
 
-def _importance(corpus: Corpus, terms: list[int]) -> float:
+def _in_order(parts: Collection[Words | Prefix]) -> list[Words | Prefix]:
+    return sorted(parts, key=repr) if len(parts) > 1 else [*parts]
+
+
+def _weigh(
+    groups: dict[tuple[int, ...], float], corpus: Corpus, terms: list[int], uses: int, share: float
+) -> float:
     """Rare words matter more, and so do those that a page repeats if it has them at all: topics, not filler."""
-    if not (count := min(sum(map(corpus.postings.count, terms)), corpus.size)):
+    counts = [*map(corpus.postings.count, terms)]
+    if not (count := min(sum(counts), corpus.size)):
         return 0.0
-    uses = min(sum(map(corpus.vocabulary.uses_of, terms)) / count, _MOST_USES)
-    return math.log(1 + (corpus.size - count + 0.5) / (count + 0.5)) * math.sqrt(uses)
-
-
-def _rows(rows: Sequence[tuple[int, ...]], width: int) -> Array:
-    return np.array(rows, np.int64).reshape(-1, width)
+    rarity = math.log(1 + (corpus.size - count + 0.5) / (count + 0.5))
+    weight = share * rarity * math.sqrt(min(uses / count, _MOST_USES))
+    key = tuple(sorted(compress(terms, counts)))
+    groups[key] = weight + groups.get(key, 0)
+    return weight

@@ -1,6 +1,6 @@
 """A parsed query. Trees compare equal whatever the order of their parts, so a tree is also a cache key."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import pairwise
 
 import msgspec
@@ -45,8 +45,10 @@ NOTHING = Or(frozenset())
 
 
 def combine(kind: type[And] | type[Or], parts: Iterable[Node]) -> Node:
-    flat = frozenset(inner for part in parts for inner in (part.parts if isinstance(part, kind) else (part,)))
-    return next(iter(flat)) if len(flat) == 1 else kind(flat)
+    flat: set[Node] = set()
+    for part in parts:
+        flat.update(part.parts if isinstance(part, kind) else (part,))
+    return flat.pop() if len(flat) == 1 else kind(frozenset(flat))
 
 
 def negate(node: Node) -> Node:
@@ -57,16 +59,13 @@ def required_parts(node: Node) -> frozenset[Node]:
     return node.parts if isinstance(node, And) else frozenset((node,))
 
 
-def sought(node: Node, is_excluded: bool = False) -> Iterator[Words | Prefix]:
+def sought(node: Node, is_excluded: bool = False) -> list[Words | Prefix]:
     """The words that count for a page, as opposed to against it."""
-    if isinstance(node, Words | Prefix):
-        if not is_excluded:
-            yield node
-    elif isinstance(node, Not):
-        yield from sought(node.part, not is_excluded)
-    elif not isinstance(node, Filter):
-        for part in node.parts:
-            yield from sought(part, is_excluded)
+    if isinstance(node, (Words, Prefix)):
+        return [] if is_excluded else [node]
+    if isinstance(node, Not):
+        return sought(node.part, not is_excluded)
+    return [] if isinstance(node, Filter) else [it for part in node.parts for it in sought(part, is_excluded)]
 
 
 def without_noise(node: Node, noise: frozenset[str], dropped: set[Words]) -> Node:
@@ -82,8 +81,10 @@ def without_noise(node: Node, noise: frozenset[str], dropped: set[Words]) -> Nod
         and not (part.exact or part.field)
         and " ".join(part.wholes or part.words) in noise
     }
+    if not idle and all(isinstance(part, Words) for part in node.parts):
+        return node
     rest = node.parts - idle
-    if idle and not any(any(sought(part)) for part in rest):
+    if idle and not any(sought(part) for part in rest):
         return node
     dropped |= idle
     return combine(And, (without_noise(part, noise, dropped) for part in rest))
@@ -98,7 +99,7 @@ def loosened(node: Node) -> Node:
             wanted += [Words(pair, field=part.field) for pair in pairwise(part.words)]
         elif isinstance(part, Words) and not part.exact and part.wholes and len(part.words) > 1:
             wanted += [part, *(Words((word,), field=part.field) for word in part.words)]
-        elif any(sought(part)) and not isinstance(part, Not):
+        elif sought(part) and not isinstance(part, Not):
             wanted.append(part)
         else:
             conditions.append(part)

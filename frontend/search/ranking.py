@@ -1,11 +1,11 @@
 """Ranks a query's hits in two steps: all by their stored scores, then the best few by where the words stand."""
 
-from frontend.search.best_hits import best_keys, documents_of, scores_of
+from frontend.search.best_hits import best_keys, scores_of
 from frontend.search.bitmaps import size_of
 from frontend.search.effort import Effort
 from frontend.search.plan import UNIT, make_plan
 from frontend.search.query import Node, Words
-from frontend.search.rescoring import RESCORED, gains_of
+from frontend.search.rescoring import RESCORED, rescore
 from frontend.search.scope import Scope
 from index_builder.kernels import Array
 
@@ -37,12 +37,12 @@ class Ranking:
     def rescored(self, keys: Array) -> Array:
         keys.sort()
         leaders = keys[-RESCORED:]
-        leaders += self.gains(documents_of(leaders)).sum(axis=1) << 32
+        self.rescore(leaders)
         leaders.sort()
         return keys[::-1]
 
-    def gains(self, documents: Array) -> Array:
-        return gains_of(self.scope.corpus, self.plan, documents, self.scope.searchable.rooms.room)
+    def rescore(self, keys: Array) -> Array:
+        return rescore(self.scope.corpus, self.plan, keys, self.scope.searchable.rooms.room)
 
 
 def shown_scores(keys: Array) -> list[float]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from frontend.search.occurrences import AT, FILLED
+from index_builder.format.hashing import first_bytes
 from index_builder.format.lines import BODY, BOILERPLATE, LINE_KINDS, MAIN_HEADING
 from index_builder.format.stored_text import (
     StoredText,
@@ -14,11 +15,11 @@ from index_builder.format.stored_text import (
     token_at,
 )
 from index_builder.format.strings import Strings
-from index_builder.kernels import Array, inlined, kernel, load_word, store_word
+from index_builder.kernels import Array, count_ones, inlined, kernel, load_word, store_word, wide
 from index_builder.text.chunks import LETTER, SPACE, character_at
 
 LINE_SIZE = 1000  # the most characters of a line or a snippet, whatever its words are
-LINE_BYTES = 4 * LINE_SIZE + 50
+LINE_BYTES = 4 * LINE_SIZE + 50  # and while one is being written, as many again
 
 _SNIPPET_SIZE = 220  # characters; one of three or four bytes counts double, as it is twice as wide
 _LEAD, _SHORT_LEAD = (
@@ -26,6 +27,7 @@ _LEAD, _SHORT_LEAD = (
     5,
 )  # the most words of a snippet before its focus: from a sentence's start, and otherwise
 _REACH = 64  # the most words after it
+_TOP_BITS = ~0x7F7F7F7F7F7F7F7F
 _ELLIPSIS = int.from_bytes("…".encode(), "little")
 _MIDDLE_DOT = int.from_bytes("·".encode(), "little")
 _FULL_STOP = int.from_bytes("。".encode(), "little")
@@ -112,10 +114,12 @@ def write_snippet(
 
 @inlined
 def _mark(pen: Pen, marks: Array, count: int, start: int, end: int, atom: int, at: int, rest: int) -> int:
-    """A chunk whose every atom is marked gets one row, with -1 for its atom."""
+    """A chunk whose every atom is marked gets one row, with -1 for its atom. Such rows are joined if they touch."""
     is_last = not _is_silent(pen, token_at(pen.text, at + 1, rest + rest_size(pen.text, at)))
     if is_last and (atom == 0 or (atom <= count and marks[count - atom, 0] == start)):
         count, atom = count - atom, -1
+        if count and marks[count - 1, 1] == start and marks[count - 1, 2] < 0:
+            count, start = count - 1, marks[count - 1, 0]
     marks[count, 0], marks[count, 1], marks[count, 2] = start, end, atom
     return count + 1
 
@@ -131,19 +135,25 @@ def _spell(
 ) -> tuple[int, int, int, bool]:
     """Returns the new size and count of characters, how many of those added are wide, and whether a word is last."""
     data, out, wide_ones = pen.spellings.data, pen.out, 0
-    first, end = pen.spellings.offsets[np.uintp(token)], pen.spellings.offsets[np.uintp(token + 1)]
+    first, end = (
+        wide(pen.spellings.offsets[np.uintp(token)]),
+        wide(pen.spellings.offsets[np.uintp(token + 1)]),
+    )
     if first == end:
         return size, characters, 0, is_after_word
     is_word = character_at(data, pen.classes, first)[0] == LETTER
     out[np.uintp(size)] = SPACE
     size, characters = size + (is_word & is_after_word), characters + (is_word & is_after_word)
-    for byte in data[first:end]:
-        if byte & 0xC0 != 0x80:
-            if characters > LINE_SIZE:
-                break
-            characters, wide_ones = characters + 1, wide_ones + (byte >= 0xE0)
-        out[np.uintp(size)] = byte
-        size += 1
+    end = min(end, first + 4 * LINE_SIZE + 8)
+    for at in range(first, end, 8):
+        word = first_bytes(data, at, end - at)
+        store_word(out, size + at - first, word)
+        characters -= count_ones(word & ~(word << 1) & _TOP_BITS)  # the bytes that continue a character
+        wide_ones += count_ones(word & word << 1 & word << 2 & _TOP_BITS)
+    size, characters = size + end - first, characters + end - first
+    while characters > LINE_SIZE + 1:
+        size -= 1
+        characters -= out[size] & 0xC0 != 0x80
     return size, characters, wide_ones, is_word
 
 

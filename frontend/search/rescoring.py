@@ -4,13 +4,14 @@ import math
 
 import numpy as np
 
+from frontend.search.best_hits import document_of
 from frontend.search.occurrences import (
     AS_TYPED,
     FILLED,
     KIND,
     POSITION,
     Room,
-    expect_documents,
+    expect_document,
     find_occurrences,
     line_fit,
 )
@@ -19,7 +20,7 @@ from index_builder.format.corpus import Corpus
 from index_builder.format.lines import BOILERPLATE, MAIN_HEADING, TITLE
 from index_builder.format.names import Names
 from index_builder.format.stored_text import StoredText
-from index_builder.kernels import Array, inlined, kernel, lowest_one
+from index_builder.kernels import Array, inlined, kernel, lowest_one, prefetch, wide
 
 RESCORED = 20
 GAINS = ("closeness", "whole heading", "whole name", "exact words")
@@ -42,19 +43,10 @@ _CLOSENESS, _TITLE, _HEADINGS, _RECALL, _PRECISION = 0, 2, 3, 7, 8
 _FRAGMENT, _LINK, _MORE_LINKS, _EXACT = 9, 10, 11, 12
 
 
-def gains_of(corpus: Corpus, plan: Plan, documents: Array, room: Room) -> Array:
-    """A row of GAINS for each document. None is negative, so the hits that are scored again stay on top."""
-    gains = np.empty((len(documents), len(GAINS)), np.int64)
-    _rescore(
-        corpus.text,
-        corpus.names,
-        plan.slots,
-        plan.codes,
-        WEIGHTS,
-        documents,
-        room,
-        gains,
-    )
+def rescore(corpus: Corpus, plan: Plan, keys: Array, room: Room) -> Array:
+    """Raise some keys, and return a row of GAINS for each. None is negative, so these hits stay on top."""
+    gains = np.empty((len(keys), len(GAINS)), np.int64)
+    _rescore(corpus.text, corpus.names, plan.slots, plan.codes, WEIGHTS, keys, *room, gains)
     return gains
 
 
@@ -65,17 +57,26 @@ def _rescore(
     slots: Slots,
     codes: Array,
     weights: Array,
-    documents: Array,
-    room: Room,
+    keys: Array,
+    found: Array,
+    by_slot: Array,
     gains: Array,
 ) -> None:
-    expect_documents(text, documents)
-    for place in range(len(documents)):
-        count = find_occurrences(text, slots, documents[place], room.found)
-        gains[place, 0] = _closeness(slots, room.found, count, room.by_slot, weights)
-        gains[place, 1] = UNIT * _heading_fit(text, slots, room.found, count, weights)
-        gains[place, 2] = UNIT * _name_fit(names, documents[place], codes, weights)
-        gains[place, 3] = _exactness(slots, room.found, count, room.by_slot, weights)
+    for key in keys:
+        prefetch(text.starts, document_of(key))
+        prefetch(names.offsets, document_of(key))
+    for key in keys:
+        expect_document(text, document_of(key))
+        prefetch(names.entries, wide(names.offsets[document_of(key)]))
+    for place in range(len(keys)):
+        document = document_of(keys[place])
+        count = find_occurrences(text, slots, document, found)
+        gains[place, 0] = _closeness(slots, found, count, by_slot, weights)
+        gains[place, 1] = UNIT * _heading_fit(text, slots, found, count, weights)
+        gains[place, 2] = UNIT * _name_fit(names, document, codes, weights)
+        gains[place, 3] = _exactness(slots, found, count, by_slot, weights)
+        for gain in gains[place]:
+            keys[place] += gain << 32
 
 
 @inlined
@@ -107,7 +108,8 @@ def _closeness(slots: Slots, found: Array, count: int, nearness: Array, weights:
             slot = lowest_one(filled)
             filled &= filled - 1
             if previous >= 0 and previous != slot:
-                gain = 1 / max(found[row, POSITION] - previous_position, 1) ** 2
+                distance = max(found[row, POSITION] - previous_position, 1)
+                gain = 1 / (distance * distance)
                 nearness[slot] += gain
                 nearness[previous] += gain
             previous, previous_position = slot, found[row, POSITION]

@@ -103,6 +103,11 @@ class View:
         page = int(self.index.address_pages[address])
         return page if self.pages.flags[page] else None
 
+    def display_urls(self, urls: list[str]) -> list[str]:
+        """Most need no change, and one look at them all tells."""
+        together = " ".join(urls)
+        return urls if self.display_url(together) == together else [*map(self.display_url, urls)]
+
     def display_url(self, url: str) -> str:
         readable = self.blacklists.words.mask(unquote(url))
         if readable.isprintable():

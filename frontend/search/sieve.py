@@ -25,7 +25,7 @@ class Sieve(NamedTuple):
 
 def sieve_for(tokens: WordTokens, rows: Array, groups: int = 1) -> Sieve:
     """Each row has a word, the bits that its tokens are to get, and a group. They are in order of group."""
-    cells = 1 << (8 * _count_tokens(tokens.of_word.offsets, rows) + 32).bit_length()
+    cells = 1 << (4 * _count_tokens(tokens.of_word.offsets, rows) + 32).bit_length()
     sieve = Sieve(np.zeros((cells, 2), np.int64), np.zeros((groups, _COVER_SIZE), np.uint8))
     _fill(tokens, rows, *sieve)
     return sieve

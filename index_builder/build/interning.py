@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from index_builder.format.hashing import first_bytes, hash_of, is_equal, mix
 from index_builder.format.strings import Strings
 from index_builder.kernels import (
     PADDING,
@@ -11,7 +12,6 @@ from index_builder.kernels import (
     bytes_between,
     inlined,
     kernel,
-    load_word,
     lowest_one,
     prefetch,
     store_word,
@@ -24,7 +24,6 @@ _HOME = 2
 _LONG = 16
 _BREAK = ord("\n")
 _PADDED = len(PADDING)
-_MULTIPLIER = 0x2545F4914F6CDD1D
 
 
 class Table(NamedTuple):
@@ -85,26 +84,6 @@ class Interner:
         self.table = Table(slots, data, offsets, languages, *rest)
 
 
-@inlined
-def _first_bytes(text: Array, at: int, count: int) -> int:
-    bits = 4 * min(max(count, 0), 8)
-    return load_word(text, at) & (1 << bits << bits) - 1
-
-
-@inlined
-def _mix(state: int, word: int) -> int:
-    state = (state ^ word) * _MULTIPLIER
-    return state ^ (state >> 32 & 0xFFFFFFFF)
-
-
-@inlined
-def _hash(text: Array, start: int, end: int) -> int:
-    state = _mix(0, end - start)
-    for at in range(start, end, 8):
-        state = _mix(state, _first_bytes(text, at, end - at))
-    return _mix(state, 0)
-
-
 @kernel
 def hash_lines(text: Array, size: int, hashes: Array) -> None:
     """Each line starts with its break."""
@@ -114,22 +93,12 @@ def hash_lines(text: Array, size: int, hashes: Array) -> None:
         while end < size and not bytes_between(text, end, _BREAK, _BREAK + 1):
             end += 64
         end = min(end + lowest_one(bytes_between(text, min(end, size), _BREAK, _BREAK + 1)), size)
-        hashes[line], start = _hash(text, start, end), end
+        hashes[line], start = hash_of(text, start, end), end
 
 
 @inlined
 def _home(head: int, tail: int, language: int) -> int:
-    return _mix(_mix(language, head), tail)
-
-
-@inlined
-def _equal(text: Array, start: int, size: int, data: Array, offsets: Array, number: int) -> bool:
-    differences = size ^ offsets[number + 1] - offsets[number]
-    for at in range(0, 0 if differences else size, 8):
-        differences |= _first_bytes(text, start + at, size - at) ^ _first_bytes(
-            data, offsets[number] + at, size - at
-        )
-    return bool(differences == 0)
+    return mix(mix(language, head), tail)
 
 
 @kernel
@@ -143,11 +112,11 @@ def intern(table: Table, text: Array, starts: Array, ends: Array, languages: Arr
         for row in range(batch):
             start = starts[np.uintp(first + row)]
             size = ends[np.uintp(first + row)] - start
-            head = _first_bytes(text, start, size)
+            head = first_bytes(text, start, size)
             if size < _LONG:
-                tail = _first_bytes(text, start + 8, size - 8) | size << 56
+                tail = first_bytes(text, start + 8, size - 8) | size << 56
             else:
-                tail = _hash(text, start, start + size) & (1 << 56) - 1 | _LONG << 56
+                tail = hash_of(text, start, start + size) & (1 << 56) - 1 | _LONG << 56
             slot = _home(head, tail, wide(languages[np.uintp(first + row)])) & mask
             keys[row, _HEAD], keys[row, _TAIL], keys[row, _HOME] = head, tail, slot
             prefetch(slots, 3 * slot)
@@ -164,7 +133,7 @@ def intern(table: Table, text: Array, starts: Array, ends: Array, languages: Arr
             while entry:
                 key = slots[np.uintp(slot), _HEAD] ^ head | slots[np.uintp(slot), _TAIL] ^ tail
                 if key | entry & 0xFF ^ language == 0 and (
-                    size < _LONG or _equal(text, start, size, data, offsets, (entry >> 8) - 1)
+                    size < _LONG or is_equal(text, start, size, data, offsets, (entry >> 8) - 1)
                 ):
                     break
                 slot = slot + 1 & mask
@@ -174,7 +143,7 @@ def intern(table: Table, text: Array, starts: Array, ends: Array, languages: Arr
                 if count == len(kept_languages) or offsets[count] + size + _PADDED > len(data):
                     return first + row
                 for at in range(0, size, 8):
-                    store_word(data, offsets[count] + at, _first_bytes(text, start + at, size - at))
+                    store_word(data, offsets[count] + at, first_bytes(text, start + at, size - at))
                 offsets[count + 1], kept_languages[count] = offsets[count] + size, language
                 table.size[0] = count + 1
                 entry = count + 1 << 8 | language

@@ -12,6 +12,7 @@ from index_builder.format.lines import LINE_KINDS
 from index_builder.format.strings import Strings
 from index_builder.format.token_code import TokenCode, plan_code
 from index_builder.format.tokens import write_tokens
+from index_builder.format.vocabulary import are_parts
 from index_builder.kernels import PADDING, Array, offsets_of
 
 
@@ -39,6 +40,11 @@ def choose_tokens(
     uses = np.bincount(models, (counts * (lexicon.widths != BREAK))[owners], len(owners)).astype(np.int64)
     used = np.flatnonzero(uses)
     first_words = np.append(place_words.items, 0)[place_words.offsets[used]]
+    # Those with parts go together, so that a scan for a part lets few others through.
+    has_parts = (
+        np.diff(offsets_of(are_parts(lexicon.words, place_words.items))[place_words.offsets])[used] > 0
+    )
+    first_words += has_parts * np.int32(lexicon.words.size)
     code, order = plan_code(uses[used], np.where(lexicon.widths[owners[used]] > 0, first_words, -1))
     tokens = used[order]
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from index_builder.format.container import Container, ContainerWriter
 from index_builder.format.groups import Groups
+from index_builder.format.hashing import Finder
 from index_builder.format.strings import Strings
 from index_builder.kernels import Array
 from index_builder.text.languages import stems_of
@@ -65,7 +66,8 @@ class Vocabulary:
         self._word_data, self._word_offsets = self.words.data.data, self.words.offsets.data
         each_term = Groups(np.arange(self.words.size + 1, dtype=np.int32), self.word_terms)
         self._term_offsets, term_words = each_term.inverted(self.terms.size)
-        self._term_words = term_words.data
+        self._term_words, self._term_finder = term_words.data, Finder.of(self.terms)
+        self._endings = [(language, key_ending(language)) for language in self.languages]
 
     def word(self, number: int) -> Word:
         return word_of_key(self.words.at(number))
@@ -85,19 +87,15 @@ class Vocabulary:
 
     def terms_for(self, folded: str) -> list[int]:
         """The term that a word stands for in each language that has it."""
-        terms: list[int] = []
-        for language in self.languages:
-            terms += self.terms.starting_with(stems_of([folded], language)[0] + key_ending(language))
-        return terms
+        find = self._term_finder.find
+        terms = [find(stems_of([folded], language)[0] + ending) for language, ending in self._endings]
+        return [term for term in terms if term >= 0] if -1 in terms else terms
 
     def language_of(self, term: int) -> int:
         return int(self.terms.data.item(self.terms.offsets.item(term + 1) - 1) - _FIRST_LETTER)
 
     def words_of(self, term: int) -> list[int]:
         return self._term_words[self._term_offsets.item(term) : self._term_offsets.item(term + 1)].tolist()
-
-    def uses_of(self, term: int) -> int:
-        return sum(map(self.uses.item, self.words_of(term)))
 
     def word_counts(self, terms: Array) -> Array:
         counts: Array = self._term_offsets[terms + 1] - self._term_offsets[terms]

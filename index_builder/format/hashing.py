@@ -1,0 +1,80 @@
+"""Hashing and comparing bytes in kernels, and finding one string among many."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from index_builder.format.strings import Strings
+from index_builder.kernels import PADDING, Array, inlined, kernel, load_word, wide
+
+_PADDED = len(PADDING)
+_MULTIPLIER = 0x2545F4914F6CDD1D
+
+
+class Finder(NamedTuple):
+    data: Array
+    offsets: Array
+    cells: Array  # a hash table of 1 + each string's number
+
+    @classmethod
+    def of(cls, strings: Strings) -> "Finder":
+        finder = cls(*strings, np.zeros(strings.size * 3 // 2 + 1, np.int32))
+        _fill(*finder)
+        return finder
+
+    def find(self, text: str) -> int:
+        """Its number, or -1."""
+        return _find(*self, np.frombuffer(text.encode() + PADDING, np.uint8))
+
+
+@inlined
+def first_bytes(text: Array, at: int, count: int) -> int:
+    bits = 4 * min(max(count, 0), 8)
+    return load_word(text, at) & (1 << bits << bits) - 1
+
+
+@inlined
+def mix(state: int, word: int) -> int:
+    state = (state ^ word) * _MULTIPLIER
+    return state ^ (state >> 32 & 0xFFFFFFFF)
+
+
+@inlined
+def hash_of(text: Array, start: int, end: int) -> int:
+    state = mix(0, end - start)
+    for at in range(start, end, 8):
+        state = mix(state, first_bytes(text, at, end - at))
+    return mix(state, 0)
+
+
+@inlined
+def is_equal(text: Array, start: int, size: int, data: Array, offsets: Array, number: int) -> bool:
+    differences = size ^ offsets[number + 1] - offsets[number]
+    for at in range(0, 0 if differences else size, 8):
+        differences |= first_bytes(text, start + at, size - at) ^ first_bytes(
+            data, offsets[number] + at, size - at
+        )
+    return bool(differences == 0)
+
+
+@inlined
+def _home(text: Array, start: int, end: int, cells: Array) -> int:
+    return (hash_of(text, start, end) & 0x7FFFFFFF) * len(cells) >> 31
+
+
+@kernel
+def _fill(data: Array, offsets: Array, cells: Array) -> None:
+    for number in range(len(offsets) - 1):
+        cell = _home(data, wide(offsets[number]), wide(offsets[number + 1]), cells)
+        while cells[cell]:
+            cell = (cell + 1) % len(cells)
+        cells[cell] = number + 1
+
+
+@kernel
+def _find(data: Array, offsets: Array, cells: Array, key: Array) -> int:
+    size = len(key) - _PADDED
+    cell = _home(key, 0, size, cells)
+    while cells[cell] and not is_equal(key, 0, size, data, offsets, cells[cell] - 1):
+        cell = (cell + 1) % len(cells)
+    return wide(cells[cell]) - 1
