@@ -1,6 +1,6 @@
 """Answers one parsed request."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from frontend.search.cache import Answer
 from frontend.search.effort import Effort
@@ -15,7 +15,7 @@ from frontend.search.scope import Scope, View
 _RARE = 2  # uses
 
 
-class Request(NamedTuple):
+class Request(Struct, frozen=True, gc=False):
     """All that an answer depends on, within one view."""
 
     node: Node
@@ -50,9 +50,11 @@ def _doubtful_words(ranking: Ranking) -> list[str]:
     """Those that no page spells so; and if nothing is found, also those so rare that they may be a page's slip."""
     meanings, lengths = ranking.meanings, ranking.scope.corpus.vocabulary.uses
     return sorted(
-        word
-        for part in sought(ranking.node)
-        if isinstance(part, Words) and part.field != "inurl"
-        for word in part.words
-        if sum(map(lengths.item, meanings.of(word, part.exact).as_typed)) <= (0 if ranking.total else _RARE)
+        [
+            word
+            for part in sought(ranking.node)
+            if isinstance(part, Words) and part.field != "inurl"
+            for word in part.words
+            if sum(map(lengths.item, meanings.of(word).as_typed)) <= (0 if ranking.total else _RARE)
+        ]
     )

@@ -3,14 +3,15 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Hashable
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from frontend.search.results import Hit
 
 _URLS_PER_ENTRY = 50  # on average; an answer with a great many hits pushes out more than its share
 
 
-class Answer(NamedTuple):
+class Answer(Struct, gc=False):
     total: int
     hits: list[Hit]
     doubtful: list[str]  # the query's words that may be misspelt

@@ -39,7 +39,7 @@ class ImageRanking:
         hits = []
         for image, image_url, alt, title, score in zip(
             images,
-            index.image_addresses.urls.take(images.tolist()),
+            index.image_addresses.urls.take(images),
             titles_of(view.images, uses.tolist()),
             titles_of(view.pages, best_pages),
             shown_scores(keys),

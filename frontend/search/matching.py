@@ -1,7 +1,6 @@
 """Which documents match a query: exactly, as a bitmap."""
 
 from collections.abc import Callable, Sequence
-from functools import reduce
 
 import numpy as np
 
@@ -23,7 +22,9 @@ class Matcher:
         if isinstance(node, Words):
             found = self._words(node, within)
         elif isinstance(node, And):
-            found = reduce(lambda left, part: self.matches(part, left), sorted(node.parts, key=_cost), within)
+            found = within
+            for part in sorted(node.parts, key=_cost):
+                found = self.matches(part, found)
         elif isinstance(node, Or):
             left = within
             for part in sorted(node.parts, key=_cost):
@@ -46,15 +47,17 @@ class Matcher:
 
     def _having_terms(self, node: Words, within: Array) -> Array:
         if node.field != "inurl":  # the postings leave out words that only the URL has
-            for meaning in self.meanings.of_words(node):
-                within = within & documents_with(self._corpus.postings, meaning.terms)
+            for word in node.words:
+                within = within & documents_with(self._corpus.postings, self.meanings.of(word).terms)
         return within
 
     def _words(self, node: Words, within: Array) -> Array:
-        meanings, within = self.meanings.of_words(node), self._having_terms(node, within)
-        if len(meanings) == 1 and not node.field and len(meanings[0].words) == meanings[0].spellings:
-            return within
-        return self._phrase([meaning.words for meaning in meanings], node.field, within)
+        meanings, within = self.meanings, self._having_terms(node, within)
+        entries = [*map(meanings.of, node.words)]
+        slots = [meanings.matching(entry, node.exact) for entry in entries]
+        if len(slots) == 1 and not node.field and len(slots[0]) == len(entries[0].words):
+            return within  # every spelling of its terms will do
+        return self._phrase(slots, node.field, within)
 
     def _phrase(self, slots: Sequence[list[int] | Array], field: str, within: Array) -> Array:
         arrays = [np.asarray(words, np.int64) for words in slots]

@@ -5,20 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from frontend.search.effort import Effort
-from frontend.search.query import Prefix, Words
+from frontend.search.query import Prefix
 from index_builder.format.corpus import Corpus
+from index_builder.format.vocabulary import Entry
 from index_builder.kernels import Array
 from index_builder.rules import WordRules
 
 _RANKED_COMPLETIONS = 8
-
-
-class Meaning(NamedTuple):
-    words: list[int]  # the spellings that match
-    as_typed: list[int]  # those that are no inflection of the word, and no part of another
-    terms: list[int]  # the terms that they belong to
-    uses: int  # of those terms
-    spellings: int  # how many those terms have; if they all match, the postings alone will do
+_NOTHING = Entry([], [], [], [], 0)
 
 
 class Expansion(NamedTuple):
@@ -37,29 +31,20 @@ class Meanings:
 
     def __init__(self, corpus: Corpus, rules: WordRules, effort: Effort) -> None:
         self.corpus, self.effort, self._rules = corpus, effort, rules or None
-        self._meanings: dict[tuple[str, bool], Meaning] = {}
+        self._entries: dict[str, Entry] = {}
         self._expansions: dict[str, Expansion] = {}
 
-    def of_words(self, node: Words) -> list[Meaning]:
-        return [self.of(word, node.exact) for word in node.words]
+    def of(self, word: str) -> Entry:
+        if (entry := self._entries.get(word)) is None:
+            self.effort.spend(10 + self.corpus.size / 5000)
+            is_blocked = self._rules and self._rules.spans(word)
+            entry = self._entries[word] = _NOTHING if is_blocked else self.corpus.vocabulary.look_up(word)
+        return entry
 
-    def of(self, word: str, exact: bool = False) -> Meaning:
-        if (meaning := self._meanings.get((word, exact))) is None:
-            meaning = self._meanings[word, exact] = self._look_up(word, exact)
-        return meaning
-
-    def _look_up(self, word: str, exact: bool) -> Meaning:
-        vocabulary = self.corpus.vocabulary
-        self.effort.spend(10 + self.corpus.size / 5000)
-        if self._rules and self._rules.spans(word):
-            return Meaning([], [], [], 0, 0)
-        terms = vocabulary.terms_for(word)
-        inflections = [number for term in terms for number in vocabulary.words_of(term)]
-        as_typed = vocabulary.spelled(word, inflections)
-        words = as_typed if exact else inflections
-        if self._rules:
-            words = self.unblocked(np.array(words, np.int64)).tolist()
-        return Meaning(words, as_typed, terms, sum(map(vocabulary.uses.item, inflections)), len(inflections))
+    def matching(self, entry: Entry, exact: bool) -> list[int]:
+        """The spellings that match."""
+        words = entry.as_typed if exact else entry.words
+        return self.unblocked(np.array(words, np.int64)).tolist() if self._rules else words
 
     def of_prefix(self, node: Prefix) -> Expansion:
         if node.text not in self._expansions:
@@ -70,11 +55,11 @@ class Meanings:
             terms, places, counts = np.unique(
                 vocabulary.word_terms[words], return_inverse=True, return_counts=True
             )
-            is_whole = counts == vocabulary.word_counts(terms)
+            is_whole = counts == vocabulary.term_words.sizes(terms)
             commonest = terms[
                 np.argsort(offsets[terms] - offsets[terms + 1], kind="stable")[:_RANKED_COMPLETIONS]
             ]
-            uses = sum(int(vocabulary.uses[vocabulary.words_of(term)].sum()) for term in commonest)
+            uses = int(vocabulary.uses[vocabulary.term_words.take(commonest).items].sum())
             self._expansions[node.text] = Expansion(
                 words, terms[is_whole], terms[~is_whole], words[~is_whole[places]], commonest.tolist(), uses
             )

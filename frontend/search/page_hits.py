@@ -18,7 +18,7 @@ _UNSAFE_IN_FRAGMENT = re.compile(r'[^!-~]|["<>`]')
 
 
 def bare_hits(view: View, keys: Array) -> list[Hit]:
-    return list(map(Hit, view.index.addresses.urls.take(documents_of(keys).tolist()), shown_scores(keys)))
+    return list(map(Hit, view.index.addresses.urls.take(documents_of(keys)), shown_scores(keys)))
 
 
 def page_hits(view: View, ranking: Ranking, keys: Array) -> list[PageHit]:
@@ -36,7 +36,7 @@ def page_hits(view: View, ranking: Ranking, keys: Array) -> list[PageHit]:
         ranking.meanings.effort.spend(150 * len(keys))
         highlights = list(map(Highlighter(ranking.node, ranking.plan, ranking.meanings).spans, snippets))
 
-    urls, pageranks = index.addresses.urls.take(documents.tolist()), index.pageranks[documents].tolist()
+    urls, pageranks = index.addresses.urls.take(documents), index.pageranks.take(documents).tolist()
     columns = titles, descriptions, snippets, highlights, pageranks, view.display_urls(urls)
     hits = list(map(PageHit, urls, shown_scores(keys), *columns, index.filetypes.names_of(documents)))
     for place, anchor in [(place, anchor) for place, anchor in enumerate(anchors) if anchor >= 0]:

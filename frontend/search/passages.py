@@ -28,6 +28,7 @@ from index_builder.format.stored_text import (
     takes_position,
     words_in_line,
 )
+from index_builder.format.strings import texts_in
 from index_builder.kernels import Array, inlined, kernel, wide
 from index_builder.text.chunks import CLASSES
 
@@ -47,7 +48,7 @@ def passages_of(
     )
     size, count = _write_passages(pen, corpus.anchors.places, slots, documents, found, marks, notes)
     texts, (starts, ends, atoms), (lasts, anchors) = (
-        _lines(pen, size),
+        texts_in(pen.out, size),
         marks[:count].T.tolist(),
         notes.tolist(),
     )
@@ -60,15 +61,11 @@ def passages_of(
 
 def stored_titles(corpus: Corpus, documents: Array) -> list[str]:
     pen = _pen(corpus, len(documents))
-    return _lines(pen, _write_titles(pen, documents))
+    return texts_in(pen.out, _write_titles(pen, documents))
 
 
 def _pen(corpus: Corpus, lines: int) -> Pen:
     return Pen(corpus.text, corpus.spellings, CLASSES, np.empty((lines + 1) * LINE_BYTES, np.uint8))
-
-
-def _lines(pen: Pen, size: int) -> list[str]:
-    return str(pen.out.data[:size], "utf-8").split("\n")[:-1]
 
 
 @kernel

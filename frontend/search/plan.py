@@ -1,12 +1,13 @@
 """What ranking and snippets look for: the query's terms with their weights, and its words in slots."""
 
 import math
-from collections.abc import Collection
 from itertools import compress
 from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
+from msgspec.json import encode
 
 from frontend.search.meanings import Meanings
 from frontend.search.query import Node, Prefix, Words, sought
@@ -37,7 +38,7 @@ class Slots(NamedTuple):
     noise: int
 
 
-class Plan(NamedTuple):
+class Plan(Struct, gc=False):
     terms: Array  # rows: a term, and its weight; the heaviest first
     slots: Slots
     codes: Array  # of the names that have just the query's words
@@ -54,7 +55,7 @@ def make_plan(node: Node, noise: frozenset[Words], meanings: Meanings) -> Plan:
     named: dict[int, list[int]] = {}  # the terms in each language
 
     # Sorted, so that the outcome is the same to the last bit however the query was typed.
-    for part in _in_order({*sought(node)}) + _in_order(noise):
+    for part in sorted({*sought(node)}, key=encode) + sorted(noise, key=encode):
         if isinstance(part, Prefix):
             expansion = meanings.of_prefix(part)
             commonest = np.argsort(corpus.vocabulary.uses[expansion.words], kind="stable")[-PREFIX_WORDS:]
@@ -69,11 +70,12 @@ def make_plan(node: Node, noise: frozenset[Words], meanings: Meanings) -> Plan:
                 _weigh(groups, corpus, whole.terms, whole.uses, share * _WHOLE_SHARE)
             share *= _PART_SHARE if part.wholes else 1.0
             places = []
-            for words, as_typed, terms, uses, _ in meanings.of_words(part):
-                places.append((words, as_typed, _weigh(groups, corpus, terms, uses, share)))
+            for entry in map(meanings.of, part.words):
+                weight = _weigh(groups, corpus, entry.terms, entry.uses, share)
+                places.append((meanings.matching(entry, part.exact), entry.as_typed, weight))
                 word_count += 1
-                for term in terms:
-                    named.setdefault(corpus.vocabulary.language_of(term), []).append(term)
+                for language, term in zip(entry.languages, entry.terms, strict=True):
+                    named.setdefault(language, []).append(term)
         first = len(slot_weights)
         is_complete &= first + len(places) <= SLOTS
         for words, as_typed, weight in places[: SLOTS - first]:
@@ -96,10 +98,6 @@ def make_plan(node: Node, noise: frozenset[Words], meanings: Meanings) -> Plan:
     slots = Slots(rows, sieve_for(corpus.word_tokens, rows), weights, followers, noise_slots)
     codes = [sum(map(term_code, name)) & CODE_MASK for name in named.values() if len(name) == word_count]
     return Plan(np.array(weighted, np.int64).reshape(-1, 2), slots, np.array(codes, np.int64), is_complete)
-
-
-def _in_order(parts: Collection[Words | Prefix]) -> list[Words | Prefix]:
-    return sorted(parts, key=repr) if len(parts) > 1 else [*parts]
 
 
 def _weigh(

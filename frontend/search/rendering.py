@@ -14,7 +14,7 @@ from index_builder.format.stored_text import (
     takes_position,
     token_at,
 )
-from index_builder.format.strings import Strings
+from index_builder.format.strings import TEXT_END, Strings
 from index_builder.kernels import Array, count_ones, inlined, kernel, load_word, store_word, wide
 from index_builder.text.chunks import LETTER, SPACE, character_at
 
@@ -163,7 +163,7 @@ def end_line(out: Array, size: int, is_cut: bool) -> int:
         size -= out[size - 1] == SPACE
         store_word(out, size, SPACE | _ELLIPSIS << 8)
         size += 4
-    out[size] = ord("\n")
+    out[size] = TEXT_END
     return size + 1
 
 

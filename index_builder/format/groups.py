@@ -24,9 +24,12 @@ class Groups(NamedTuple):
         writer.pack(f"{name}.sizes", np.diff(self.offsets))
         writer.pack_differences(name, self.items)
 
+    def sizes(self, numbers: Array) -> Array:
+        sizes: Array = self.offsets[numbers + 1] - self.offsets[numbers]
+        return sizes
+
     def take(self, numbers: Array) -> "Groups":
-        starts = self.offsets[numbers]
-        sizes = self.offsets[numbers + 1] - starts
+        starts, sizes = self.offsets[numbers], self.sizes(numbers)
         offsets = offsets_of(sizes)
         return Groups.of(sizes, self.items[np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], sizes)])
 

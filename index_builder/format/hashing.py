@@ -1,30 +1,11 @@
 """Hashing and comparing bytes in kernels, and finding one string among many."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from index_builder.format.strings import Strings
-from index_builder.kernels import PADDING, Array, inlined, kernel, load_word, wide
+from index_builder.kernels import Array, inlined, kernel, load_word, wide
 
-_PADDED = len(PADDING)
 _MULTIPLIER = 0x2545F4914F6CDD1D
-
-
-class Finder(NamedTuple):
-    data: Array
-    offsets: Array
-    cells: Array  # a hash table of 1 + each string's number
-
-    @classmethod
-    def of(cls, strings: Strings) -> "Finder":
-        finder = cls(*strings, np.zeros(strings.size * 3 // 2 + 1, np.int32))
-        _fill(*finder)
-        return finder
-
-    def find(self, text: str) -> int:
-        """Its number, or -1."""
-        return _find(*self, np.frombuffer(text.encode() + PADDING, np.uint8))
 
 
 @inlined
@@ -57,6 +38,13 @@ def is_equal(text: Array, start: int, size: int, data: Array, offsets: Array, nu
     return bool(differences == 0)
 
 
+def hash_table(strings: Strings) -> Array:
+    """Each cell has 1 + a string's number, or 0."""
+    cells = np.zeros(strings.size * 3 // 2 + 1, np.int32)
+    _fill(*strings, cells)
+    return cells
+
+
 @inlined
 def _home(text: Array, start: int, end: int, cells: Array) -> int:
     return (hash_of(text, start, end) & 0x7FFFFFFF) * len(cells) >> 31
@@ -71,9 +59,9 @@ def _fill(data: Array, offsets: Array, cells: Array) -> None:
         cells[cell] = number + 1
 
 
-@kernel
-def _find(data: Array, offsets: Array, cells: Array, key: Array) -> int:
-    size = len(key) - _PADDED
+@inlined
+def find(data: Array, offsets: Array, cells: Array, key: Array, size: int) -> int:
+    """The number of the string that is `key[:size]`, or -1."""
     cell = _home(key, 0, size, cells)
     while cells[cell] and not is_equal(key, 0, size, data, offsets, cells[cell] - 1):
         cell = (cell + 1) % len(cells)

@@ -1,16 +1,20 @@
 """A long list of addresses. Each is a folder, which is stored once, and a name."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+
+import numpy as np
 
 from index_builder.format.container import Container, ContainerWriter
-from index_builder.format.strings import Strings
-from index_builder.kernels import Array
+from index_builder.format.strings import TEXT_END, Strings, copy_bytes, texts_in
+from index_builder.kernels import Array, kernel
+
+_AT_ONCE = 1024
 
 
 class Paths(Sequence[str]):
     def __init__(self, folders: Strings, owners: Array, names: Strings) -> None:
         self._folders, self._owners, self._names = folders, owners, names
-        self._views = [array.data for array in (*folders, owners, *names)]
+        self._longest = sum(int(np.diff(strings.offsets).max(initial=0)) for strings in (folders, names))
 
     @classmethod
     def read(cls, container: Container, name: str) -> "Paths":
@@ -28,16 +32,34 @@ class Paths(Sequence[str]):
     def __getitem__(self, number: int) -> str:  # type: ignore[override]  # no slices
         return self.take([number])[0]
 
-    def take(self, numbers: Iterable[int]) -> list[str]:
-        folders, folder_starts, owners, names, starts = self._views
-        return [
-            str(folders[folder_starts[owners[at]] : folder_starts[owners[at] + 1]], "utf-8")
-            + str(names[starts[at] : starts[at + 1]], "utf-8")
-            for at in numbers
-        ]
+    def take(self, numbers: Sequence[int] | Array) -> list[str]:
+        wanted, paths = np.asarray(numbers, np.int64), []
+        for first in range(0, len(wanted), _AT_ONCE):
+            batch = wanted[first : first + _AT_ONCE]
+            out = np.empty(len(batch) * (self._longest + 1) + 8, np.uint8)
+            paths += texts_in(out, _join(*self._folders, self._owners, *self._names, batch, out))
+        return paths
 
     def all(self) -> list[str]:
-        folders = self._folders.as_text()
-        return [
-            folders[owner] + name for owner, name in zip(self._owners.data, self._names.each(), strict=True)
-        ]
+        return self.take(np.arange(len(self)))
+
+
+@kernel
+def _join(
+    folders: Array,
+    folder_offsets: Array,
+    owners: Array,
+    names: Array,
+    offsets: Array,
+    numbers: Array,
+    out: Array,
+) -> int:
+    size = 0
+    for number in numbers:
+        size = copy_bytes(
+            folders, folder_offsets[owners[number]], folder_offsets[owners[number] + 1], out, size
+        )
+        size = copy_bytes(names, offsets[number], offsets[number + 1], out, size)
+        out[size] = TEXT_END
+        size += 1
+    return size

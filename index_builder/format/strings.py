@@ -20,6 +20,9 @@ from index_builder.kernels import (
     store_word,
 )
 
+TEXT_END = 0xFF  # no UTF-8 text has it
+
+_TEXT_END = bytes([TEXT_END])
 _BATCH = 1 << 16
 _HEAD, _NUMBER = range(2)
 
@@ -99,11 +102,29 @@ def _character_starts(data: Array) -> Array:
     return np.flatnonzero(data & 0xC0 != 0x80)
 
 
+def texts_in(out: Array, size: int) -> list[str]:
+    """Those that a kernel has written, each followed by TEXT_END."""
+    return [*map(bytes.decode, out[:size].tobytes().split(_TEXT_END)[:-1])]
+
+
+@inlined
+def copy_bytes(source: Array, start: int, end: int, out: Array, size: int) -> int:
+    """Add to the `size` bytes in `out`, and return the new size. Up to seven more are overwritten."""
+    for place in range(0, end - start, 8):
+        store_word(out, size + place, load_word(source, start + place))
+    return size + end - start
+
+
 @kernel
 def _gather(source: Array, starts: Array, data: Array, offsets: Array) -> None:
     for number in range(len(starts)):
-        for place in range(0, offsets[number + 1] - offsets[number], 8):
-            store_word(data, offsets[number] + place, load_word(source, starts[number] + place))
+        copy_bytes(
+            source,
+            starts[number],
+            starts[number] + offsets[number + 1] - offsets[number],
+            data,
+            offsets[number],
+        )
     store_word(data, offsets[-1], 0)
 
 

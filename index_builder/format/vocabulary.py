@@ -7,16 +7,18 @@ of what was written, as `map` is of `HashMap`, counts as a spelling of its own, 
 
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 
 from index_builder.format.container import Container, ContainerWriter
 from index_builder.format.groups import Groups
-from index_builder.format.hashing import Finder
+from index_builder.format.hashing import find, hash_table
 from index_builder.format.strings import Strings
-from index_builder.kernels import Array
+from index_builder.kernels import PADDING, Array, kernel, wide
 from index_builder.text.languages import stems_of
 
 PART = "\1"
+_PART_BYTE = ord(PART)
 _FIRST_LETTER = ord("0")
 
 
@@ -30,13 +32,23 @@ class Word(NamedTuple):
     is_part: bool
 
 
+class Entry(msgspec.Struct, gc=False):
+    """What a typed word stands for."""
+
+    words: list[int]  # every spelling of its terms
+    as_typed: list[int]  # those that are no inflection of it, and no part of another word
+    terms: list[int]  # one in each language that has it
+    languages: list[int]
+    uses: int  # of the words
+
+
 def word_of_key(key: str) -> Word:
     folded, _, rest = key.partition("\0")
     return Word(folded, rest[1:].removesuffix(PART) or folded, rest.endswith(PART))
 
 
 def are_parts(words: Strings, numbers: Array) -> Array:
-    flags: Array = words.data[words.offsets[numbers + 1] - 1] == ord(PART)
+    flags: Array = words.data[words.offsets[numbers + 1] - 1] == _PART_BYTE
     return flags
 
 
@@ -63,11 +75,10 @@ class Vocabulary:
         self.word_terms = container.summed(f"{name}.word_terms")
         self.uses = container.unpacked(f"{name}.uses")  # of each word
         self.languages: list[int] = container.values[f"{name}.languages"]
-        self._word_data, self._word_offsets = self.words.data.data, self.words.offsets.data
         each_term = Groups(np.arange(self.words.size + 1, dtype=np.int32), self.word_terms)
-        self._term_offsets, term_words = each_term.inverted(self.terms.size)
-        self._term_words, self._term_finder = term_words.data, Finder.of(self.terms)
-        self._endings = [(language, key_ending(language)) for language in self.languages]
+        self.term_words = each_term.inverted(self.terms.size)
+        self._most_words = int(np.diff(self.term_words.offsets).max(initial=0))
+        self._tables = (*self.terms, hash_table(self.terms), *self.term_words, *self.words, self.uses)
 
     def word(self, number: int) -> Word:
         return word_of_key(self.words.at(number))
@@ -75,28 +86,48 @@ class Vocabulary:
     def folded(self, words: Array) -> list[str]:
         return [key.partition("\0")[0] for key in self.words.take(words).as_text()]
 
-    def spelled(self, folded: str, words: list[int]) -> list[int]:
-        """Those of some words that are just this, and no part of a longer one."""
-        key, part = f"{folded}\0".encode(), ord(PART)
-        data, offsets = self._word_data, self._word_offsets
-        return [
-            word
-            for word in words
-            if data[offsets[word] : offsets[word] + len(key)] == key and data[offsets[word + 1] - 1] != part
-        ]
+    def look_up(self, folded: str) -> Entry:
+        terms, languages, words, as_typed, uses = [], [], [], [], 0
+        found, spelling = np.empty(self._most_words, np.int32), f"{folded}\0".encode()
+        for language in self.languages:
+            stem = (stems_of([folded], language)[0] + key_ending(language)).encode()
+            key = np.frombuffer(stem + spelling + PADDING, np.uint8)
+            term, count, typed, term_uses = _look_up(*self._tables, key, len(stem), len(spelling), found)
+            if count:
+                terms.append(term)
+                languages.append(language)
+                words += found[:count].tolist()
+                as_typed += words[-count:][:typed]
+                uses += term_uses
+        return Entry(words, as_typed, terms, languages, uses)
 
-    def terms_for(self, folded: str) -> list[int]:
-        """The term that a word stands for in each language that has it."""
-        find = self._term_finder.find
-        terms = [find(stems_of([folded], language)[0] + ending) for language, ending in self._endings]
-        return [term for term in terms if term >= 0] if -1 in terms else terms
 
-    def language_of(self, term: int) -> int:
-        return int(self.terms.data.item(self.terms.offsets.item(term + 1) - 1) - _FIRST_LETTER)
-
-    def words_of(self, term: int) -> list[int]:
-        return self._term_words[self._term_offsets.item(term) : self._term_offsets.item(term + 1)].tolist()
-
-    def word_counts(self, terms: Array) -> Array:
-        counts: Array = self._term_offsets[terms + 1] - self._term_offsets[terms]
-        return counts
+@kernel
+def _look_up(
+    terms: Array,
+    term_offsets: Array,
+    cells: Array,
+    word_ranges: Array,
+    term_words: Array,
+    words: Array,
+    word_offsets: Array,
+    uses: Array,
+    key: Array,
+    stem_size: int,
+    spelling_size: int,
+    found: Array,
+) -> tuple[int, int, int, int]:
+    """`key` has a term's key and then the start of a word's. The term's words go into `found`, those with that
+    start first. Returns the term, the counts of all and of those, and their uses."""
+    term = find(terms, term_offsets, cells, key, stem_size)
+    count = typed = total = 0
+    for word in term_words[word_ranges[term] : word_ranges[term + 1] if term >= 0 else 0]:
+        start, end, shared = word_offsets[word], word_offsets[word + 1], 0
+        while shared < spelling_size and words[start + shared] == key[stem_size + shared]:
+            shared += 1
+        found[count] = word
+        if shared == spelling_size and words[end - 1] != _PART_BYTE:
+            found[count], found[typed] = found[typed], word
+            typed += 1
+        count, total = count + 1, total + wide(uses[word])
+    return term, count, typed, total
