@@ -145,22 +145,42 @@ def store_word(typing: Any, data: Any, offset: Any, word: Any) -> Any:
     return types.int64(data, types.int64, types.int64), emit
 
 
+def _load_block(context: Any, code: Any, signature: Any, values: Any, block: Any) -> Any:
+    return code.load(
+        code.bitcast(_word_address(context, code, signature, values), block.as_pointer()), align=1
+    )
+
+
+def _repeated(code: Any, value: Any, block: Any) -> Any:
+    first = code.insert_element(block(None), code.trunc(value, block.element), _INT64(0))
+    return code.shuffle_vector(first, block(None), ir.VectorType(ir.IntType(32), block.count)(None))
+
+
 @_instruction
 def bytes_between(typing: Any, data: Any, offset: Any, low: Any, high: Any) -> Any:
     """A bit for each of the 64 bytes at an offset: whether `low <= byte < high`. Not every byte may be."""
 
     def emit(context: Any, code: Any, signature: Any, values: Any) -> Any:
-        block, lanes = ir.VectorType(ir.IntType(8), 64), ir.VectorType(ir.IntType(32), 64)
-
-        def repeated(value: Any) -> Any:
-            first = code.insert_element(block(None), code.trunc(value, block.element), _INT64(0))
-            return code.shuffle_vector(first, block(None), lanes(None))
-
-        address = code.bitcast(_word_address(context, code, signature, values), block.as_pointer())
-        above = code.sub(code.load(address, align=1), repeated(values[2]))
-        return code.bitcast(code.icmp_unsigned("<", above, repeated(code.sub(values[3], values[2]))), _INT64)
+        block = ir.VectorType(ir.IntType(8), 64)
+        above = code.sub(
+            _load_block(context, code, signature, values, block), _repeated(code, values[2], block)
+        )
+        span = _repeated(code, code.sub(values[3], values[2]), block)
+        return code.bitcast(code.icmp_unsigned("<", above, span), _INT64)
 
     return types.int64(data, types.int64, types.int64, types.int64), emit
+
+
+@_instruction
+def at_least(typing: Any, numbers: Any, least: Any) -> Any:
+    """A bit for each of the first 64 of some 32-bit numbers."""
+
+    def emit(context: Any, code: Any, signature: Any, values: Any) -> Any:
+        block = ir.VectorType(ir.IntType(32), 64)
+        found = _load_block(context, code, signature, [values[0], _INT64(0)], block)
+        return code.bitcast(code.icmp_signed(">=", found, _repeated(code, values[1], block)), _INT64)
+
+    return types.int64(numbers, types.int64), emit
 
 
 @_instruction

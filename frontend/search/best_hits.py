@@ -12,10 +12,12 @@ import numpy as np
 from frontend.search.bitmaps import BATCH
 from index_builder.format.elias_fano import decode, seek, shape_of
 from index_builder.format.postings import Postings
-from index_builder.kernels import Array, count_ones, inlined, kernel, lowest_one, wide
+from index_builder.kernels import Array, at_least, count_ones, inlined, kernel, lowest_one, prefetch, wide
 
 _DOCUMENT_MASK = (1 << 31) - 1
-_INDEX, _REACHED = range(2)  # a cursor: the postings passed, and the block or bucket that it has reached
+_INDEX, _BUCKET = range(2)  # a cursor in a rare term's list
+_GROUP = 8  # blocks, whose bits fill a line of the processor's cache
+_AHEAD = 6  # blocks whose scores are on their way from memory
 
 
 class Priors(NamedTuple):
@@ -44,27 +46,47 @@ def scores_of(keys: Array) -> Array:
     return keys >> 32
 
 
-def best_keys(postings: Postings, priors: Priors, terms: Array, hits: Array, count: int) -> Array:
+def ranks_of(postings: Postings) -> Array:
+    """For each common term and each group of blocks, how many documents before it have the term."""
+    ranks = np.empty((len(postings.bitmaps), postings.bitmaps.shape[1] // _GROUP + 1), np.int32)
+    _count_ranks(postings.bitmaps, ranks)
+    return ranks
+
+
+@kernel
+def _count_ranks(bitmaps: Array, ranks: Array) -> None:
+    for row in range(len(bitmaps)):
+        count = 0
+        for block in range(bitmaps.shape[1]):
+            if block % _GROUP == 0:
+                ranks[row, block // _GROUP] = count
+            count += count_ones(bitmaps[row, block])
+
+
+def best_keys(
+    postings: Postings, ranks: Array, priors: Priors, terms: Array, hits: Array, count: int
+) -> Array:
     """The keys of the best `count` hits, or of them all if there are fewer, in no order."""
-    keys, cursors, batch = (
-        np.empty(count, np.int64),
-        np.empty((len(terms), 2), np.int64),
-        np.empty(BATCH, np.int64),
-    )
-    return keys[: _select(postings, priors, priors.maxima.copy(), terms, hits, cursors, batch, keys)]
+    keys, cursors = np.empty(count, np.int64), np.empty((len(terms), 2), np.int64)
+    room = np.empty(BATCH + 2 * len(hits), np.int32)
+    return keys[: _select(postings, ranks, *priors, terms, hits, cursors, room, keys)]
 
 
 @kernel
 def _select(
     postings: Postings,
-    priors: Priors,
-    ceilings: Array,
+    ranks: Array,
+    priors: Array,
+    prior_maxima: Array,
     terms: Array,
     hits: Array,
     cursors: Array,
-    batch: Array,
+    room: Array,
     heap: Array,
 ) -> int:
+    batch, ceilings, blocks = room[:BATCH], room[BATCH : BATCH + len(hits)], room[BATCH + len(hits) :]
+    for block in range(len(hits)):
+        ceilings[block] = prior_maxima[block]
     for place in range(len(terms)):
         _raise_ceilings(postings, terms[place, 0], terms[place, 1], ceilings, batch)
     for block in range(len(hits)):
@@ -74,37 +96,55 @@ def _select(
     size, threshold = 0, -1
     for lowest in (cutoff, 0):
         for place in range(len(terms)):
-            cursors[place, _INDEX] = cursors[place, _REACHED] = 0
-        bar = max(lowest, threshold >> 32)
+            cursors[place, _INDEX] = cursors[place, _BUCKET] = 0
+        count, bar = 0, max(lowest, threshold >> 32)
         for block in range(len(hits)):
-            if ceilings[block] < bar or _key(ceilings[block], 64 * block) < threshold:
+            blocks[np.uintp(count)] = block
+            count += ceilings[block] >= bar
+        for turn in range(-_AHEAD, count):
+            if turn + _AHEAD < count and ceilings[blocks[turn + _AHEAD]] >= threshold >> 32:
+                for place in range(min(len(terms), 3)):
+                    _expect_scores(postings, ranks, terms[place, 0], blocks[turn + _AHEAD])
+                prefetch(priors, 64 * wide(blocks[turn + _AHEAD]))
+            block = wide(blocks[max(turn, 0)])
+            if turn < 0 or _key(wide(ceilings[block]), 64 * block) < threshold:
                 continue
-            bits, to_come = hits[block], ceilings[block] - priors.maxima[block]
+            bits, to_come = hits[block], ceilings[block] - prior_maxima[block]
             ceilings[block] = -1
             for place in range(64):
-                batch[place] = priors.scores[np.uintp(64 * block + place)]
+                batch[place] = priors[np.uintp(64 * block + place)]
             for place in range(len(terms)):
                 to_come -= _add_term(
-                    postings, terms[place, 0], terms[place, 1], cursors[place], block, bits, batch
+                    postings, ranks, terms[place, 0], terms[place, 1], cursors[place], block, bits, batch
                 )
-                bits &= _reaching(batch, (threshold >> 32) - (to_come if place + 1 < len(terms) else 0))
+                bits &= at_least(batch, (threshold >> 32) - (to_come if place + 1 < len(terms) else 0))
                 if bits == 0:
                     break
             while bits:
-                key = _key(batch[np.uintp(lowest_one(bits))], 64 * block + lowest_one(bits))
+                key = _key(wide(batch[np.uintp(lowest_one(bits))]), 64 * block + lowest_one(bits))
                 bits &= bits - 1
                 if key > threshold:
                     size, threshold = _keep(heap, size, key)
-            bar = max(lowest, threshold >> 32)
     return size
 
 
 @inlined
-def _reaching(sums: Array, least: int) -> int:
-    bits = 0
-    for place in range(64):
-        bits |= wide(sums[place] >= least) << place
-    return bits
+def _rank(postings: Postings, ranks: Array, row: int, block: int) -> int:
+    rank, first = wide(ranks[np.uintp(row), np.uintp(block >> 3)]), block & -_GROUP
+    for earlier in range(_GROUP - 1):
+        rank += count_ones(postings.bitmaps[np.uintp(row), np.uintp(min(first + earlier, block))]) * (
+            first + earlier < block
+        )
+    return rank
+
+
+@inlined
+def _expect_scores(postings: Postings, ranks: Array, term: int, block: int) -> None:
+    row = wide(postings.rows[np.uintp(term)])
+    if row >= 0:
+        prefetch(
+            postings.scores, postings.score_offsets[np.uintp(term)] + _rank(postings, ranks, row, wide(block))
+        )
 
 
 @inlined
@@ -162,21 +202,26 @@ def _raise_ceilings(postings: Postings, term: int, weight: int, ceilings: Array,
 
 @inlined
 def _add_term(
-    postings: Postings, term: int, weight: int, cursor: Array, block: int, hits: int, sums: Array
+    postings: Postings,
+    ranks: Array,
+    term: int,
+    weight: int,
+    cursor: Array,
+    block: int,
+    hits: int,
+    sums: Array,
 ) -> int:
     """Add a term's scores for the hits of one block. Returns its share of the ceiling, where that is stored."""
     index, having, best = cursor[_INDEX], 0, 0
     if postings.rows[term] >= 0:
-        bitmap = postings.bitmaps[postings.rows[term]]
-        for skipped in range(cursor[_REACHED], block):
-            index += count_ones(bitmap[np.uintp(skipped)])
-        cursor[_INDEX], cursor[_REACHED], having = index, block, bitmap[block]
+        index = _rank(postings, ranks, wide(postings.rows[term]), block)
+        having = postings.bitmaps[postings.rows[term], block]
         best = wide(postings.maxima[postings.rows[term], block])
     else:
         data, shape = postings.lists.data, shape_of(postings.lists, term)
-        index, bucket, _ = seek(data, shape, 64 * block, index, cursor[_REACHED])
+        index, bucket, _ = seek(data, shape, 64 * block, index, cursor[_BUCKET])
         end = min(64 * block + 64, postings.lists.universe)
-        cursor[_INDEX], cursor[_REACHED], _ = seek(data, shape, end, index, bucket)
+        cursor[_INDEX], cursor[_BUCKET], _ = seek(data, shape, end, index, bucket)
         documents = sums[64:]
         decode(data, shape, index, bucket, cursor[_INDEX] - index, documents)
         for document in documents[: cursor[_INDEX] - index]:

@@ -66,13 +66,13 @@ def documents_with(postings: Postings, terms: list[int] | Array) -> Array:
         stored: Array = postings.bitmaps[row]
         return stored
     bitmap = empty_bitmap(postings.lists.universe)
-    _add_terms(postings, np.asarray(terms, np.int64), bitmap, np.empty(BATCH, np.int64))
+    _add_terms(postings, np.asarray(terms, np.int64), bitmap, np.empty(BATCH, np.int32))
     return bitmap
 
 
 def documents_in(lists: Lists, number: int) -> Array:
     bitmap = empty_bitmap(lists.universe)
-    _add_list(lists, number, bitmap, np.empty(BATCH, np.int64))
+    _add_list(lists, number, bitmap, np.empty(BATCH, np.int32))
     return bitmap
 
 

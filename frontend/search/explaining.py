@@ -21,7 +21,14 @@ def explain(ranking: Ranking, keys: Array) -> list[dict[str, float]]:
     documents = documents_of(keys)
     flags = np.zeros(corpus.size, bool)
     flags[documents] = True
-    stored = best_keys(corpus.postings, priors, ranking.plan.terms, bitmap_of(flags), len(keys) + 1)
+    stored = best_keys(
+        corpus.postings,
+        ranking.scope.searchable.ranks,
+        priors,
+        ranking.plan.terms,
+        bitmap_of(flags),
+        len(keys) + 1,
+    )
     first_scores = dict(zip(documents_of(stored).tolist(), scores_of(stored).tolist(), strict=True))
     explanations = []
     for document, score, gains in zip(

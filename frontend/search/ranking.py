@@ -26,8 +26,9 @@ class Ranking:
         # With room to spare, the hits are simply listed.
         count = self.total + 1 if count >= self.total else count
         self.meanings.effort.spend(count / 10 + self.total * len(self.plan.terms) / 4000)
+        searchable = self.scope.searchable
         return best_keys(
-            self.scope.corpus.postings, self.scope.searchable.priors, self.plan.terms, self.hits, count
+            searchable.corpus.postings, searchable.ranks, searchable.priors, self.plan.terms, self.hits, count
         )
 
     def best(self, count: int) -> Array:

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from frontend.search.best_hits import Priors
+from frontend.search.best_hits import Priors, ranks_of
 from frontend.search.bitmaps import bitmap_of
 from frontend.search.effort import Effort
 from frontend.search.matching import Matcher
@@ -39,6 +39,7 @@ class Searchable:
     def __init__(self, corpus: Corpus, points: Array) -> None:
         self.corpus = corpus
         self.priors = Priors.of(UNIT * points)
+        self.ranks = ranks_of(corpus.postings)
         self.rooms = Rooms(corpus.longest)
         self.speller = Speller(corpus)
 

@@ -8,13 +8,13 @@ from index_builder.format.container import Container, ContainerWriter
 from index_builder.format.strings import TEXT_END, Strings, copy_bytes, texts_in
 from index_builder.kernels import Array, kernel
 
-_AT_ONCE = 1024
+_BYTES_AT_ONCE = 1 << 18
 
 
 class Paths(Sequence[str]):
     def __init__(self, folders: Strings, owners: Array, names: Strings) -> None:
         self._folders, self._owners, self._names = folders, owners, names
-        self._longest = sum(int(np.diff(strings.offsets).max(initial=0)) for strings in (folders, names))
+        self._room = 8 + sum(int(np.diff(strings.offsets).max(initial=0)) for strings in (folders, names))
 
     @classmethod
     def read(cls, container: Container, name: str) -> "Paths":
@@ -34,9 +34,10 @@ class Paths(Sequence[str]):
 
     def take(self, numbers: Sequence[int] | Array) -> list[str]:
         wanted, paths = np.asarray(numbers, np.int64), []
-        for first in range(0, len(wanted), _AT_ONCE):
-            batch = wanted[first : first + _AT_ONCE]
-            out = np.empty(len(batch) * (self._longest + 1) + 8, np.uint8)
+        step = _BYTES_AT_ONCE // self._room + 1
+        for first in range(0, len(wanted), step):
+            batch = wanted[first : first + step]
+            out = np.empty(len(batch) * self._room, np.uint8)
             paths += texts_in(out, _join(*self._folders, self._owners, *self._names, batch, out))
         return paths
 
