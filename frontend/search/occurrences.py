@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from frontend.search.plan import SLOTS, TYPED, Slots
-from frontend.search.sieve import bits_of, covered, ranges_of
+from frontend.search.sieve import bits_of, covered, may_have, ranges_of
 from index_builder.format.stored_text import (
     BLOCK,
     StoredText,
@@ -60,19 +60,29 @@ def find_occurrences(text: StoredText, slots: Slots, document: int, found: Array
         words, lines = ~separators_in(text, at), lines_in(text, at)
         likely = covered(text, at, cover, ranges) & before(at, end)
         while likely:
-            earlier, place = ~likely & likely - 1, at + lowest_one(likely)
+            earlier, place, row = ~likely & likely - 1, at + lowest_one(likely), np.uintp(count)
             likely &= likely - 1
-            bits = bits_of(slots.sieve, token_at(text, place, rest + rests_in(text, at, earlier)), 0)
-            if bits:
-                row = np.uintp(count)
-                own_line = at + bit_length(lines & earlier) - 1 if lines & earlier else line
-                found[row, POSITION], found[row, AT] = position + count_ones(words & earlier), place
-                found[row, FILLED], found[row, AS_TYPED] = bits & ~TYPED, bits >> SLOTS
-                found[row, KIND], found[row, LINE] = text.firsts[np.uintp(own_line)], own_line
-                count += 1
-        line = at + bit_length(lines) - 1 if lines else line
+            token, last_line = (
+                token_at(text, place, rest + rests_in(text, at, earlier)),
+                bit_length(lines & earlier),
+            )
+            found[row, FILLED], found[row, POSITION] = token, position + count_ones(words & earlier)
+            found[row, LINE], found[row, AT] = max(line, (at + last_line - 1) * (last_line > 0)), place
+            count += may_have(slots.sieve, token)
+        line = max(line, (at + bit_length(lines) - 1) * (lines != 0))
         position, rest = position + count_ones(words), rest + rests_in(text, at, -1)
-    return keep_whole_phrases(found, count, slots.followers) if slots.followers else count
+    kept = 0
+    for candidate in found[:count]:
+        bits, row = bits_of(slots.sieve, candidate[FILLED], 0), np.uintp(kept)
+        found[row, POSITION], found[row, LINE], found[row, AT] = (
+            candidate[POSITION],
+            candidate[LINE],
+            candidate[AT],
+        )
+        found[row, FILLED], found[row, AS_TYPED] = bits & ~TYPED, bits >> SLOTS
+        found[row, KIND] = text.firsts[np.uintp(candidate[LINE])]
+        kept += bits != 0
+    return keep_whole_phrases(found, kept, slots.followers) if slots.followers else kept
 
 
 @kernel

@@ -1,5 +1,6 @@
 """Picks the passage of a page that best answers a query, and the section that it is in."""
 
+import struct
 from bisect import bisect_right
 from itertools import pairwise
 
@@ -33,6 +34,7 @@ from index_builder.kernels import Array, inlined, kernel, wide
 from index_builder.text.chunks import CLASSES
 
 PIECES = 4  # for each document: its title, its description, the section's heading and the snippet
+_SPAN = struct.Struct("hh2x")  # a row of marks
 _WINDOW = 20
 _HEADING_SIZE = 160  # characters
 
@@ -46,16 +48,19 @@ def passages_of(
         np.empty((LINE_SIZE * len(documents), 3), np.int16),
         np.empty((2, len(documents)), np.int64),
     )
-    size, count = _write_passages(pen, corpus.anchors.places, slots, documents, found, marks, notes)
-    texts, (starts, ends, atoms), (lasts, anchors) = (
+    size, count, has_atoms = _write_passages(
+        pen, corpus.anchors.places, slots, documents, found, marks, notes
+    )
+    texts, spans, (lasts, anchors) = (
         texts_in(pen.out, size),
-        marks[:count].T.tolist(),
+        [*_SPAN.iter_unpack(marks[:count].data)],
         notes.tolist(),
     )
-    spans = [*zip(starts, ends, strict=True)]
-    for mark in [mark for mark, atom in enumerate(atoms) if atom >= 0]:
-        snippet = texts[PIECES * bisect_right(lasts, mark) + PIECES - 1]
-        spans[mark] = atom_span(snippet, *spans[mark], atoms[mark])
+    for mark, atom in enumerate(marks[:count, 2].tolist()) if has_atoms else ():
+        if atom >= 0:
+            spans[mark] = atom_span(
+                texts[PIECES * bisect_right(lasts, mark) + PIECES - 1], *spans[mark], atom
+            )
     return texts, [spans[first:last] for first, last in pairwise([0, *lasts])], anchors
 
 
@@ -79,7 +84,7 @@ def _write_titles(pen: Pen, documents: Array) -> int:
 @kernel
 def _write_passages(
     pen: Pen, anchors: Groups, slots: Slots, documents: Array, found: Array, marks: Array, notes: Array
-) -> tuple[int, int]:
+) -> tuple[int, int, bool]:
     text, size, marked = pen.text, wide(0), 0
     for place in range(len(documents)):
         document = documents[place]
@@ -102,7 +107,10 @@ def _write_passages(
         size, added = write_snippet(pen, size, focus, found[:count], slots.noise, marks[marked:])
         marked += added
         notes[0, place], notes[1, place] = marked, anchor
-    return size, marked
+    highest = -1
+    for atom in marks[:marked, 2]:
+        highest = max(highest, atom)
+    return size, marked, highest >= 0
 
 
 @inlined

@@ -83,7 +83,7 @@ def make_plan(node: Node, noise: frozenset[Words], meanings: Meanings) -> Plan:
             followers |= bit if len(slot_weights) > first else 0
             noise_slots |= bit if part in noise else 0
             for word in words:
-                slot_rows += word, bit | TYPED if word in as_typed else bit, 0
+                slot_rows += (word, bit | TYPED if word in as_typed else bit, 0)
             slot_weights.append(weight)
 
     scale = UNIT / (math.hypot(*groups.values()) or 1)

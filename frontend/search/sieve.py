@@ -11,12 +11,14 @@ from index_builder.kernels import Array, bytes_between, inlined, kernel, wide
 WORD, BITS, GROUP = range(3)
 _KEY, _VALUE = range(2)
 _AT_ONCE = 3  # ranges; the spellings of a word usually lie in one of each length of code
+_MOST_FLAGS = 1 << 16
 _COVER_SIZE = 1 + 2 * (128 + _AT_ONCE)
 
 Ranges = tuple[int, int, int, int, int, int]
 
 
 class Sieve(NamedTuple):
+    flags: Array  # by a token's low bits: whether any in the table has them
     table: Array  # a hash table from a token and a group to its bits
     covers: (
         Array  # for each group, its tokens' first bytes: a count of ranges, then each one's start and size
@@ -26,7 +28,11 @@ class Sieve(NamedTuple):
 def sieve_for(tokens: WordTokens, rows: Array, groups: int = 1) -> Sieve:
     """Each row has a word, the bits that its tokens are to get, and a group. They are in order of group."""
     cells = 1 << (4 * _count_tokens(tokens.of_word.offsets, rows) + 32).bit_length()
-    sieve = Sieve(np.zeros((cells, 2), np.int64), np.zeros((groups, _COVER_SIZE), np.uint8))
+    sieve = Sieve(
+        np.zeros(min(32 * cells, _MOST_FLAGS), np.uint8),
+        np.zeros((cells, 2), np.int64),
+        np.zeros((groups, _COVER_SIZE), np.uint8),
+    )
     _fill(tokens, rows, *sieve)
     return sieve
 
@@ -40,7 +46,7 @@ def _count_tokens(offsets: Array, rows: Array) -> int:
 
 
 @kernel
-def _fill(tokens: WordTokens, rows: Array, table: Array, covers: Array) -> None:
+def _fill(tokens: WordTokens, rows: Array, flags: Array, table: Array, covers: Array) -> None:
     offsets, items = tokens.of_word
     for row in range(len(rows)):
         word, group = rows[row, WORD], rows[row, GROUP]
@@ -48,7 +54,7 @@ def _fill(tokens: WordTokens, rows: Array, table: Array, covers: Array) -> None:
             cell = _cell(table, token, group)
             table[cell, _KEY] = group << 32 | token
             table[cell, _VALUE] |= rows[row, BITS]
-            covers[group, tokens.first_bytes[token]] = 1
+            flags[token & len(flags) - 1] = covers[group, tokens.first_bytes[token]] = 1
     for cover in covers:
         # The flags become ranges in place: those of the line kinds are clear, which keeps writing behind reading.
         count = size = 0
@@ -68,6 +74,12 @@ def _cell(table: Array, token: int, group: int) -> int:
     while (table[np.uintp(cell), _KEY] != key) & (table[np.uintp(cell), _KEY] != 0):
         cell = cell + 1 & last
     return cell
+
+
+@inlined
+def may_have(sieve: Sieve, token: int) -> int:
+    """Unlike `bits_of`, this takes no branch."""
+    return wide(sieve.flags[np.uintp(token & len(sieve.flags) - 1)])
 
 
 @inlined
