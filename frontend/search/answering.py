@@ -7,7 +7,7 @@ from frontend.search.effort import Effort
 from frontend.search.explaining import explain
 from frontend.search.image_hits import ImageRanking
 from frontend.search.page_hits import bare_hits, page_hits
-from frontend.search.query import Node, Words, sought
+from frontend.search.query import Node, Words
 from frontend.search.ranking import Ranking
 from frontend.search.results import Hit, ImageHit, PageHit
 from frontend.search.scope import Scope, View
@@ -48,13 +48,12 @@ def answer(view: View, scope: Scope, request: Request, effort: Effort) -> Answer
 
 def _doubtful_words(ranking: Ranking) -> list[str]:
     """Those that no page spells so; and if nothing is found, also those so rare that they may be a page's slip."""
-    meanings, lengths = ranking.meanings, ranking.scope.corpus.vocabulary.uses
-    return sorted(
-        [
-            word
-            for part in sought(ranking.node)
-            if isinstance(part, Words) and part.field != "inurl"
-            for word in part.words
-            if sum(map(lengths.item, meanings.of(word).as_typed)) <= (0 if ranking.total else _RARE)
-        ]
-    )
+    most = 0 if ranking.total else _RARE
+    doubtful = [
+        word
+        for part in ranking.sought
+        if isinstance(part, Words) and part.field != "inurl"
+        for word in part.words
+        if ranking.meanings.of(word).typed_uses <= most
+    ]
+    return sorted(doubtful)

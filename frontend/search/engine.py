@@ -15,7 +15,7 @@ from frontend.search.effort import Effort, SlowQuery
 from frontend.search.highlights import Highlighter
 from frontend.search.parsing import parse
 from frontend.search.plan import make_plan
-from frontend.search.query import NOTHING, Node, Words, loosened, spelled, without_noise
+from frontend.search.query import NOTHING, Node, Words, loosened, sought, spelled, without_noise
 from frontend.search.ranking import Ranking
 from frontend.search.results import Facets, Overview, PageFacts, Results, Span, Standing, WordEntry
 from frontend.search.scope import Generation, Scope, View
@@ -121,7 +121,7 @@ class SearchEngine:
         view = self._view()
         node, noise = self._parse(view, query, "all")
         meanings = view.pages.matcher(Effort()).meanings
-        return Highlighter(node, make_plan(node, noise, meanings), meanings).spans(text)
+        return Highlighter(node, make_plan(sought(node), noise, meanings), meanings).spans(text)
 
     def page(self, url: str) -> Page | None:
         """The stored copy, under today's rules."""

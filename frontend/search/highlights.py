@@ -6,7 +6,7 @@ import numpy as np
 
 from frontend.search.meanings import Meanings
 from frontend.search.occurrences import COLUMNS, FILLED, POSITION, keep_whole_phrases
-from frontend.search.plan import TYPED, Plan
+from frontend.search.plan import Plan
 from frontend.search.query import Node, Prefix, sought
 from frontend.search.results import Span
 from index_builder.text.analysis import analyze, atom_spans
@@ -27,9 +27,9 @@ class Highlighter:
         self._followers = plan.slots.followers
         self._prefixes = tuple(part.text for part in sought(node) if isinstance(part, Prefix))
         self._slots: dict[str, int] = {}
-        for word, bit, _ in plan.slots.words.tolist():
-            folded = meanings.corpus.vocabulary.word(word).folded
-            self._slots[folded] = self._slots.get(folded, 0) | bit & ~plan.slots.noise & ~TYPED
+        for slot, words in enumerate(plan.slot_words):
+            for folded in meanings.corpus.vocabulary.folded(np.array(words, np.int64)):
+                self._slots[folded] = self._slots.get(folded, 0) | 1 << slot & ~plan.slots.noise
 
     def _filled(self, word: str) -> int:
         folded = fold(word)

@@ -12,7 +12,7 @@ from index_builder.kernels import Array
 from index_builder.rules import WordRules
 
 _RANKED_COMPLETIONS = 8
-_NOTHING = Entry([], [], [], [], 0)
+_NOTHING = Entry([], [], [], [], 0, 0)
 
 
 class Expansion(NamedTuple):

@@ -24,7 +24,7 @@ def bare_hits(view: View, keys: Array) -> list[Hit]:
 def page_hits(view: View, ranking: Ranking, keys: Array) -> list[PageHit]:
     if not len(keys):
         return []
-    corpus, index, words = view.pages.corpus, view.index, view.blacklists.words
+    corpus, index, words = view.pages.corpus, view.index, view.blacklists.words or None
     ranking.meanings.effort.spend(10 * len(keys))
     documents = documents_of(keys)
     room = view.pages.searchable.rooms.room

@@ -11,7 +11,7 @@ import numpy as np
 
 from frontend.search.bitmaps import documents_in, empty_bitmap, listed
 from frontend.search.effort import Effort
-from frontend.search.sieve import BITS, GROUP, WORD, Sieve, bits_of, covered, ranges_of, sieve_for
+from frontend.search.sieve import Sieve, bits_of, covered, ranges_of, sieve_for
 from index_builder.format.corpus import Corpus
 from index_builder.format.pairs import MARKS
 from index_builder.format.stored_text import (
@@ -25,7 +25,7 @@ from index_builder.format.stored_text import (
     takes_position,
     token_at,
 )
-from index_builder.kernels import Array, inlined, joined, kernel, lowest_one, prefetch, wide
+from index_builder.kernels import Array, inlined, kernel, lowest_one, prefetch, wide
 
 _BATCH = 2048  # blocks
 _LISTED_AT_ONCE = 16
@@ -66,11 +66,10 @@ def _sieve_and_groups(corpus: Corpus, slots: list[Array]) -> tuple[Sieve, Array]
     """Slots that are alike share a group."""
     distinct = {words.tobytes(): words for words in slots}
     numbers = {key: number for number, key in enumerate(distinct)}
-    words = joined([*distinct.values()])
-    rows = np.empty((len(words), 3), np.int64)
-    rows[:, WORD], rows[:, BITS] = words, 1
-    rows[:, GROUP] = np.repeat(np.arange(len(distinct)), [*map(len, distinct.values())])
-    return sieve_for(corpus.word_tokens, rows, len(distinct)), np.array(
+    runs = [
+        it for group, words in enumerate(distinct.values()) for it in (group, 1, len(words), *words.tolist())
+    ]
+    return sieve_for(corpus.word_tokens, runs, len(distinct)), np.array(
         [numbers[it.tobytes()] for it in slots]
     )
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.json import encode
 
 from frontend.search.meanings import Meanings
-from frontend.search.query import Node, Prefix, Words, sought
+from frontend.search.query import Prefix, Words
 from frontend.search.sieve import Sieve, sieve_for
 from index_builder.format.corpus import Corpus
 from index_builder.format.names import CODE_MASK, term_code
@@ -31,8 +31,7 @@ _MOST_USES = 3  # a page; beyond this a word seems no more topical
 class Slots(NamedTuple):
     """A slot is one place in the query, with the words that may fill it."""
 
-    words: Array  # a sieve's rows. A word's bits are its slot's, and TYPED if it is the very word that was typed.
-    sieve: Sieve
+    sieve: Sieve  # a token's bits are those of its slots, and TYPED if it has the very word that was typed
     weights: Array
     followers: int  # the slots that must come right after the slot before
     noise: int
@@ -41,21 +40,23 @@ class Slots(NamedTuple):
 class Plan(Struct, gc=False):
     terms: Array  # rows: a term, and its weight; the heaviest first
     slots: Slots
+    slot_words: list[list[int]]
     codes: Array  # of the names that have just the query's words
     is_complete: bool  # every word that can match has a slot
 
 
-def make_plan(node: Node, noise: frozenset[Words], meanings: Meanings) -> Plan:
+def make_plan(parts: list[Words | Prefix], noise: frozenset[Words], meanings: Meanings) -> Plan:
     corpus = meanings.corpus
     groups: dict[tuple[int, ...], float] = {}  # the terms that one word stands for, and their weight
-    slot_rows: list[int] = []
+    runs: list[int] = []
+    slot_words: list[list[int]] = []
     slot_weights: list[float] = []
     followers = noise_slots = word_count = 0
     is_complete = True
     named: dict[int, list[int]] = {}  # the terms in each language
 
     # Sorted, so that the outcome is the same to the last bit however the query was typed.
-    for part in sorted({*sought(node)}, key=encode) + sorted(noise, key=encode):
+    for part in (*sorted({*parts}, key=encode), *sorted(noise, key=encode)):
         if isinstance(part, Prefix):
             expansion = meanings.of_prefix(part)
             commonest = np.argsort(corpus.vocabulary.uses[expansion.words], kind="stable")[-PREFIX_WORDS:]
@@ -66,24 +67,25 @@ def make_plan(node: Node, noise: frozenset[Words], meanings: Meanings) -> Plan:
             ]
         else:
             share = _NOISE_SHARE if part in noise else part.repeats
-            for whole in map(meanings.of, part.wholes):
-                _weigh(groups, corpus, whole.terms, whole.uses, share * _WHOLE_SHARE)
-            share *= _PART_SHARE if part.wholes else 1.0
+            if part.wholes:
+                for whole in map(meanings.of, part.wholes):
+                    _weigh(groups, corpus, whole.terms, whole.uses, share * _WHOLE_SHARE)
+                share *= _PART_SHARE
             places = []
             for entry in map(meanings.of, part.words):
                 weight = _weigh(groups, corpus, entry.terms, entry.uses, share)
                 places.append((meanings.matching(entry, part.exact), entry.as_typed, weight))
                 word_count += 1
-                for language, term in zip(entry.languages, entry.terms, strict=True):
-                    named.setdefault(language, []).append(term)
+                for at, term in enumerate(entry.terms):
+                    named.setdefault(entry.languages[at], []).append(term)
         first = len(slot_weights)
         is_complete &= first + len(places) <= SLOTS
         for words, as_typed, weight in places[: SLOTS - first]:
             bit = 1 << len(slot_weights)
             followers |= bit if len(slot_weights) > first else 0
             noise_slots |= bit if part in noise else 0
-            for word in words:
-                slot_rows += (word, bit | TYPED if word in as_typed else bit, 0)
+            runs += (0, bit, len(words), *words, 0, bit | TYPED, len(as_typed), *as_typed)
+            slot_words.append(words)
             slot_weights.append(weight)
 
     scale = UNIT / (math.hypot(*groups.values()) or 1)
@@ -91,13 +93,12 @@ def make_plan(node: Node, noise: frozenset[Words], meanings: Meanings) -> Plan:
         (term, round(weight * scale) or 1) for group, weight in groups.items() if weight for term in group
     ]
     weighted.sort(key=itemgetter(1), reverse=True)
-    rows, weights = (
-        np.array(slot_rows, np.int64).reshape(-1, 3),
-        np.array([it * scale for it in slot_weights]),
-    )
-    slots = Slots(rows, sieve_for(corpus.word_tokens, rows), weights, followers, noise_slots)
+    weights = np.array([weight * scale for weight in slot_weights])
+    slots = Slots(sieve_for(corpus.word_tokens, runs), weights, followers, noise_slots)
     codes = [sum(map(term_code, name)) & CODE_MASK for name in named.values() if len(name) == word_count]
-    return Plan(np.array(weighted, np.int64).reshape(-1, 2), slots, np.array(codes, np.int64), is_complete)
+    return Plan(
+        np.array(weighted, np.int64).reshape(-1, 2), slots, slot_words, np.array(codes, np.int64), is_complete
+    )
 
 
 def _weigh(

@@ -4,7 +4,7 @@ from frontend.search.best_hits import best_keys, scores_of
 from frontend.search.bitmaps import size_of
 from frontend.search.effort import Effort
 from frontend.search.plan import UNIT, make_plan
-from frontend.search.query import Node, Words
+from frontend.search.query import Node, Words, sought
 from frontend.search.rescoring import RESCORED, rescore
 from frontend.search.scope import Scope
 from index_builder.kernels import Array
@@ -14,12 +14,12 @@ POINT = 100 * UNIT  # the stored score that is shown as 1
 
 class Ranking:
     def __init__(self, scope: Scope, node: Node, noise: frozenset[Words], effort: Effort) -> None:
-        self.scope, self.node = scope, node
+        self.scope, self.node, self.sought = scope, node, sought(node)
         matcher = scope.matcher(effort)
         self.meanings = matcher.meanings
         self.hits = matcher.matches(node, scope.allowed)
         self.total = size_of(self.hits)
-        self.plan = make_plan(node, noise, self.meanings)
+        self.plan = make_plan(self.sought, noise, self.meanings)
 
     def first_keys(self, count: int) -> Array:
         """The first step alone, in no order."""

@@ -8,7 +8,6 @@ from index_builder.format.stored_text import StoredText
 from index_builder.format.tokens import WordTokens
 from index_builder.kernels import Array, bytes_between, inlined, kernel, wide
 
-WORD, BITS, GROUP = range(3)
 _KEY, _VALUE = range(2)
 _AT_ONCE = 3  # ranges; the spellings of a word usually lie in one of each length of code
 _MOST_FLAGS = 1 << 16
@@ -25,36 +24,39 @@ class Sieve(NamedTuple):
     )
 
 
-def sieve_for(tokens: WordTokens, rows: Array, groups: int = 1) -> Sieve:
-    """Each row has a word, the bits that its tokens are to get, and a group. They are in order of group."""
-    cells = 1 << (4 * _count_tokens(tokens.of_word.offsets, rows) + 32).bit_length()
-    sieve = Sieve(
-        np.zeros(min(32 * cells, _MOST_FLAGS), np.uint8),
-        np.zeros((cells, 2), np.int64),
-        np.zeros((groups, _COVER_SIZE), np.uint8),
-    )
-    _fill(tokens, rows, *sieve)
-    return sieve
+def sieve_for(tokens: WordTokens, runs: list[int], groups: int = 1) -> Sieve:
+    """Each of the runs is a group, the bits that some words' tokens are to get there, their count, and the words."""
+    listed = np.array(runs, np.int64)
+    cells = 1 << (4 * _count_tokens(tokens.offsets, listed) + 32).bit_length()
+    flags, table = np.zeros(min(32 * cells, _MOST_FLAGS), np.uint8), np.zeros((cells, 2), np.int64)
+    covers = np.zeros((groups, _COVER_SIZE), np.uint8)
+    _fill(*tokens, listed, flags, table, covers)
+    return Sieve(flags, table, covers)
 
 
 @kernel
-def _count_tokens(offsets: Array, rows: Array) -> int:
-    count = 0
-    for row in range(len(rows)):
-        count += offsets[rows[row, WORD] + 1] - offsets[rows[row, WORD]]
+def _count_tokens(offsets: Array, runs: Array) -> int:
+    count = at = 0
+    while at < len(runs):
+        for word in runs[at + 3 : at + 3 + runs[at + 2]]:
+            count += offsets[word + 1] - offsets[word]
+        at += 3 + runs[at + 2]
     return count
 
 
 @kernel
-def _fill(tokens: WordTokens, rows: Array, flags: Array, table: Array, covers: Array) -> None:
-    offsets, items = tokens.of_word
-    for row in range(len(rows)):
-        word, group = rows[row, WORD], rows[row, GROUP]
-        for token in items[offsets[word] : offsets[word + 1]]:
-            cell = _cell(table, token, group)
-            table[cell, _KEY] = group << 32 | token
-            table[cell, _VALUE] |= rows[row, BITS]
-            flags[token & len(flags) - 1] = covers[group, tokens.first_bytes[token]] = 1
+def _fill(
+    offsets: Array, tokens: Array, first_bytes: Array, runs: Array, flags: Array, table: Array, covers: Array
+) -> None:
+    at = 0
+    while at < len(runs):
+        group, bits, count = runs[at], runs[at + 1], runs[at + 2]
+        for word in runs[at + 3 : at + 3 + count]:
+            for token in tokens[offsets[word] : offsets[word + 1]]:
+                cell = _cell(table, wide(token), group)
+                table[cell, _KEY], table[cell, _VALUE] = group << 32 | token, table[cell, _VALUE] | bits
+                flags[token & len(flags) - 1] = covers[group, first_bytes[token]] = 1
+        at += 3 + count
     for cover in covers:
         # The flags become ranges in place: those of the line kinds are clear, which keeps writing behind reading.
         count = size = 0

@@ -65,9 +65,10 @@ def _unlikeliness(picked: tuple[tuple[int, str], ...]) -> int:
 def _likeliest(scope: Scope, matcher: Matcher, word: str) -> list[str]:
     if scope.blacklists.words.spans(word):
         return []
-    corpus, meaning = scope.corpus, matcher.meanings.of(word)
-    uses = int(corpus.vocabulary.uses[meaning.as_typed].sum())
-    candidates = np.array(scope.searchable.speller.candidates(word, uses)[:_CANDIDATES], np.int64)
+    meaning = matcher.meanings.of(word)
+    candidates = np.array(
+        scope.searchable.speller.candidates(word, meaning.typed_uses)[:_CANDIDATES], np.int64
+    )
     fixes = list(islice(_occurring(matcher, candidates, scope.allowed), _CHOICES))
     if meaning.as_typed or not meaning.words:
         return fixes

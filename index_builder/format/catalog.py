@@ -25,7 +25,7 @@ class Labels(NamedTuple):
         return cls(container.values[name], container.unpacked(name))
 
     def names_of(self, documents: Array) -> list[str]:
-        return [self.names[number] for number in self.numbers.take(documents).tolist()]
+        return [*map(self.names.__getitem__, self.numbers.take(documents).tolist())]
 
     def where(self, is_wanted: Callable[[str], bool]) -> Array:
         return np.array([*map(is_wanted, self.names)], bool).take(self.numbers)

@@ -14,12 +14,13 @@ from index_builder.kernels import Array
 
 
 class WordTokens(NamedTuple):
-    of_word: Groups
+    offsets: Array  # by word
+    tokens: Array
     first_bytes: Array  # by token
 
     @classmethod
     def read(cls, container: Container, name: str, code: TokenCode, words: int) -> Self:
-        return cls(read_token_words(container, name).inverted(words), code.first_bytes())
+        return cls(*read_token_words(container, name).inverted(words), code.first_bytes())
 
 
 def read_token_words(container: Container, name: str) -> Groups:

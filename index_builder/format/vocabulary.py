@@ -19,6 +19,7 @@ from index_builder.text.languages import stems_of
 
 PART = "\1"
 _PART_BYTE = ord(PART)
+_PADDED = len(PADDING)
 _FIRST_LETTER = ord("0")
 
 
@@ -40,6 +41,7 @@ class Entry(msgspec.Struct, gc=False):
     terms: list[int]  # one in each language that has it
     languages: list[int]
     uses: int  # of the words
+    typed_uses: int
 
 
 def word_of_key(key: str) -> Word:
@@ -78,6 +80,7 @@ class Vocabulary:
         each_term = Groups(np.arange(self.words.size + 1, dtype=np.int32), self.word_terms)
         self.term_words = each_term.inverted(self.terms.size)
         self._most_words = int(np.diff(self.term_words.offsets).max(initial=0))
+        self._endings = [(language, key_ending(language)) for language in self.languages]
         self._tables = (*self.terms, hash_table(self.terms), *self.term_words, *self.words, self.uses)
 
     def word(self, number: int) -> Word:
@@ -87,19 +90,21 @@ class Vocabulary:
         return [key.partition("\0")[0] for key in self.words.take(words).as_text()]
 
     def look_up(self, folded: str) -> Entry:
-        terms, languages, words, as_typed, uses = [], [], [], [], 0
-        found, spelling = np.empty(self._most_words, np.int32), f"{folded}\0".encode()
-        for language in self.languages:
-            stem = (stems_of([folded], language)[0] + key_ending(language)).encode()
-            key = np.frombuffer(stem + spelling + PADDING, np.uint8)
-            term, count, typed, term_uses = _look_up(*self._tables, key, len(stem), len(spelling), found)
+        entry, found = Entry([], [], [], [], 0, 0), np.empty(self._most_words, np.int32)
+        for language, ending in self._endings:
+            key = f"{stems_of([folded], language)[0]}{ending}{folded}".encode() + PADDING
+            term, count, typed, uses, typed_uses = _look_up(
+                *self._tables, np.frombuffer(key, np.uint8), found
+            )
             if count:
-                terms.append(term)
-                languages.append(language)
-                words += found[:count].tolist()
-                as_typed += words[-count:][:typed]
-                uses += term_uses
-        return Entry(words, as_typed, terms, languages, uses)
+                words = found.data[:count].tolist()
+                entry.words += words
+                entry.as_typed += words[:typed]
+                entry.terms.append(term)
+                entry.languages.append(language)
+                entry.uses += uses
+                entry.typed_uses += typed_uses
+        return entry
 
 
 @kernel
@@ -113,21 +118,24 @@ def _look_up(
     word_offsets: Array,
     uses: Array,
     key: Array,
-    stem_size: int,
-    spelling_size: int,
     found: Array,
-) -> tuple[int, int, int, int]:
-    """`key` has a term's key and then the start of a word's. The term's words go into `found`, those with that
-    start first. Returns the term, the counts of all and of those, and their uses."""
-    term = find(terms, term_offsets, cells, key, stem_size)
-    count = typed = total = 0
+) -> tuple[int, int, int, int, int]:
+    """`key` has a term's key and then a folded word. The term's words go into `found`, those spelt so first.
+
+    Returns the term; the count of all its words, and of those; and the uses of both.
+    """
+    term_size = 2
+    while key[term_size - 2]:
+        term_size += 1
+    term, spelling = find(terms, term_offsets, cells, key, term_size), key[term_size : len(key) - _PADDED + 1]
+    count = typed = all_uses = typed_uses = 0
     for word in term_words[word_ranges[term] : word_ranges[term + 1] if term >= 0 else 0]:
         start, end, shared = word_offsets[word], word_offsets[word + 1], 0
-        while shared < spelling_size and words[start + shared] == key[stem_size + shared]:
+        while shared < len(spelling) and words[start + shared] == spelling[shared]:
             shared += 1
         found[count] = word
-        if shared == spelling_size and words[end - 1] != _PART_BYTE:
+        if shared == len(spelling) and words[end - 1] != _PART_BYTE:
             found[count], found[typed] = found[typed], word
-            typed += 1
-        count, total = count + 1, total + wide(uses[word])
-    return term, count, typed, total
+            typed, typed_uses = typed + 1, typed_uses + wide(uses[word])
+        count, all_uses = count + 1, all_uses + wide(uses[word])
+    return term, count, typed, all_uses, typed_uses
