@@ -14,8 +14,8 @@ from index_builder.text.chunks import chunks_of
 from index_builder.text.folding import fold
 
 
-def atom_span(text: str, start: int, end: int, atom: int) -> Span:
-    """That of an atom of the chunk at `text[start:end]`."""
+def atom_span(text: str, chunk: Span, atom: int) -> Span:
+    start, end = chunk
     first, last = atom_spans(text[start:end])[atom]
     return start + first, start + last
 
@@ -62,7 +62,7 @@ class Highlighter:
         for (start, end, width), group in groupby(map(places.__getitem__, marked), lambda place: place[:3]):
             marked_atoms = [atom for *_, atom in group]
             if len(marked_atoms) < width:
-                spans += [atom_span(text, start, end, atom) for atom in marked_atoms]
+                spans += [atom_span(text, (start, end), atom) for atom in marked_atoms]
             else:
                 spans.append((spans.pop()[0] if spans and spans[-1][1] == start else start, end))
         return spans

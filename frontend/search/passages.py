@@ -58,9 +58,7 @@ def passages_of(
     )
     for mark, atom in enumerate(marks[:count, 2].tolist()) if has_atoms else ():
         if atom >= 0:
-            spans[mark] = atom_span(
-                texts[PIECES * bisect_right(lasts, mark) + PIECES - 1], *spans[mark], atom
-            )
+            spans[mark] = atom_span(texts[PIECES * bisect_right(lasts, mark) + PIECES - 1], spans[mark], atom)
     return texts, [spans[first:last] for first, last in pairwise([0, *lasts])], anchors
 
 

@@ -54,11 +54,12 @@ def documents_with_phrase(
     uses = [int(corpus.vocabulary.uses[words].sum()) for words in slots]
     if len(candidates) and all(uses):
         text = corpus.urls if field == "inurl" else corpus.titles if field else corpus.text
-        blocks = 2 * len(text.firsts) / corpus.size / BLOCK  # hits tend to be long
-        effort.spend(sum(map(len, slots)) / 20 + len(candidates) * (4 + blocks) / 150)
+        length = 2 * len(text.firsts) / corpus.size / BLOCK  # hits tend to be long
+        effort.spend(sum(map(len, slots)) / 20 + len(candidates) * (4 + length) / 150)
         pivot = min(range(1, len(slots)), key=lambda slot: uses[slot - 1] * uses[slot], default=0)
         phrase = _Phrase(*_sieve_and_groups(corpus, slots), pivot)
-        _match(text, phrase, candidates, *np.zeros((2, 2 * _BATCH + _AHEAD), np.int64), found)
+        blocks, likely = np.zeros((2, 2 * _BATCH + _AHEAD), np.int64)
+        _match(text, phrase, candidates, blocks, likely, found)
     return found
 
 

@@ -63,15 +63,23 @@ class Chunked(NamedTuple):
     uses: Array  # of each chunk in the dictionary
 
 
+class _Room(NamedTuple):
+    """For the chunks of one document."""
+
+    starts: Array
+    ends: Array
+    languages: Array
+
+
 def encode_documents(documents: Strings, languages: Array) -> Chunked:
     """Cut documents, each of which starts with a line break, into chunks."""
     size, longest = int(documents.offsets[-1]), int(np.diff(documents.offsets).max(initial=0))
     interner, done = Interner(min(size // 64, 1 << 16)), 0
     numbers, offsets = np.empty(size, np.int32), np.zeros(documents.size + 1, np.int64)
-    room = (*np.empty((2, longest), np.int64), np.empty(longest, np.uint8))
+    room = _Room(np.empty(longest, np.int64), np.empty(longest, np.int64), np.empty(longest, np.uint8))
     while (
-        done := _encode(interner.table, documents, languages, CLASSES, *room, done, numbers, offsets)
-    ) < documents.size:
+        done := _encode(interner.table, documents, languages, CLASSES, room, done, numbers, offsets)
+    ) < len(languages):
         interner.grow()
     numbers, uses = numbers[: offsets[-1]], np.zeros(interner.size, np.int64)
     _count(numbers, uses)
@@ -88,15 +96,13 @@ def _encode(
     documents: Strings,
     languages: Array,
     classes: Array,
-    starts: Array,
-    ends: Array,
-    chunk_languages: Array,
+    room: _Room,
     done: int,
     numbers: Array,
     offsets: Array,
 ) -> int:
     """Goes on until the table is full. Returns how many documents are done."""
-    text, bounds = documents
+    (text, bounds), (starts, ends, chunk_languages) = documents, room
     for document in range(done, len(languages)):
         count = cut(text, classes, bounds[document], bounds[document + 1], starts, ends)
         for chunk in range(count):

@@ -68,7 +68,8 @@ def batches(sources: list[Path]) -> Iterator[Batch]:
 
 def read_run(batch: Batch, blacklists: Blacklists, is_filtered: bool) -> Run:
     """Each page is taken apart as soon as it is read. Keeping a batch of them would overflow the processor's cache."""
-    records, facts, lines, masked = [], [], [], 0
+    records, facts, masked = [], [], 0
+    lines: list[int] = []
     pages, images = PageDocuments(blacklists.words), ImageDocuments(blacklists.words)
     fragments, link_targets, link_texts, image_urls = Lister(), Lister(), Lister(), Lister()
     for number, line in batch.lines:

@@ -67,7 +67,7 @@ class ContainerWriter:
 
     def pack_differences(self, name: str, array: NDArray[Any]) -> None:
         """For 32-bit numbers that are mostly near the one before. The sign goes into the lowest bit."""
-        steps = np.diff(array.astype(np.int32), prepend=np.int32(0))
+        steps: NDArray[Any] = np.diff(array.astype(np.int32), prepend=np.int32(0))
         self.pack(name, steps << 1 ^ steps >> 31)
 
     def finish(self) -> None:
