@@ -9,7 +9,6 @@ from frontend.search.rescoring import GAINS
 from index_builder import scoring
 from index_builder.format.lines import LINE_KINDS
 from index_builder.format.stored_text import StoredText, rest_of, rest_size, takes_position, token_at
-from index_builder.format.vocabulary import are_parts
 from index_builder.kernels import Array, kernel
 
 NAMES = (*scoring.SIGNALS, "pagerank", *GAINS)
@@ -57,14 +56,15 @@ def _signals(ranking: Ranking, document: int) -> Array:
     for text in texts:
         count += _label_positions(text, corpus.spellings.offsets, document, rows[count:], sizes)
     tokens, columns = rows[:count].T
-    held = corpus.token_words.take(tokens)
-    columns, found = np.repeat(columns, np.diff(held.offsets)), corpus.vocabulary.word_terms[held.items]
     averages = np.array(corpus.average_sizes)
     signals = np.zeros(len(scoring.SIGNALS), np.int64)
     for term, weight in terms:
-        uses = np.flatnonzero(found == term)
-        shares = np.where(are_parts(corpus.vocabulary.words, held.items[uses]), scoring.PART_SHARE, 1)
-        tally = np.bincount(columns[uses], shares, scoring.TALLY_COLUMNS).astype(np.float32).reshape(-1, 1)
+        tally = np.zeros((scoring.TALLY_COLUMNS, 1), np.float32)
+        for word in corpus.vocabulary.term_words.at(term).tolist():
+            own = corpus.word_tokens.at(word)
+            uses = own.searchsorted(tokens, "right") - own.searchsorted(tokens)
+            share = scoring.PART_SHARE if corpus.vocabulary.word(word).is_part else 1
+            tally[:, 0] += share * np.bincount(columns, uses, scoring.TALLY_COLUMNS)
         if tally[1:].any():  # a word that only the URL has is not in the postings
             signals += weight * np.array(scoring.score_tally(tally, sizes, averages, scoring.WEIGHTS))
     return signals

@@ -70,9 +70,7 @@ def _sieve_and_groups(corpus: Corpus, slots: list[Array]) -> tuple[Sieve, Array]
     runs = [
         it for group, words in enumerate(distinct.values()) for it in (group, 1, len(words), *words.tolist())
     ]
-    return sieve_for(corpus.word_tokens, runs, len(distinct)), np.array(
-        [numbers[it.tobytes()] for it in slots]
-    )
+    return sieve_for(corpus, runs, len(distinct)), np.array([numbers[it.tobytes()] for it in slots])
 
 
 @kernel

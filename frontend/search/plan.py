@@ -94,7 +94,7 @@ def make_plan(parts: list[Words | Prefix], noise: frozenset[Words], meanings: Me
     ]
     weighted.sort(key=itemgetter(1), reverse=True)
     weights = np.array([weight * scale for weight in slot_weights])
-    slots = Slots(sieve_for(corpus.word_tokens, runs), weights, followers, noise_slots)
+    slots = Slots(sieve_for(corpus, runs), weights, followers, noise_slots)
     codes = [sum(map(term_code, name)) & CODE_MASK for name in named.values() if len(name) == word_count]
     return Plan(
         np.array(weighted, np.int64).reshape(-1, 2), slots, slot_words, np.array(codes, np.int64), is_complete

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from index_builder.format.corpus import Corpus
 from index_builder.format.stored_text import StoredText
-from index_builder.format.tokens import WordTokens
 from index_builder.kernels import Array, bytes_between, inlined, kernel, wide
 
 _KEY, _VALUE = range(2)
@@ -24,13 +24,13 @@ class Sieve(NamedTuple):
     )
 
 
-def sieve_for(tokens: WordTokens, runs: list[int], groups: int = 1) -> Sieve:
+def sieve_for(corpus: Corpus, runs: list[int], groups: int = 1) -> Sieve:
     """Each of the runs is a group, the bits that some words' tokens are to get there, their count, and the words."""
-    listed = np.array(runs, np.int64)
-    cells = 1 << (4 * _count_tokens(tokens.offsets, listed) + 32).bit_length()
+    listed, (offsets, tokens) = np.array(runs, np.int64), corpus.word_tokens
+    cells = 1 << (4 * _count_tokens(offsets, listed) + 32).bit_length()
     flags, table = np.zeros(min(32 * cells, _MOST_FLAGS), np.uint8), np.zeros((cells, 2), np.int64)
     covers = np.zeros((groups, _COVER_SIZE), np.uint8)
-    _fill(*tokens, listed, flags, table, covers)
+    _fill(offsets, tokens, corpus.first_bytes, listed, flags, table, covers)
     return Sieve(flags, table, covers)
 
 

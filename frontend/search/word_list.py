@@ -42,11 +42,11 @@ def word_entries(view: View, with_noise: bool) -> Iterator[WordEntry]:
 
 def _pages_of_uses(corpus: Corpus, allowed: Array) -> Iterator[Array]:
     """For each word in turn, the page of each use. One scan of the text serves many words."""
-    offsets = offsets_of(corpus.vocabulary.uses)
+    offsets, held = offsets_of(corpus.vocabulary.uses), corpus.read_token_words()
     for first, end in batches_of(offsets, _USES_AT_ONCE):
         starts = offsets[first:end] - offsets[first]
         ends, pages = starts.copy(), np.empty(offsets[end] - offsets[first], np.int32)
-        _list_uses(corpus.text, corpus.token_words, allowed, first, ends, pages)
+        _list_uses(corpus.text, held, allowed, first, ends, pages)
         yield from map(pages.__getitem__, map(slice, starts.tolist(), ends.tolist()))
 
 

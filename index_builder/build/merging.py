@@ -82,7 +82,7 @@ class Merger:
             Labels(self._dictionaries[name].strings.as_text(), self._column(name)[is_page]).write(
                 writer, name
             )
-        writer.pack("depths", self._column("depths")[is_page])
+        writer.pack("depths", self._column("depths")[is_page].astype(np.int32))
         sizes = self._column("record_sizes")
         ends = np.cumsum(sizes)[is_page]
         writer.pack("records.gaps", np.diff(ends, prepend=0) - sizes[is_page])

@@ -11,7 +11,6 @@ from index_builder.format.groups import Groups
 from index_builder.format.lines import LINE_KINDS
 from index_builder.format.strings import Strings
 from index_builder.format.token_code import TokenCode, plan_code
-from index_builder.format.tokens import write_tokens
 from index_builder.format.vocabulary import are_parts
 from index_builder.kernels import PADDING, Array, offsets_of
 
@@ -52,7 +51,8 @@ def choose_tokens(
     spellings = Strings.cut_from(chunks.data, starts, np.where(firsts[owners[tokens]] < tokens, starts, ends))
     words = place_words.take(tokens)
     held = Groups(np.pad(words.offsets, (LINE_KINDS, 0)), words.items)
-    write_tokens(writer, name, Strings(spellings.data, np.pad(spellings.offsets, (LINE_KINDS, 0))), held)
+    held.write(writer, f"{name}.words")
+    Strings(spellings.data, np.pad(spellings.offsets, (LINE_KINDS, 0))).write(writer, f"{name}.spellings")
     codes = np.zeros(len(owners), np.uint32)
     codes[tokens] = code.codes()[LINE_KINDS:]
     return Tokens(

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple, Self
 
+import numpy as np
+
 from index_builder.format.container import Container, ContainerWriter
 from index_builder.format.groups import Groups
 from index_builder.format.strings import Strings
@@ -15,10 +17,10 @@ class Anchors(NamedTuple):
 
     @classmethod
     def read(cls, container: Container, name: str) -> Self:
-        places, names = Groups.read(container, name), container.summed(f"{name}.names")
+        places, names = Groups.read(container, name), container.unpacked(f"{name}.names")
         return cls(places, names, Strings.read(container, f"{name}.fragments"))
 
     def write(self, writer: ContainerWriter, name: str) -> None:
         self.places.write(writer, name)
-        writer.pack_differences(f"{name}.names", self.names)
+        writer.pack(f"{name}.names", self.names.astype(np.int32), steps=True)
         self.fragments.write(writer, f"{name}.fragments")

@@ -44,7 +44,7 @@ def write_addresses(
 ) -> None:
     urls.write(writer, f"{name}.urls")
     sorted_keys.write(writer, f"{name}.keys")
-    writer.pack_differences(f"{name}.order", order)
+    writer.pack(f"{name}.order", order.astype(np.int32), steps=True)
 
 
 class Addresses:
@@ -61,7 +61,7 @@ class Addresses:
     @cached_property
     def order(self) -> Array:
         """The number of each key's URL."""
-        return self._container.summed(f"{self._name}.order")
+        return self._container.unpacked(f"{self._name}.order")
 
     def between(self, low: str, high: str) -> Array:
         return self.order[bisect_left(self.keys, low) : bisect_left(self.keys, high)]

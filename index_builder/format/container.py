@@ -2,7 +2,7 @@
 
     magic (8) | version (8) | sections, each aligned to 64 | table (MessagePack) | table's offset (8) | XXH3 (8)
 
-A *mapped* section is read in place. A *packed* one is small: it is compressed, and unpacked when first used.
+A *mapped* section is read in place. A *packed* one is compressed, and unpacked when it is first used.
 """
 
 import mmap
@@ -22,7 +22,8 @@ from index_builder.errors import DamagedIndexError, OrbwebError, OutdatedIndexEr
 
 FILE_NAME = "index.orb"
 FORMAT_VERSION = 1
-_MOST_PACKED_TEXT = 12 << 20  # a larger dictionary is mapped, or each server process would hold a copy
+# Larger arrays of bytes and of numbers are mapped, or each server process would hold a copy.
+_MOST_PACKED = 12 << 20, 6 << 20
 _MAGIC = b"ORBWEBIX"
 _HEADER = struct.Struct("<8sQ")
 _NUMBER = struct.Struct("<Q")
@@ -31,7 +32,9 @@ _NUMBER = struct.Struct("<Q")
 class _Section(msgspec.Struct, array_like=True):
     offset: int
     size: int
-    dtype: str = ""  # that of a packed section
+    dtype: str = ""
+    is_packed: bool = False
+    has_steps: bool = False
 
 
 class _Table(msgspec.Struct):
@@ -55,20 +58,14 @@ class ContainerWriter:
             del piece  # the next may be as large
         self._table.sections[name] = _Section(offset, self._file.tell() - offset)
 
-    def pack(self, name: str, array: NDArray[Any]) -> None:
-        if array.dtype == np.uint8 and array.nbytes > _MOST_PACKED_TEXT:
-            self.map(name, [array])
-            return
-        # All first bytes, then all second bytes...: the high ones are much alike.
-        planes = np.ascontiguousarray(array).view(np.uint8).reshape(-1, array.itemsize).T
-        compressor = zstandard.ZstdCompressor(level=6 if array.nbytes < 1 << 20 else 3)
-        self.map(name, [compressor.compress(np.ascontiguousarray(planes).reshape(-1).data)])
-        self._table.sections[name].dtype = array.dtype.str
-
-    def pack_differences(self, name: str, array: NDArray[Any]) -> None:
-        """For 32-bit numbers that are mostly near the one before. The sign goes into the lowest bit."""
-        steps: NDArray[Any] = np.diff(array.astype(np.int32), prepend=np.int32(0))
-        self.pack(name, steps << 1 ^ steps >> 31)
+    def pack(self, name: str, array: NDArray[Any], *, steps: bool = False) -> None:
+        """`steps` suits signed numbers that are mostly near the one before."""
+        if is_packed := array.nbytes <= _MOST_PACKED[array.itemsize > 1]:
+            self.map(name, [_compressed(_steps_of(array) if steps else array)])
+        else:
+            self.map(name, [np.ascontiguousarray(array)])
+        section = self._table.sections[name]
+        section.dtype, section.is_packed, section.has_steps = array.dtype.str, is_packed, steps
 
     def finish(self) -> None:
         self._write(msgspec.msgpack.encode(self._table) + _NUMBER.pack(self._file.tell()))
@@ -116,19 +113,29 @@ class Container:
         return np.frombuffer(self.view(name), dtype)
 
     def unpacked(self, name: str) -> NDArray[Any]:
-        if not self._sections[name].dtype:
-            return self.mapped(name)
-        dtype = np.dtype(self._sections[name].dtype)
+        section = self._sections[name]
+        dtype = np.dtype(section.dtype)
+        if not section.is_packed:
+            return self.mapped(name, dtype.type)
         planes = np.frombuffer(zstandard.decompress(self.view(name)), np.uint8).reshape(dtype.itemsize, -1)
         items = np.empty(planes.shape[::-1], np.uint8)
         for place, plane in enumerate(planes):
             items[:, place] = plane
-        return items.reshape(-1).view(dtype)
+        array = items.reshape(-1).view(dtype)
+        return np.cumsum(array >> 1 ^ -(array & 1), dtype=dtype) if section.has_steps else array
 
-    def summed(self, name: str) -> NDArray[Any]:
-        """What `pack_differences` was given."""
-        steps = self.unpacked(name)
-        return np.cumsum((steps.view(np.uint32) >> 1).view(np.int32) ^ -(steps & 1), dtype=np.int32)
+
+def _steps_of(array: NDArray[Any]) -> NDArray[Any]:
+    """The differences, with the sign in the lowest bit."""
+    steps: NDArray[Any] = np.diff(array, prepend=array.dtype.type(0))
+    return np.where(steps < 0, ~(steps << 1), steps << 1)
+
+
+def _compressed(array: NDArray[Any]) -> bytes:
+    # All first bytes, then all second bytes...: the high ones are much alike.
+    planes = np.ascontiguousarray(array).view(np.uint8).reshape(-1, array.itemsize).T
+    compressor = zstandard.ZstdCompressor(level=6 if array.nbytes < 1 << 20 else 3)
+    return compressor.compress(np.ascontiguousarray(planes).reshape(-1).data)
 
 
 def _is_whole(file: BinaryIO, size: int) -> bool:

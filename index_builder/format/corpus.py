@@ -12,8 +12,8 @@ from index_builder.format.pairs import Pairs
 from index_builder.format.postings import Postings
 from index_builder.format.stored_text import StoredText
 from index_builder.format.strings import Strings
-from index_builder.format.tokens import WordTokens, read_spellings, read_token_words
 from index_builder.format.vocabulary import Vocabulary
+from index_builder.kernels import Array
 
 
 class Corpus:
@@ -37,21 +37,25 @@ class Corpus:
         return StoredText.read(self._container, f"{self._name}.urls")
 
     @cached_property
-    def word_tokens(self) -> WordTokens:
-        words = self.vocabulary.words.size
-        return WordTokens.read(self._container, f"{self._name}.tokens", self.text.code, words)
+    def word_tokens(self) -> Groups:
+        return self.read_token_words().inverted(self.vocabulary.words.size)
+
+    def read_token_words(self) -> Groups:
+        return Groups.read(self._container, f"{self._name}.tokens.words")
+
+    @cached_property
+    def first_bytes(self) -> Array:
+        """By token."""
+        return self.text.code.first_bytes()
 
     @cached_property
     def pairs(self) -> Pairs:
         return Pairs.read(self._container, f"{self._name}.pairs")
 
     @cached_property
-    def token_words(self) -> Groups:
-        return read_token_words(self._container, f"{self._name}.tokens")
-
-    @cached_property
     def spellings(self) -> Strings:
-        return read_spellings(self._container, f"{self._name}.tokens")
+        """By token."""
+        return Strings.read(self._container, f"{self._name}.tokens.spellings")
 
     @cached_property
     def anchors(self) -> Anchors:

@@ -18,11 +18,14 @@ class Groups(NamedTuple):
 
     @classmethod
     def read(cls, container: Container, name: str) -> "Groups":
-        return cls.of(container.unpacked(f"{name}.sizes"), container.summed(name))
+        return cls(container.unpacked(f"{name}.offsets"), container.unpacked(name))
 
     def write(self, writer: ContainerWriter, name: str) -> None:
-        writer.pack(f"{name}.sizes", np.diff(self.offsets))
-        writer.pack_differences(name, self.items)
+        writer.pack(f"{name}.offsets", self.offsets, steps=True)
+        writer.pack(name, self.items, steps=True)
+
+    def at(self, number: int) -> Array:
+        return self.items[self.offsets[number] : self.offsets[number + 1]]
 
     def sizes(self, numbers: Array) -> Array:
         sizes: Array = self.offsets[numbers + 1] - self.offsets[numbers]

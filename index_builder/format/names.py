@@ -28,9 +28,7 @@ class Names(NamedTuple):
 
     @classmethod
     def read(cls, container: Container, name: str) -> Self:
-        return cls(
-            narrowed(offsets_of(container.unpacked(f"{name}.counts"))), container.mapped(name, np.uint32)
-        )
+        return cls(container.unpacked(f"{name}.offsets"), container.mapped(name, np.uint32))
 
 
 def write_names(
@@ -39,4 +37,6 @@ def write_names(
     keys = np.sort(owners.astype(np.int64) << 32 | (codes & CODE_MASK) << 8 | strengths)
     strongest = keys[np.diff(keys >> 8, append=-1) != 0]
     writer.map(name, [strongest.astype(np.uint32)])
-    writer.pack(f"{name}.counts", np.bincount(strongest >> 32, minlength=documents).astype(np.int32))
+    writer.pack(
+        f"{name}.offsets", narrowed(offsets_of(np.bincount(strongest >> 32, minlength=documents))), steps=True
+    )

@@ -19,11 +19,11 @@ class Paths(Sequence[str]):
     @classmethod
     def read(cls, container: Container, name: str) -> "Paths":
         folders, names = Strings.read(container, f"{name}.folders"), Strings.read(container, f"{name}.names")
-        return cls(folders, container.summed(name), names)
+        return cls(folders, container.unpacked(name), names)
 
     def write(self, writer: ContainerWriter, name: str) -> None:
         self._folders.write(writer, f"{name}.folders")
-        writer.pack_differences(name, self._owners)
+        writer.pack(name, self._owners, steps=True)
         self._names.write(writer, f"{name}.names")
 
     def __len__(self) -> int:

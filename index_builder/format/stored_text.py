@@ -1,5 +1,8 @@
 """Every document's text, as tokens. It is also the index of positions: phrases and snippets come from scanning it.
 
+A chunk takes a token for each of its positions, or one if it has none. The first token spells the whole chunk,
+and the others are *silent*: they only say which words stand at their place.
+
 The tokens' first bytes lie side by side, so a scan looks at 64 tokens with each instruction. Their rests are
 in a second stream, where counting the long tokens finds one (directly addressable codes: Brisaboa, Ladra and
 Navarro, 2013). A token's place is that of its first byte.
@@ -44,9 +47,7 @@ class StoredText(NamedTuple):
     @classmethod
     def read(cls, container: Container, name: str) -> Self:
         firsts, rests = container.mapped(f"{name}.firsts"), container.mapped(f"{name}.rests")
-        starts, milestones = (
-            offsets_of(container.unpacked(f"{name}.{part}")) for part in ("sizes", "strides")
-        )
+        starts, milestones = container.unpacked(f"{name}.starts"), container.unpacked(f"{name}.milestones")
         return cls(firsts, rests, starts, milestones, TokenCode.of(*container.values[name]))
 
 
@@ -70,8 +71,8 @@ def write_text(
 
     writer.map(f"{name}.firsts", chain(measured(), [_END]))
     writer.map(f"{name}.rests", chain(rests, [_END]))
-    writer.pack(f"{name}.sizes", sizes)
-    writer.pack(f"{name}.strides", strides)
+    writer.pack(f"{name}.starts", offsets_of(sizes), steps=True)
+    writer.pack(f"{name}.milestones", offsets_of(strides), steps=True)
     writer.values[name] = code.plain()
 
 

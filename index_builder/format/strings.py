@@ -61,11 +61,11 @@ class Strings(NamedTuple):
 
     @classmethod
     def read(cls, container: Container, name: str) -> Self:
-        return cls(container.unpacked(name), narrowed(offsets_of(container.unpacked(f"{name}.sizes"))))
+        return cls(container.unpacked(name), container.unpacked(f"{name}.offsets"))
 
     def write(self, writer: ContainerWriter, name: str) -> None:
         writer.pack(name, self.data)
-        writer.pack(f"{name}.sizes", np.diff(self.offsets).astype(np.int32))
+        writer.pack(f"{name}.offsets", narrowed(self.offsets), steps=True)
 
     @property
     def size(self) -> int:

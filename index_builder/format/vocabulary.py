@@ -65,7 +65,7 @@ def write_vocabulary(
 ) -> None:
     words.write(writer, f"{name}.words")
     terms.write(writer, f"{name}.terms")
-    writer.pack_differences(f"{name}.word_terms", word_terms)
+    writer.pack(f"{name}.word_terms", word_terms, steps=True)
     writer.pack(f"{name}.uses", uses.astype(np.uint32))
     writer.values[f"{name}.languages"] = languages
 
@@ -74,7 +74,7 @@ class Vocabulary:
     def __init__(self, container: Container, name: str) -> None:
         self.words = Strings.read(container, f"{name}.words")
         self.terms = Strings.read(container, f"{name}.terms")
-        self.word_terms = container.summed(f"{name}.word_terms")
+        self.word_terms = container.unpacked(f"{name}.word_terms")
         self.uses = container.unpacked(f"{name}.uses")  # of each word
         self.languages: list[int] = container.values[f"{name}.languages"]
         each_term = Groups(np.arange(self.words.size + 1, dtype=np.int32), self.word_terms)

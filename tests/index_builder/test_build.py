@@ -108,7 +108,7 @@ def test_the_ways_of_a_large_build_give_the_same_answers(tmp_path, monkeypatch):
     monkeypatch.setattr(pairs, "PASS_BYTES", 700)
     monkeypatch.setattr(pairs, "_FEWEST_TOKENS", 1)
     monkeypatch.setattr(word_list, "_USES_AT_ONCE", 900)
-    monkeypatch.setattr(container, "_MOST_PACKED_TEXT", 100)
+    monkeypatch.setattr(container, "_MOST_PACKED", (100, 100))
     pieced = SearchEngine.open(publish_pages(tmp_path / "pieced", pages))
     assert list(pieced.words(noise=True)) == list(whole.words(noise=True))
     for kind in ("web", "images"):
