@@ -55,6 +55,11 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.njit(**options)(function))
 
 
+def called(function: Function) -> Function:
+    """The same for a long one that is used in many places, which would take long to compile in each."""
+    return cast(Function, numba.njit(**_OPTIONS, no_cpython_wrapper=True)(function))
+
+
 @cache
 def _cache_folder(package: Path) -> str:
     """Empty if it cannot be written."""

@@ -16,6 +16,7 @@ from scrapy.settings import Settings
 
 from index_builder.errors import OrbwebError
 from scrapy_project.fetching.spider import FetchingSpider
+from scrapy_project.processes.forks import FORKS
 from scrapy_project.spiders.engine import EngineSpider
 
 _GO_ON = "Run the same command to go on, or `orbweb index` to search what has been gathered."
@@ -78,7 +79,7 @@ def _stopping_on_signals(crawler: Crawler) -> Iterator[None]:
         with suppress(Exception):
             assert isinstance(crawler.spider, EngineSpider)
             crawler.spider.session.report.end_progress()
-            crawler.spider.readers.close()
+        FORKS.stop()
         os.write(2, f"\nStopped. {_GO_ON}\n".encode())
         os._exit(OrbwebError.exit_status)
 

@@ -20,7 +20,7 @@ from scrapy_project.urls import origin_of, site_of
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from scrapy_project.session import Built
+    from scrapy_project.processes.builder import Built
 
 _SHOWN = 5  # of a list that could be long
 _SMALL_SITE = 100  # pages; a larger one links to many outside URLs even when it was crawled whole

@@ -3,8 +3,6 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
-from threading import Thread
-from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -18,6 +16,7 @@ from scrapy_project.fetching.credentials import load_credentials
 from scrapy_project.fetching.lists import FetchLists
 from scrapy_project.options import Arguments
 from scrapy_project.planning import decide_options, encode_saved, read_saved
+from scrapy_project.processes.builder import Builder, Built
 from scrapy_project.report import Report, explain_failed_addition, explain_no_page
 from scrapy_project.turns.crawl import Crawl
 from scrapy_project.turns.losses import assess
@@ -25,21 +24,7 @@ from scrapy_project.turns.previous import Previous
 from scrapy_project.turns.spool import Spool
 from scrapy_project.turns.tally import Tally
 
-if TYPE_CHECKING:
-    from index_builder.build.index import TaskMap
-
 BUILT = "built.json"
-
-
-class Built(msgspec.Struct):
-    """What a crawl's index was built under and holds, so that a refresh that changes nothing can keep it."""
-
-    rules: str
-    pages: int
-    copies: int
-    keywords: int
-    images: int
-    index_bytes: int
 
 
 class Session:
@@ -47,9 +32,8 @@ class Session:
         self.arguments = arguments
         self.collection = collection = Collection(arguments.output)
         self.tally = Tally()
-        self.map_tasks: TaskMap | None = None
+        self.builder = Builder(cleanup)
         self._cleanup = cleanup
-        self._warming: Thread | None = None
         if is_locked := collection.output.is_dir():  # otherwise bad usage would leave a folder behind
             cleanup.enter_context(collection.lock())
         self._current = collection.current() if (collection.output / "current").is_dir() else None
@@ -106,9 +90,8 @@ class Session:
         self.draft.write_visit(visit)
         self.tally.count(visit)
         self.report.turn(visit, record)
-        if record and not self._warming and visit.change not in ("unchanged", "kept"):
-            self._warming = Thread(target=_warm_up, daemon=True)
-            self._warming.start()
+        if record and visit.change not in ("unchanged", "kept"):
+            self.builder.prepare()
 
     def publish(self) -> None:
         """Build the index of the finished crawl and make it current, unless that would do harm."""
@@ -154,33 +137,13 @@ class Session:
 
     def _build_index(self, blacklists: Blacklists) -> Built:
         self.report.indexing()
-        if self._warming:
-            self._warming.join()
-        from index_builder.build import build_index
-
-        draft = self.draft.folder
+        draft, pages = self.draft.folder, self.tally.pages
         if self.tally.rules == {blacklists.version}:
-            summary = build_index([draft / RECORDS], draft, blacklists, aliases(draft), self.map_tasks)
-        else:  # the lists were edited during the crawl, so the records are filtered again
-            with self.collection.workspace() as workspace:
-                summary = build_index(
-                    [draft / RECORDS], workspace, blacklists, aliases(draft), self.map_tasks
-                )
-                shutil.rmtree(draft / INDEX, ignore_errors=True)
-                for name in (INDEX, RECORDS):
-                    (workspace / name).replace(draft / name)
-        return Built(
-            blacklists.version,
-            summary.pages,
-            summary.copies,
-            summary.keywords,
-            summary.images,
-            summary.index_bytes,
-        )
-
-
-def _warm_up() -> None:
-    with suppress(Exception):  # whatever is wrong, the build itself will meet it and report it
-        from index_builder.build import warm_up
-
-        warm_up()
+            return self.builder.build(draft, draft, blacklists, pages)
+        # The lists were edited during the crawl, so the records are filtered again.
+        with self.collection.workspace() as workspace:
+            built = self.builder.build(draft, workspace, blacklists, pages)
+            shutil.rmtree(draft / INDEX, ignore_errors=True)
+            for name in (INDEX, RECORDS):
+                (workspace / name).replace(draft / name)
+        return built

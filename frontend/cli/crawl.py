@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from frontend.cli.options import collection_options
+from scrapy_project.processes.forks import FORKS
 
 
 @click.command()
@@ -40,6 +41,8 @@ def crawl(
 
     A URL may lack its scheme, and @FILE names a file of them.
     """
+    if not options["cluster"]:
+        FORKS.start()  # it loads Numba while this process loads Scrapy
     from scrapy_project.launch import run_crawl
 
     places = {"output": output, "blacklists": blacklists, "ignore": ignore}
@@ -50,4 +53,5 @@ def crawl(
     if then_serve:
         from frontend.cli.serve import serve
 
+        FORKS.stop()
         click.get_current_context().invoke(serve, **places)

@@ -15,9 +15,10 @@ from scrapy.crawler import Crawler
 
 from scrapy_project.cluster.task import FetchList, HostNotes, Setup, decode_list
 from scrapy_project.fetching.jobs import Fetched, Job
-from scrapy_project.fetching.reading import read_frame
 from scrapy_project.fetching.spider import FetchingSpider
 from scrapy_project.launch import project_process, run_spider
+from scrapy_project.processes.forks import FORKS
+from scrapy_project.processes.frames import read_frame
 from scrapy_project.urls import host_of
 
 # A task gives back what it has not begun by then, so that one slow host does not hold up the rest for long.
@@ -83,6 +84,7 @@ def _end_with_parent() -> None:
 
 
 def main() -> None:
+    FORKS.start()
     setup: Setup = pickle.loads(read_frame(sys.stdin.buffer))
     given = decode_list(read_frame(sys.stdin.buffer))
     threading.Thread(target=_end_with_parent, daemon=True).start()

@@ -12,8 +12,8 @@ from index_builder.rules import Blacklists
 from scrapy_project.cluster.connection import check_version
 from scrapy_project.fetching.credentials import Credential
 from scrapy_project.fetching.jobs import Fetched, Job
-from scrapy_project.fetching.reading import frame
 from scrapy_project.options import Options
+from scrapy_project.processes.frames import frame
 
 
 class Setup(NamedTuple):

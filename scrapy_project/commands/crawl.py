@@ -9,10 +9,13 @@ from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import Settings, default_settings
 
 from index_builder.errors import OrbwebError, UsageError
+from scrapy_project.processes.forks import FORKS
 
 
 class Command(crawl.Command):
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        if "cluster" not in opts.spargs:
+            FORKS.start()
         from scrapy_project.launch import run_crawl
 
         try:

@@ -6,7 +6,6 @@ from importlib import import_module
 from scrapy_project.extraction.documents.draft import Draft
 from scrapy_project.extraction.extracted import Extracted, UnreadableError
 from scrapy_project.extraction.filetypes import filetype_of
-from scrapy_project.extraction.html import read_html
 
 
 def extract(url: str, body: bytes, content_type: str) -> Extracted:
@@ -14,9 +13,11 @@ def extract(url: str, body: bytes, content_type: str) -> Extracted:
     filetype = "pdf" if body.startswith(b"%PDF-") else filetype_of(url, content_type)
     if filetype is None:
         raise UnreadableError(f"Files of type {content_type or 'unknown'} cannot be read.")
+    # Each reader's libraries take a while to load, and most processes need few of them or none.
     if filetype == "html":
+        from scrapy_project.extraction.html import read_html
+
         return read_html(url, body, content_type)
-    # Each reader's library takes a while to load, and most crawls need none of them.
     read: Callable[[bytes, str], Draft] = import_module(f"{__package__}.documents.{filetype}").read
     try:
         return Extracted(read(body, content_type).page(url, filetype))

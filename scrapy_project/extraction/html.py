@@ -8,7 +8,6 @@ from w3lib.encoding import html_to_unicode
 from index_builder.collection.records import Page
 from scrapy_project.extraction.boilerplate import find_boilerplate
 from scrapy_project.extraction.extracted import Extracted
-from scrapy_project.extraction.hidden import drop_hidden_text
 from scrapy_project.extraction.layout import Elements, Layout, Span
 from scrapy_project.extraction.nesting import refuse_deep_nesting
 from scrapy_project.extraction.targets import find_images, find_links
@@ -31,9 +30,7 @@ def read_html(url: str, body: bytes, content_type: str) -> Extracted:
     refuse_deep_nesting(html)
     tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
     assert tree.root is not None
-    if tree.body is not None:
-        drop_hidden_text(tree.body)
-    layout = Layout(tree.root)
+    layout = Layout(tree.root, len(tree.raw_html))
     elements = layout.textless
     base = Base(_base_url(url, elements["base"]), encoding)
     meta = _meta_contents(elements["meta"] + elements["link"])
@@ -41,7 +38,7 @@ def read_html(url: str, body: bytes, content_type: str) -> Extracted:
         url=url,
         title=layout.title or meta.get("og:title") or _top_heading(layout),
         description=meta.get("description") or meta.get("og:description", ""),
-        text="\n".join(layout.lines),
+        text=layout.text,
         lang=_language(tree, layout, meta),
         filetype="html",
         headings=layout.headings,
@@ -101,7 +98,7 @@ def _language(tree: LexborHTMLParser, layout: Layout, meta: dict[str, str]) -> s
     wholes = [element.attributes for element in (tree.root, tree.body) if element is not None]
     declared = [
         *(whole.get("lang") or whole.get("xml:lang") for whole in wholes),
-        *(language for lines, language in reversed(layout.languages) if lines * 3 > len(layout.lines)),
+        *(language for lines, language in reversed(layout.languages()) if lines * 3 > len(layout.lines)),
         meta.get("content-language"),
     ]
     return next(filter(None, declared), "").partition(",")[0].strip().replace("_", "-")

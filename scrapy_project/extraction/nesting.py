@@ -3,12 +3,8 @@
 import re
 from collections import Counter
 
-from selectolax.lexbor import LexborNode
-
 from scrapy_project.extraction.extracted import UnreadableError
-from scrapy_project.extraction.tags import APART, INLINE, KINDS, LINK
 
-WALK_DEPTH = 200  # elements below this are laid side by side, much as browsers do
 MAX_DEPTH = 10_000  # parsing takes time in proportion to the square of the depth
 
 _SHORT_PAGE = 100_000  # characters, too few to do harm
@@ -46,22 +42,3 @@ def _leaves_many_open(html: str) -> bool:
         if unclosed * _STRETCH > MAX_DEPTH * _SAMPLE:
             return True
     return False
-
-
-def flatten(first: LexborNode) -> LexborNode | None:
-    """Replace `first` and its siblings by what they hold, at any depth, and give the new first node."""
-    parent = first.parent
-    assert parent is not None
-    for node in list(parent.traverse())[1:]:
-        kind = KINDS.get(node.tag_id, APART)
-        if kind > APART or node.first_child is None:
-            continue
-        if kind == LINK:  # it keeps its text, and hands on its elements
-            for child in reversed(list(node.iter())):
-                node.insert_after(child, move=True)
-            continue
-        if kind != INLINE:
-            node.insert_before(" ")
-            node.insert_after(" ")
-        node.unwrap()
-    return parent.first_child

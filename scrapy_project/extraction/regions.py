@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal
 
-from scrapy_project.extraction.tags import NAMES, Attributes
+from scrapy_project.extraction.walking.tags import NAMES
 
 Purpose = Literal[
     "main",  # the page says that this is its content
@@ -37,7 +37,7 @@ _BY_TAG: dict[str, Purpose] = {
     "noscript": "noscript",
     **dict.fromkeys(_FURNITURE_TAGS, "furniture"),
 }
-_BY_ROLE: dict[str | None, Purpose] = {
+_BY_ROLE: dict[str, Purpose] = {
     "main": "main",
     "article": "article",
     "complementary": "aside",
@@ -58,16 +58,16 @@ _NOT_A_NAME = re.compile(r"(?<!\S)(?:has|with|no|not|is|tag|category|elementor|s
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
-def purpose_of(tag_number: int, attributes: Attributes) -> Purpose | None:
-    if "role" in attributes and (purpose := _BY_ROLE.get(attributes["role"])):
-        return purpose
-    if (tag := NAMES[tag_number]) in _BY_TAG:
-        return _BY_TAG[tag]
-    names = attributes.get("class") or ""
+@lru_cache(maxsize=4096)
+def purpose_of(tag_number: int, role: str, classes: str, id_: str) -> Purpose | None:
+    tag = NAMES[tag_number]
     # The id of a section or a table is made from its title, as in "cookie-objects".
-    if "id" in attributes and tag != "section" and "sect" not in names and "table" not in names:
-        names += f" {attributes['id']}"
-    return _purpose_by_name(names)
+    is_titled = tag == "section" or "sect" in classes or "table" in classes
+    return (
+        _BY_ROLE.get(role)
+        or _BY_TAG.get(tag)
+        or _purpose_by_name(classes if is_titled else f"{classes} {id_}")
+    )
 
 
 @lru_cache(maxsize=4096)

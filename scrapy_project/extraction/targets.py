@@ -1,8 +1,7 @@
 """What a page points to: its links and its images."""
 
 from index_builder.collection.records import Image, Link
-from scrapy_project.extraction.layout import Layout
-from scrapy_project.extraction.tags import Attributes
+from scrapy_project.extraction.layout import Attributes, Layout
 from scrapy_project.extraction.urls import Base
 
 # A lazily loaded image has a placeholder for its `src`, so that comes after the others.
@@ -11,13 +10,11 @@ _SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "src", "d
 
 def find_links(layout: Layout, base: Base, own_url: str) -> list[Link]:
     """In document order, without links to the page itself and without exact repeats."""
-    links: dict[tuple[str, str, bool], Link] = {}
+    links: dict[tuple[str, str, int], Link] = {}
     last_line = max(len(layout.lines) - 1, 0)
-    for (href, text, nofollow), line in layout.links.items():
-        if (url := base.resolve(href)) and url != own_url:
-            text = " ".join(text.split())
-            if (key := (url, text, nofollow)) not in links:
-                links[key] = Link(url, text, line if line < last_line else last_line, nofollow)
+    for href, text, line, nofollow in zip(*layout.links(), strict=True):
+        if (url := base.resolve(href)) and url != own_url and (key := (url, text, nofollow)) not in links:
+            links[key] = Link(url, text, line if line < last_line else last_line, nofollow == 1)
     return list(links.values())
 
 

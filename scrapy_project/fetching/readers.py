@@ -4,10 +4,8 @@ import asyncio
 import os
 import pickle
 import signal
-import socket
-import subprocess
-import sys
 from collections import deque
+from functools import partial
 from typing import cast
 
 import msgspec
@@ -15,8 +13,10 @@ import msgspec
 from index_builder.errors import OrbwebError
 from index_builder.rules import Blacklists
 from scrapy_project.fetching.jobs import Reading
-from scrapy_project.fetching.reading import FRAME_HEADER, ReadTask, frame
+from scrapy_project.fetching.reading import ReadTask, serve
 from scrapy_project.options import Limits
+from scrapy_project.processes.forks import FORKS
+from scrapy_project.processes.frames import FRAME_HEADER, frame
 
 _MOST_READERS = 8  # the crawl's own process cannot keep more busy
 _QUEUED_FOR_EACH = 8  # enough that a reader does not run dry while the crawl's process waits for a core
@@ -27,7 +27,7 @@ Pending = tuple[ReadTask, asyncio.Future[Reading]]
 
 class Readers:
     def __init__(self, blacklists: Blacklists, limits: Limits) -> None:
-        self.setup = frame(pickle.dumps((blacklists, limits)))
+        self.setup = frame(pickle.dumps(partial(serve, blacklists, limits)))
         self.seconds = limits.read_seconds
         self._most = min(os.cpu_count() or 1, _MOST_READERS)
         self._readers: list[Reader] = []
@@ -73,23 +73,13 @@ class Reader(asyncio.Protocol):
     def __init__(self, owner: Readers) -> None:
         self.pending: deque[Pending] = deque()
         self._owner = owner
+        self._pid = 0
         self._has_started = False
         self._received = bytearray()
         self._unsent = [owner.setup]
         self._transport: asyncio.Transport | None = None
-        ours, theirs = socket.socketpair()
-        with theirs:
-            for end in ours, theirs:
-                end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 20)
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "scrapy_project.fetching.reading", str(theirs.fileno())],
-                pass_fds=[theirs.fileno()],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                process_group=0,  # Ctrl-C is for the crawl: it must not look like a file that cannot be read
-            )
         loop = asyncio.get_running_loop()
-        self._connecting = loop.create_task(loop.create_unix_connection(lambda: self, sock=ours))
+        self._connecting = loop.create_task(loop.create_unix_connection(lambda: self, sock=FORKS.fork()))
 
     def send(self, pending: Pending) -> None:
         self.pending.append(pending)
@@ -110,18 +100,21 @@ class Reader(asyncio.Protocol):
         while len(received) >= (end := FRAME_HEADER + int.from_bytes(received[:FRAME_HEADER])):
             if self._has_started:
                 self._answer(_decode(memoryview(received)[FRAME_HEADER:end]))
-            self._has_started = True
+            elif self._pid:
+                self._has_started = True
+            else:
+                self._pid = int.from_bytes(received[FRAME_HEADER:end])
             del received[:end]
         self._owner.hand_out()
 
     def connection_lost(self, exc: Exception | None) -> None:
-        status = self._process.wait()
+        ending = self._end_process()
         if self.pending and not self._has_started:
             self.pending.popleft()[1].set_exception(
                 OrbwebError("A process for reading pages could not start.")
             )
         elif self.pending:
-            timed_out = status == -signal.SIGALRM
+            timed_out = ending == signal.SIGALRM
             cause = (
                 f"reading it took over {self._owner.seconds:g} s" if timed_out else "it crashed its reader"
             )
@@ -133,9 +126,13 @@ class Reader(asyncio.Protocol):
         if not future.done():
             future.set_result(reading)
 
+    def _end_process(self) -> int:
+        """One that has not started yet ends by itself, on finding its connection closed."""
+        pid, self._pid = self._pid, 0
+        return FORKS.end(pid) if pid else 0
+
     def stop(self) -> None:
-        self._process.kill()
-        self._process.wait()
+        self._end_process()
         while self.pending:
             self._answer(Reading(error="the crawl has stopped"))
         if self._transport:

@@ -1,11 +1,7 @@
-"""A response's bytes in, its filtered record and its links out. As a program: a reader process."""
+"""A response's bytes in, its filtered record and its links out. `serve` is a reader process."""
 
-import gc
-import os
-import pickle
 import resource
 import signal
-import sys
 from contextlib import suppress
 from typing import BinaryIO
 
@@ -18,9 +14,9 @@ from index_builder.rules import Blacklists
 from scrapy_project.extraction import UnreadableError, extract
 from scrapy_project.fetching.jobs import Reading
 from scrapy_project.options import Limits
+from scrapy_project.processes.frames import read_frame, write_frame
 from scrapy_project.urls import signs_out, tidy_links
 
-FRAME_HEADER = 4  # each message is preceded by its length
 _STUB_CHARACTERS = 400  # with no more text than this, a page with a meta refresh is only a redirect
 
 
@@ -79,29 +75,16 @@ def sort_links(links: list[Link], signed_in: bool) -> tuple[list[str], list[Left
     return list(followed), [LeftOut(url, reason) for url, reason in withheld.items()]
 
 
-def frame(message: bytes) -> bytes:
-    return len(message).to_bytes(FRAME_HEADER) + message
+def warm_up() -> None:
+    """Load what reads HTML, compiling its kernel if this is the first use."""
+    extract("http://a.test/", b"<a href=a>a</a>", "text/html")
 
 
-def read_frame(stream: BinaryIO) -> bytes:
-    """The next message; empty at the end of the stream."""
-    size = int.from_bytes(stream.read(FRAME_HEADER))
-    message = stream.read(size)
-    return message if len(message) == size else b""
-
-
-def serve(tasks: BinaryIO, results: BinaryIO) -> None:
-    blacklists: Blacklists
-    limits: Limits
-    if not (setup := read_frame(tasks)):
-        return
-    blacklists, limits = pickle.loads(setup)
+def serve(blacklists: Blacklists, limits: Limits, tasks: BinaryIO, results: BinaryIO) -> None:
     with suppress(ValueError, OSError):  # macOS has no such limit
         resource.setrlimit(resource.RLIMIT_DATA, (limits.read_memory_mib << 20,) * 2)
-    gc.set_threshold(100_000)  # a page makes many small objects, and nearly all die with it
     decode = msgspec.msgpack.Decoder(ReadTask).decode
-    results.write(frame(b""))  # from here on, a crash is the fault of a file
-    results.flush()
+    write_frame(results, b"")  # from here on, a crash is the fault of a file
     while message := read_frame(tasks):
         # With no handler the alarm ends the process, even in the middle of a library's C code.
         signal.setitimer(signal.ITIMER_REAL, limits.read_seconds)
@@ -112,10 +95,4 @@ def serve(tasks: BinaryIO, results: BinaryIO) -> None:
         except Exception as error:
             reading = Reading(error=f"its reader failed with {type(error).__name__}")
         signal.setitimer(signal.ITIMER_REAL, 0)
-        results.write(frame(msgspec.msgpack.encode(reading)))
-        results.flush()
-
-
-if __name__ == "__main__":
-    with suppress(ConnectionError):
-        serve(os.fdopen(int(sys.argv[1]), "rb", 1 << 18), os.fdopen(os.dup(int(sys.argv[1])), "wb"))
+        write_frame(results, msgspec.msgpack.encode(reading))

@@ -46,7 +46,7 @@ class EngineSpider(FetchingSpider):
         from scrapy_project.cluster.dispatch import Dispatcher
 
         self._dispatcher = Dispatcher(address, self, self._arrival.set)
-        self.session.map_tasks = self._dispatcher.cluster.map_tasks
+        self.session.builder.map_tasks = self._dispatcher.cluster.map_tasks
 
     async def start(self) -> AsyncIterator[PageItem]:
         """Settle each turn as soon as it and all before it are fetched. Requests come from the scheduler."""

@@ -1,0 +1,49 @@
+"""The attributes that the walk reads, and whether they hide an element."""
+
+import numpy as np
+
+from index_builder.kernels import Array, inlined, wide
+from scrapy_project.extraction.walking.characters import ascii_of, holds
+from scrapy_project.extraction.walking.lexbor import first_attribute, name_of, next_attribute, value_of
+
+READ = "class href id name rel role style hidden x-show lang xml:lang alt src title".split()  # noqa: SIM905
+CLASS, HREF, ID, NAME, REL, ROLE, STYLE, HIDDEN, X_SHOW, LANG, XML_LANG, ALT, SRC, TITLE = range(len(READ))
+
+_LONGEST_NAME = 8  # so each is compared as one integer
+_KEYS = np.array([int.from_bytes(name.encode()) for name in READ])
+_NO_DISPLAY, _UNTIL_FOUND = ascii_of("display : none"), ascii_of("until-found")
+
+
+@inlined
+def find_attributes(node: int, found: Array) -> None:
+    """For each name in READ, the element's attribute."""
+    for slot in range(len(_KEYS)):
+        found[slot] = 0
+    attribute = first_attribute(node)
+    while attribute:
+        name, key, slot = name_of(attribute), 0, 0
+        for at in range(len(name) if len(name) <= _LONGEST_NAME else 0):
+            key = key << 8 | wide(name[at])
+        while slot < len(_KEYS) and _KEYS[slot] != key:
+            slot += 1
+        if slot < len(_KEYS):
+            found[slot] = attribute
+        attribute = next_attribute(attribute)
+
+
+@inlined
+def first_filled(one: int, other: int) -> int:
+    """The first of two attributes that has a value, or else 0."""
+    if len(value_of(one)):
+        return one
+    return other if len(value_of(other)) else 0
+
+
+@inlined
+def is_hidden(found: Array) -> bool:
+    """Not if it has a handle for a script or a style sheet: such are the tabs and answers that a click shows."""
+    if found[ID] | found[CLASS] | found[ROLE] | found[X_SHOW]:
+        return False
+    if found[HIDDEN] and not holds(value_of(found[HIDDEN]), _UNTIL_FOUND):
+        return True
+    return holds(value_of(found[STYLE]), _NO_DISPLAY)

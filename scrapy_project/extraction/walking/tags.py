@@ -1,0 +1,45 @@
+"""What each HTML element does to the flow of text."""
+
+import numpy as np
+from selectolax.lexbor import LexborHTMLParser
+
+# May stand inside a word:
+INLINE, LINK = range(2)
+RAISED = 2  # only if it is all letters, as in "1st"
+# Have lines of their own. A container's name may tell what it is for, and a term is a heading if it has an id.
+BLOCK, CONTAINER, HEADING, TERM = range(3, 7)
+# Stay in the line, but join no word. Buttons are APART, like every element that is not listed.
+APART, DRAWING, FIELD = range(7, 10)
+# Show no text, nor does a FIELD:
+BASE, META, SCRIPT, AREA, FRAME, TITLE, UNSEEN = range(10, 17)
+
+_TAGS = {
+    INLINE: "abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd mark nobr q ruby rb s samp "
+    "small span strike strong sub time tt u var wbr",
+    LINK: "a",
+    RAISED: "sup",
+    BLOCK: "address blockquote body br caption center dd details dir dl fieldset figure head hgroup hr "
+    "html legend li listing optgroup option p plaintext pre summary tbody td textarea tfoot th thead tr xmp",
+    CONTAINER: "article aside dialog div figcaption footer form header main menu nav noscript ol search "
+    "section select table ul",
+    HEADING: "h1 h2 h3 h4 h5 h6",
+    TERM: "dt",
+    DRAWING: "svg",
+    FIELD: "img input",
+    BASE: "base",
+    META: "link meta",
+    SCRIPT: "script",
+    AREA: "area",
+    FRAME: "frame iframe",
+    TITLE: "title",
+    UNSEEN: "annotation-xml audio datalist desc noembed noframes rp rt style template video",
+}
+
+_tree = LexborHTMLParser("")
+NUMBERS = {tag: _tree.create_node(tag).tag_id for tags in _TAGS.values() for tag in tags.split()}
+NAMES = {number: tag for tag, number in NUMBERS.items()}
+KINDS = np.full(
+    max(NAMES) + 2, APART
+)  # by the parser's number for a tag; the last stands for all higher ones
+for _kind, _tags in _TAGS.items():
+    KINDS[[NUMBERS[tag] for tag in _tags.split()]] = _kind

@@ -1,0 +1,167 @@
+"""The walk itself: what happens where an element starts, and where it ends."""
+
+from index_builder.kernels import Array, inlined, kernel, wide
+from scrapy_project.extraction.walking import lexbor, tags
+from scrapy_project.extraction.walking.attributes import (
+    ALT,
+    CLASS,
+    HREF,
+    ID,
+    LANG,
+    NAME,
+    ROLE,
+    XML_LANG,
+    find_attributes,
+    first_filled,
+    is_hidden,
+)
+from scrapy_project.extraction.walking.characters import LETTER, classify
+from scrapy_project.extraction.walking.headings import end_heading
+from scrapy_project.extraction.walking.lexbor import first_child, next_sibling, tag_number, text_of, value_of
+from scrapy_project.extraction.walking.lines import end_line
+from scrapy_project.extraction.walking.links import end_link, start_link
+from scrapy_project.extraction.walking.sheet import (
+    CONTAINERS,
+    ELEMENTS,
+    LANGUAGES,
+    LINES,
+    TITLES,
+    Record,
+    Sheet,
+    put_number,
+    put_space,
+    put_string,
+    put_words,
+)
+
+_BODY_DEPTH = 2
+
+
+@kernel
+def walk(root: int, kinds: Array, sheet: Sheet, stack: Array) -> bool:
+    """False if the sheet or the stack is too small for the page."""
+    stack[0].is_hidden = stack[0].in_heading = stack[0].in_drawing = 0
+    node, depth = root, 0
+    while (node or depth) and depth + 1 < len(stack) and not sheet.at.is_full:
+        element = stack[depth]
+        if not node:
+            _leave(sheet, element, stack[depth - 1])
+            node, depth = next_sibling(element.node), depth - 1
+        elif lexbor.node_type(node) == lexbor.ELEMENT_NODE:
+            depth += 1
+            child, tag = stack[depth], tag_number(node)
+            _open(child, element, node, kinds[tag if tag < len(kinds) else -1])
+            # A hidden body waits for a script.
+            child.is_hidden = element.is_hidden or (depth > _BODY_DEPTH and is_hidden(child.attributes))
+            _enter(sheet, child)
+            node = first_child(node) if child.kind < tags.FIELD else 0
+        else:
+            if lexbor.node_type(node) == lexbor.TEXT_NODE and not element.is_hidden:
+                text = text_of(node)
+                put_words(sheet, LINES, text, wide(0), len(text))
+            node = next_sibling(node)
+    return not (depth or sheet.at.is_full)
+
+
+@inlined
+def _open(element: Record, parent: Record, node: int, kind: int) -> None:
+    """Fill in an entry of the stack, with the kind that the element has where it stands."""
+    find_attributes(node, element.attributes)
+    if kind == tags.RAISED:
+        kind = tags.INLINE if _is_all_letters(node) else tags.APART
+    elif parent.in_heading and tags.BLOCK <= kind <= tags.TERM:  # a heading is one line, whatever it holds
+        kind = tags.APART
+    element.node, element.kind = node, kind
+    element.in_heading = parent.in_heading or tags.HEADING <= kind <= tags.TERM
+    element.in_drawing = parent.in_drawing or kind == tags.DRAWING
+
+
+@inlined
+def _is_all_letters(element: int) -> bool:
+    node, has_letters = first_child(element), False
+    while node:
+        text, at = text_of(node if lexbor.node_type(node) == lexbor.TEXT_NODE else 0), wide(0)
+        while at < len(text):
+            kind, at = classify(text, at, len(text))
+            if kind != LETTER:
+                return False
+            has_letters = True
+        node = next_sibling(node)
+    return has_letters
+
+
+@inlined
+def _enter(sheet: Sheet, element: Record) -> None:
+    at, kind, found = sheet.at, element.kind, element.attributes
+    fragment = first_filled(found[ID], found[NAME] if kind == tags.LINK else 0)
+    if kind == tags.LINK:
+        is_target = not len(value_of(found[HREF]))
+        if is_target:
+            element.kind = tags.INLINE
+        else:
+            start_link(sheet)
+    else:
+        is_target = kind == tags.CONTAINER or (kind == tags.INLINE and not first_child(element.node))
+        _set_apart(sheet, kind)
+    element.line, element.start = sheet.counts[LINES], sheet.sizes[LINES]
+    if fragment and is_target:
+        at.target, at.target_line = fragment, element.line
+    if not at.fragment or tags.HEADING <= kind <= tags.TERM:
+        at.fragment = fragment
+    at.alt = first_filled(at.alt, found[ALT])
+    at.has_base |= kind == tags.BASE
+
+
+@inlined
+def _set_apart(sheet: Sheet, kind: int) -> None:
+    if tags.BLOCK <= kind <= tags.TERM:
+        end_line(sheet)
+    elif tags.APART <= kind <= tags.FIELD:
+        put_space(sheet, LINES)
+
+
+@inlined
+def _leave(sheet: Sheet, element: Record, parent: Record) -> None:
+    kind = element.kind
+    _set_apart(sheet, kind)
+    if sheet.at.is_full:  # what follows reads the lines back
+        return
+    if kind == tags.LINK or tags.AREA <= kind <= tags.FRAME:
+        end_link(sheet, element)
+    elif kind == tags.CONTAINER and element.line < sheet.counts[LINES]:
+        _note_container(sheet, element)
+    elif tags.HEADING <= kind <= tags.TERM:
+        end_heading(sheet, element, parent)
+    elif tags.FIELD <= kind <= tags.SCRIPT:
+        _note_element(sheet, element)
+    elif kind == tags.TITLE and not element.in_drawing:
+        _put_whole(sheet, TITLES, text_of(element.node))
+
+
+@inlined
+def _note_container(sheet: Sheet, container: Record) -> None:
+    found, first, end = container.attributes, container.line, sheet.counts[LINES]
+    for name in (ROLE, CLASS, ID):
+        _put_whole(sheet, CONTAINERS, value_of(found[name]))
+    for number in (tag_number(container.node), first, end):
+        put_number(sheet, CONTAINERS, number)
+    language = first_filled(found[LANG], found[XML_LANG])
+    if language and end > first + 1:
+        _put_whole(sheet, LANGUAGES, value_of(language))
+        put_number(sheet, LANGUAGES, end - first)
+
+
+@inlined
+def _note_element(sheet: Sheet, element: Record) -> None:
+    attribute, count = lexbor.first_attribute(element.node), 0
+    while attribute:
+        _put_whole(sheet, ELEMENTS, lexbor.name_of(attribute))
+        _put_whole(sheet, ELEMENTS, value_of(attribute))
+        attribute, count = lexbor.next_attribute(attribute), count + 1
+    for number in (tag_number(element.node), element.line, count):
+        put_number(sheet, ELEMENTS, number)
+
+
+@inlined
+def _put_whole(sheet: Sheet, row: int, string: Array) -> None:
+    put_string(sheet, row, string, len(string))
