@@ -29,8 +29,10 @@ class IndexPipeline:
     def process_item(self, item: PageItem) -> object:
         """Feeds and later pipelines get the record as a dict."""
         if not (item.is_written or self._spider.failure):
-            with self._spider.stopping_on_error():
+            try:
                 self._spider.session.draft.write_record(item.line)
+            except Exception as error:
+                self._spider.stop_for(error)
         return msgspec.json.decode(item.line) if self._spider.shares_items else item
 
     def close_spider(self) -> None:

@@ -1,6 +1,7 @@
 """The URL Pool as a Scrapy scheduler."""
 
 import logging
+import sys
 from typing import Self
 
 from scrapy import Request
@@ -18,6 +19,7 @@ class PoolScheduler(BaseScheduler):
 
     def __init__(self, spider: FetchingSpider) -> None:
         self._spider = spider
+        self._most = spider.settings.getint("CONCURRENT_REQUESTS") or sys.maxsize
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -33,7 +35,10 @@ class PoolScheduler(BaseScheduler):
         return False
 
     def next_request(self) -> Request | None:
-        with self._spider.stopping_on_error():
-            if job := self._spider.next_job():
-                return self._spider.request_for(job)
+        spider = self._spider
+        try:
+            if spider.lists.out < self._most and not spider.failure and (job := spider.next_job()):
+                return spider.request_for(job)
+        except Exception as error:
+            spider.stop_for(error)
         return None

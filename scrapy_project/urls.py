@@ -14,7 +14,6 @@ _SESSION_IN_PATH = re.compile(r";jsessionid=[^/?;]*|/\([A-Z]\(\w{16,}\)\)(?=/)",
 _PERHAPS_SESSION = re.compile(
     r"(?<=[?&])(?:s|sid|sess|sess_?id|session|session_?id)=[\w-]{6,}", re.IGNORECASE
 )
-_CLUTTER_MARKS = "?;(@"
 _SIGN_OUT_URL = re.compile(
     r"(?<![a-z])(?:log|sign)[-_]?(?:out|off)(?![a-z])|abmelden|deconnexion", re.IGNORECASE
 )
@@ -68,10 +67,9 @@ def tidy_links(links: list[Link]) -> None:
     A name such as `sid` may as well select a story, so it counts as a session id only where the page
     hands one value to several paths.
     """
-    urls = "".join([link.url for link in links])
-    if not any(mark in urls for mark in _CLUTTER_MARKS):
+    cluttered = [link for link in links if "?" in (url := link.url) or ";" in url or "(" in url or "@" in url]
+    if not cluttered:
         return
-    cluttered = [link for link in links if any(mark in link.url for mark in _CLUTTER_MARKS)]
     paths = defaultdict(set)
     for link in cluttered:
         for pair in _PERHAPS_SESSION.findall(link.url):

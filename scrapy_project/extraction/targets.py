@@ -10,12 +10,15 @@ _SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "src", "d
 
 def find_links(layout: Layout, base: Base, own_url: str) -> list[Link]:
     """In document order, without links to the page itself and without exact repeats."""
-    links: dict[tuple[str, str, int], Link] = {}
-    last_line = max(len(layout.lines) - 1, 0)
-    for href, text, line, nofollow in zip(*layout.links(), strict=True):
-        if (url := base.resolve(href)) and url != own_url and (key := (url, text, nofollow)) not in links:
-            links[key] = Link(url, text, line if line < last_line else last_line, nofollow == 1)
-    return list(links.values())
+    hrefs, texts, lines, nofollows = layout.links()
+    first_lines: dict[tuple[str | None, str, int], int] = {}
+    list(map(first_lines.setdefault, zip(base.resolve_all(hrefs), texts, nofollows, strict=True), lines))
+    last = max(len(layout.lines) - 1, 0)
+    return [
+        Link(url, text, line if line < last else last, nofollow == 1)
+        for (url, text, nofollow), line in first_lines.items()
+        if url and url != own_url
+    ]
 
 
 def find_images(layout: Layout, base: Base) -> list[Image]:

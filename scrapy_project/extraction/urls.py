@@ -1,12 +1,11 @@
 """Addresses, resolved as a browser does."""
 
-from functools import lru_cache
 from urllib.parse import quote
 
 from ada_url import join_url
 
 _ASCII = bytes(range(128)).decode()
-_CACHED_LENGTH = 500  # longer ones are mostly `data:` images, and would swell the cache
+_CACHED_URLS, _CACHED_LENGTH = 1 << 16, 500
 
 
 def resolve(base: str, href: str) -> str | None:
@@ -18,6 +17,25 @@ def resolve(base: str, href: str) -> str | None:
     return url.partition("#")[0] if url.startswith(("http://", "https://")) else None
 
 
+class _Resolved(dict[tuple[str, str], dict[str, str]]):
+    """For each folder and encoding, where hrefs lead."""
+
+    size = 0
+
+    def remember(self, known: dict[str, str], href: str, url: str) -> None:
+        known[href] = url
+        self.size += 1
+
+    def of(self, folder: str, encoding: str) -> dict[str, str]:
+        if self.size + len(self) > _CACHED_URLS:
+            self.clear()
+            self.size = 0
+        return self.setdefault((folder, encoding), {})
+
+
+_resolved = _Resolved()
+
+
 class Base:
     """The address that a page's links start from. The pages of one folder share what is resolved."""
 
@@ -25,22 +43,24 @@ class Base:
         self._encoding = "utf-8" if encoding.startswith("utf") else encoding
         self.url = resolve(url, url) or url
         self._folder = self.url.partition("?")[0].rpartition("/")[0] + "/"
+        self._known = _resolved.of(self._folder, self._encoding)
+
+    def resolve_all(self, hrefs: list[str]) -> list[str | None]:
+        known = self._known.get
+        return [known(href) or self.resolve(href) for href in hrefs]
 
     def resolve(self, href: str) -> str | None:
-        if "#" in href:
-            if href[0] == "#":
-                return self.url
-            href = href[: href.index("#") + 1]
+        if href.startswith("#"):
+            return self.url
+        if url := self._known.get(href):
+            return url
+        sent = href
         if not href.isascii():  # a query is sent in the page's own encoding
             path, mark, query = href.partition("?")
-            href = path + mark + quote(query, _ASCII, self._encoding, "replace")
-        if len(href) < _CACHED_LENGTH and (url := _resolve_in_folder(self._folder, href)):
-            return url
-        return resolve(self.url, href)
-
-
-@lru_cache(maxsize=1 << 16)
-def _resolve_in_folder(folder: str, href: str) -> str | None:
-    """None too where the page's own file name may matter, as it does for `?page=2`."""
-    url = resolve(folder, href)
-    return url if url and url.partition("?")[0] != folder else None
+            sent = path + mark + quote(query, _ASCII, self._encoding, "replace")
+        url = resolve(self._folder, sent)
+        if url and url.partition("?")[0] == self._folder:  # the page's own name may matter, as for `?page=2`
+            return resolve(self.url, sent)
+        if url and len(href) < _CACHED_LENGTH:
+            _resolved.remember(self._known, href, url)
+        return url

@@ -25,8 +25,18 @@ from scrapy_project.fetching.sizes import size_limit, too_large
 from scrapy_project.fetching.spider import spider_of
 from scrapy_project.urls import host_of, hostname_of
 
-# Scrapy's Headers is searched from end to end for each missing name, so it gets only those that are read.
-_HEADERS = ("Date", "ETag", "Last-Modified", "Location", "Retry-After", "Set-Cookie", "X-Robots-Tag")
+_HEADERS = {
+    name.lower(): name
+    for name in (
+        b"Date",
+        b"ETag",
+        b"Last-Modified",
+        b"Location",
+        b"Retry-After",
+        b"Set-Cookie",
+        b"X-Robots-Tag",
+    )
+}
 _CONNECT_SECONDS = 10
 _IN_MEMORY = 1 << 20  # a larger body waits on disk until there is room for it
 _ERROR_PAGE = 64 << 10  # reading a short one keeps the connection open
@@ -112,13 +122,10 @@ class HttpHandler:
             if body.tell() > _IN_MEMORY and "job" in request.meta:
                 await self._large_bodies.wait_for_room(request.meta["job"])
             body.seek(0)
-            headers = [("Content-Type", content_type.encode(errors="replace"))] + [
-                (name, value.encode(errors="surrogateescape"))
-                for name in _HEADERS
-                for value in answer.headers.getall(name, ())
-            ]
             protocol = "HTTP/1.1" if answer.version == aiohttp.HttpVersion11 else "HTTP/1.0"
-            return Response(request.url, answer.status, headers, body.read(), protocol=protocol)
+            response = Response(request.url, answer.status, body=body.read(), protocol=protocol)
+        dict.update(response.headers, _headers(answer, content_type))
+        return response
 
     async def _download(self, request: Request, body: IO[bytes]) -> tuple[aiohttp.ClientResponse, str]:
         url, hostname = request.url, hostname_of(request.url)
@@ -143,6 +150,15 @@ class HttpHandler:
     async def close(self) -> None:
         await self._direct.close()
         await self._proxied.close()
+
+
+def _headers(answer: aiohttp.ClientResponse, content_type: str) -> dict[bytes, list[bytes]]:
+    """Only those that are read, and as Scrapy's Headers holds them: it is slow to take them, and to search many."""
+    headers = {b"Content-Type": [content_type.encode(errors="replace")]}
+    for name, value in answer.raw_headers:
+        if spelling := _HEADERS.get(name.lower()):
+            headers.setdefault(spelling, []).append(value)
+    return headers
 
 
 async def _receive(answer: aiohttp.ClientResponse, body: IO[bytes], limit: int, truncate: bool) -> None:

@@ -1,6 +1,7 @@
 """The pace of each host: how many connections, how often, and when to stop trying."""
 
 import asyncio
+from collections import deque
 from time import monotonic
 
 from scrapy.settings import BaseSettings
@@ -39,27 +40,48 @@ class Host:
         self._slowed_at = float("-inf")
         self._given_up = ""
         self._given_up_until = 0.0
-        self._line = asyncio.Lock()
-        self._freed = asyncio.Event()
+        # Behind a lock, requests would start one for each round of the event loop, which costs far more.
+        self._line: deque[asyncio.Future[None]] = deque()
+        self._next_look: asyncio.Handle | None = None
 
     async def __aenter__(self) -> float:
-        async with self._line:
-            while True:
-                self.check()
-                now = monotonic()
-                if (wait := self.next_start - now) > 0:
-                    await asyncio.sleep(min(max(wait, 0.001), 1))
-                elif self._active >= self._connections:
-                    self._freed.clear()
-                    await self._freed.wait()
-                else:
-                    self._active += 1
-                    self._last_start = now
-                    return now
+        self._line.append(turn := asyncio.get_running_loop().create_future())
+        if not self._next_look:
+            self._let_in()
+        try:
+            await turn
+            self.check()
+        except BaseException:
+            if turn.done() and not turn.cancelled():
+                await self.__aexit__()
+            raise
+        self._last_start = monotonic()
+        return self._last_start
 
     async def __aexit__(self, *_: object) -> None:
         self._active -= 1
-        self._freed.set()
+        if self._line:  # not at once: the answer may yet slow the host down
+            self._look_in(0)
+
+    def _look_in(self, seconds: float) -> None:
+        if self._next_look:
+            self._next_look.cancel()
+        self._next_look = asyncio.get_running_loop().call_later(seconds, self._let_in)
+
+    def _let_in(self) -> None:
+        """Those of a host that has been given up are let in only to be told so."""
+        self._next_look = None
+        while self._line:
+            now = monotonic()
+            if now >= self._given_up_until:
+                if (wait := self.next_start - now) > 0:
+                    self._look_in(min(max(wait, 0.001), 1))
+                if wait > 0 or self._active >= self._connections:
+                    return
+            if not (turn := self._line.popleft()).cancelled():
+                self._active += 1
+                self._last_start = now
+                turn.set_result(None)
 
     @property
     def next_start(self) -> float:

@@ -11,6 +11,7 @@ class FetchLists:
     """Hosts take turns. Each may have `allowance(host)` lists out at once."""
 
     def __init__(self, allowance: Callable[[str], int]) -> None:
+        self.out = 0  # lists that are taken and not yet released
         self._allowance = allowance
         self._jobs: dict[str, deque[Job]] = {}
         self._out: Counter[str] = Counter()
@@ -48,6 +49,7 @@ class FetchLists:
         if not jobs:
             del self._jobs[host]
         self._out[host] += 1
+        self.out += 1
         self._offer(host)
         return taken
 
@@ -55,6 +57,7 @@ class FetchLists:
         """The list that held this job is done."""
         host = host_of(job.target)
         self._out[host] -= 1
+        self.out -= 1
         self._offer(host)
 
     def _offer(self, host: str) -> None:

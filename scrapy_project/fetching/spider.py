@@ -1,6 +1,7 @@
 """The fetching half of the spider: every job that the scheduler hands out ends in exactly one outcome."""
 
 import asyncio
+import logging
 import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -12,6 +13,7 @@ from msgspec.structs import replace
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response
+from scrapy.signals import response_received
 from twisted.python.failure import Failure
 
 from index_builder.collection.journal import Outcome
@@ -34,6 +36,7 @@ from scrapy_project.urls import origin_of, tidy
 # The URL is already as a browser would send it, and naming its handler saves Scrapy parsing it.
 _EVERY_REQUEST = {"verbatim_url": True, "download_handler": "http"}
 _FILE_REDIRECTS = 5  # for robots.txt and sitemaps
+_logger = logging.getLogger(__name__)
 
 
 class FetchingSpider(Spider):
@@ -56,7 +59,9 @@ class FetchingSpider(Spider):
             {"USER_AGENT": agent, "DOWNLOAD_TIMEOUT": options.limits.download_seconds}, "spider"
         )
         # Scrapy otherwise builds two log records for each page, only for its handler to drop them.
-        levels = {"scrapy": self.settings["LOG_LEVEL"], **self.settings.getdict("LOG_LEVELS")}
+        levels = dict.fromkeys(("scrapy", __name__), self.settings["LOG_LEVEL"]) | self.settings.getdict(
+            "LOG_LEVELS"
+        )
         self.settings.set("LOG_LEVELS", levels, "spider")
         self._token = self.settings["ROBOTSTXT_USER_AGENT"] or product_token(self.settings["USER_AGENT"])
         self._seeds = set(options.plan.seeds)
@@ -78,7 +83,7 @@ class FetchingSpider(Spider):
 
     def wake_engine(self) -> None:
         """Scrapy asks the scheduler only when a download ends, or else after five seconds."""
-        if slot := self.crawler.engine._slot:
+        if self.lists.ready_hosts and (slot := self.crawler.engine._slot):
             slot.nextcall.schedule()
 
     @contextmanager
@@ -90,12 +95,15 @@ class FetchingSpider(Spider):
         try:
             yield
         except Exception as error:
-            if self.failure is None:
-                self.failure = error
-                self._stopping = asyncio.ensure_future(self.crawler.stop_async(mode="fast"))
-                self.readers.close()
-                for download in self.downloads:
-                    download.cancel()
+            self.stop_for(error)
+
+    def stop_for(self, error: Exception) -> None:
+        if self.failure is None:
+            self.failure = error
+            self._stopping = asyncio.ensure_future(self.crawler.stop_async(mode="fast"))
+            self.readers.close()
+            for download in self.downloads:
+                download.cancel()
 
     def request_for(self, job: Job) -> Request:
         return Request(
@@ -107,34 +115,71 @@ class FetchingSpider(Spider):
         )
 
     async def parse(self, response: Response, **_: Any) -> None:
-        await self._finish(response.meta["job"], response)
+        await self._work_on(response.meta["job"], response)
 
     async def parse_failure(self, failure: Failure) -> None:
         if isinstance(failure.value, Exception):
-            await self._finish(failure.request.meta["job"], failure.value)  # type: ignore[attr-defined]
+            await self._work_on(failure.request.meta["job"], failure.value)  # type: ignore[attr-defined]
+
+    async def _work_on(self, job: Job, answer: Response | Exception) -> None:
+        """Finish a job, and go on with the scheduler's next for as long as it has one.
+
+        The way back through the engine and its scraper would cost more than the download does.
+        """
+        engine = self.crawler.engine
+        try:
+            while not self.failure:
+                await self._finish(job, answer)
+                del answer  # while it is held, the engine counts its size
+                if (
+                    engine.paused
+                    or engine.needs_backout()
+                    or not (request := engine.scheduler.next_request())
+                ):
+                    return
+                self.wake_engine()
+                job, answer = request.meta["job"], await self._download(request)
+        except Exception as error:
+            self.stop_for(error)
+        except asyncio.CancelledError:
+            if not self.failure:
+                raise
+
+    async def _download(self, request: Request) -> Response | Exception:
+        """Through the downloader's middlewares, and announced to extensions, as the engine does it."""
+        downloader = self.crawler.engine.downloader
+        try:
+            response = await downloader.middleware.download_async(
+                downloader.handlers.download_request_async, request
+            )
+        except Exception as error:
+            return error
+        if not isinstance(response, Response):
+            return NotFetchedError(Outcome.FAILED, "a middleware put another request in its place")
+        response.request = request
+        _logger.debug("Crawled (%d) %s", response.status, request)
+        self.crawler.signals.send_catch_log(
+            response_received, response=response, request=request, spider=self
+        )
+        return response
 
     async def _finish(self, job: Job, answer: Response | Exception) -> None:
-        if self.failure:
-            return
-        with self.stopping_on_error():
-            try:
-                fetched = (
-                    self._failed(job, answer)
-                    if isinstance(answer, Exception)
-                    else await self._read(job, answer)
-                )
-            except (NotFetchedError, ValueError) as error:
-                fetched = self._failed(job, error)
-            self.large_bodies.release(job)
-            if job.sitemaps and not fetched.location and fetched.outcome is not Outcome.SITEMAP:
-                await self._add_sitemaps(fetched)
-            if not self.failure:
-                self.lists.release(job)
-                self.deliver(fetched)
+        try:
+            fetched = (
+                self._failed(job, answer) if isinstance(answer, Exception) else await self._read(job, answer)
+            )
+        except (NotFetchedError, ValueError) as error:
+            fetched = self._failed(job, error)
+        self.large_bodies.release(job)
+        if job.sitemaps and not fetched.location and fetched.outcome is not Outcome.SITEMAP:
+            await self._add_sitemaps(fetched)
+        if not self.failure:
+            self.lists.release(job)
+            self.deliver(fetched)
 
     def _failed(self, job: Job, error: Exception) -> Fetched:
         if not isinstance(error, NotFetchedError):
-            self.logger.debug("Could not fetch %s", job.target, exc_info=error)
+            _logger.debug("Could not fetch %s", job.target, exc_info=error)
             return Fetched(
                 job, Outcome.FAILED, detail=f"the request failed with {type(error).__name__}", passing=True
             )
