@@ -57,7 +57,8 @@ def inlined(function: Function) -> Function:
 
 def called(function: Function) -> Function:
     """The same for a long one that is used in many places, which would take long to compile in each."""
-    return cast(Function, numba.njit(**_OPTIONS, no_cpython_wrapper=True)(function))
+    options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
+    return cast(Function, numba.njit(**options)(function))
 
 
 @cache

@@ -47,7 +47,6 @@ class ListSpider(FetchingSpider):
         return spider
 
     async def start(self) -> AsyncIterator[object]:
-        self.readers.start_one()
         for name, notes in self._given.hosts.items():
             host = self.hosts[name]
             host.pause(notes.wait)

@@ -6,9 +6,8 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
 from index_builder.collection.records import Page
-from scrapy_project.extraction.boilerplate import find_boilerplate
 from scrapy_project.extraction.extracted import Extracted
-from scrapy_project.extraction.layout import Elements, Layout, Span
+from scrapy_project.extraction.layout import Elements, Layout
 from scrapy_project.extraction.nesting import refuse_deep_nesting
 from scrapy_project.extraction.targets import find_images, find_links
 from scrapy_project.extraction.urls import Base, resolve
@@ -43,7 +42,7 @@ def read_html(url: str, body: bytes, content_type: str) -> Extracted:
         filetype="html",
         headings=layout.headings,
         anchors=layout.anchors,
-        boilerplate=find_boilerplate(layout),
+        boilerplate=layout.boilerplate,
         links=find_links(layout, base, url),
         images=find_images(layout, base),
         canonical=("canonical" in meta and base.resolve(meta["canonical"])) or "",
@@ -56,9 +55,9 @@ def read_html(url: str, body: bytes, content_type: str) -> Extracted:
         nofollow="nofollow" in robots or "none" in robots,
         refresh_url=refresh_url,
         needs_javascript=bool(elements["script"] and not page.links and not refresh_url)
-        and _characters_outside(layout.regions["noscript"], layout) < _EMPTY_PAGE_CHARACTERS,
+        and layout.characters_outside(layout.noscripts()) < _EMPTY_PAGE_CHARACTERS,
         sign_in_form=any((field.get("type") or "").lower() == "password" for field, _ in elements["input"])
-        and _characters_outside(page.boilerplate, layout) < _SIGN_IN_PAGE_CHARACTERS,
+        and layout.characters_outside(page.boilerplate) < _SIGN_IN_PAGE_CHARACTERS,
     )
 
 
@@ -98,11 +97,7 @@ def _language(tree: LexborHTMLParser, layout: Layout, meta: dict[str, str]) -> s
     wholes = [element.attributes for element in (tree.root, tree.body) if element is not None]
     declared = [
         *(whole.get("lang") or whole.get("xml:lang") for whole in wholes),
-        *(language for lines, language in reversed(layout.languages()) if lines * 3 > len(layout.lines)),
+        *(language for lines, language in reversed(layout.languages()) if lines * 3 > layout.line_count),
         meta.get("content-language"),
     ]
     return next(filter(None, declared), "").partition(",")[0].strip().replace("_", "-")
-
-
-def _characters_outside(spans: list[Span], layout: Layout) -> int:
-    return sum(map(len, layout.lines)) - sum(sum(map(len, layout.lines[first:end])) for first, end in spans)

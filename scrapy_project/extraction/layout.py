@@ -1,44 +1,41 @@
 """A parsed page as lines of text, with white space collapsed, and notes that refer to them by number."""
 
+import re
 from collections import defaultdict
 from itertools import islice
 
+import numpy as np
 from selectolax.lexbor import LexborNode
 
-from index_builder.collection.records import DEFINED_TERM, Anchor, Heading
-from scrapy_project.extraction.regions import Purpose, purpose_of
-from scrapy_project.extraction.walking import sheet as rows
-from scrapy_project.extraction.walking.sheet import Sheet, blank_sheet
-from scrapy_project.extraction.walking.tags import KINDS, NAMES, NUMBERS
-from scrapy_project.extraction.walking.walk import walk
+from index_builder.collection.records import Anchor, Heading
+from scrapy_project.extraction.compiled import sheet as rows
+from scrapy_project.extraction.compiled.boilerplate import CONTAINER, LINE, NOSCRIPT, strike_boilerplate
+from scrapy_project.extraction.compiled.sheet import Sheet, blank_sheet
+from scrapy_project.extraction.compiled.tags import KINDS, NAMES
+from scrapy_project.extraction.compiled.walk import walk
+from scrapy_project.extraction.regions import purpose_of
 
 Span = tuple[int, int]  # a first line, and the one after the last
 Attributes = dict[str, str]
 Elements = list[tuple[Attributes, int]]
 
-_LEVELS = {NUMBERS[f"h{level}"]: level for level in range(1, 7)} | {NUMBERS["dt"]: DEFINED_TERM}
 _SPARE_BYTES = 1 << 13
+_STRUCK = re.compile(b"\0+")
 
 
 class Layout:
     def __init__(self, root: LexborNode, size: int) -> None:
         """`size` is that of the markup, which is nearly always room enough for what it holds."""
         self._sheet = _walked(root, size + _SPARE_BYTES)
-        self._sizes, self._counts = self._sheet.sizes.tolist(), self._sheet.counts.tolist()
+        self._sizes: list[int] = self._sheet.sizes.tolist()
+        self._counts: list[int] = self._sheet.counts.tolist()
         self.text = self._written(rows.LINES)[:-1]
-        self.lines = self.text.split("\n") if self.text else []
+        self.line_count = self._counts[rows.LINES]
         self.title = next(filter(None, (" ".join(title.split()) for title in self._strings(rows.TITLES))), "")
-        self.link_lines = self._numbers(
-            rows.LINK_LINES
-        )  # those that are little else than links to other pages
-        self.headings: list[Heading] = []
-        self.anchors: list[Anchor] = []
         self.textless: dict[str, Elements] = defaultdict(list)  # by tag
-        self.regions: dict[Purpose, list[Span]] = defaultdict(list)
-        self.groups: list[Span] = []  # containers of several lines, inner ones first
-        self._read_headings()
-        self._read_containers()
         self._read_elements()
+        self._read_headings()
+        self._judge_lines()
 
     def links(self) -> tuple[list[str], list[str], list[int], list[int]]:
         """Each one's href, text, line and nofollow."""
@@ -49,22 +46,12 @@ class Layout:
         """How many lines a container declares to be in which."""
         return list(zip(self._numbers(rows.LANGUAGES), self._strings(rows.LANGUAGES), strict=True))
 
-    def _read_headings(self) -> None:
-        numbers = iter(self._numbers(rows.HEADINGS))
-        for fragment, tag, line in zip(self._strings(rows.HEADINGS), numbers, numbers, strict=True):
-            self.headings.append(Heading(self.lines[line], _LEVELS[tag], line))
-            if fragment:
-                self.anchors.append(Anchor(fragment, line))
+    def noscripts(self) -> list[Span]:
+        return [(first, end) for purpose, first, end in self._containers.tolist() if purpose == NOSCRIPT]
 
-    def _read_containers(self) -> None:
-        strings, numbers = iter(self._strings(rows.CONTAINERS)), self._numbers(rows.CONTAINERS)
-        spans = list(zip(numbers[1::3], numbers[2::3], strict=True))
-        self.groups = [span for span in spans if span[1] > span[0] + 1]
-        for purpose, span in zip(
-            map(purpose_of, numbers[::3], strings, strings, strings), spans, strict=True
-        ):
-            if purpose:
-                self.regions[purpose].append(span)
+    def characters_outside(self, spans: list[Span]) -> int:
+        sizes = self._lines["size"]
+        return int(sizes.sum() - sum(sizes[first:end].sum() for first, end in spans))
 
     def _read_elements(self) -> None:
         strings, numbers = iter(self._strings(rows.ELEMENTS)), iter(self._numbers(rows.ELEMENTS))
@@ -72,14 +59,39 @@ class Layout:
         for tag, line, attributes in zip(numbers, numbers, numbers, strict=True):
             self.textless[NAMES[tag]].append((dict(islice(pairs, attributes)), line))
 
+    def _read_headings(self) -> None:
+        strings, numbers = self._strings(rows.HEADINGS), self._numbers(rows.HEADINGS)
+        lines = numbers[1::2]
+        self.headings = list(map(Heading, strings[::2], numbers[::2], lines))
+        self.anchors = [Anchor(name, line) for name, line in zip(strings[1::2], lines, strict=True) if name]
+
+    def _judge_lines(self) -> None:
+        numbers = self._sheet.numbers[rows.CONTAINERS, : self._counts[rows.CONTAINERS]]
+        numbers[::3] = bytearray(map(purpose_of, numbers[::3].tolist(), self._strings(rows.CONTAINERS)))
+        self._containers, self._lines = numbers.view(CONTAINER), np.zeros(self.line_count + 1, LINE)
+        for image, line in self.textless["img"]:
+            if (alt := image.get("alt")) and line < self.line_count and self._line(line) == alt.encode():
+                self._lines["is_caption"][line] = 1
+        strike_boilerplate(self._sheet, self._containers, self._lines)
+        kept = self._lines["is_kept"].tobytes()[:-1]
+        self.boilerplate: list[Span] = [stretch.span() for stretch in _STRUCK.finditer(kept)]
+
+    def _line(self, line: int) -> bytes:
+        ends = self._sheet.numbers[rows.LINES]
+        return bytes(self._sheet.strings[rows.LINES, ends[line - 1] if line else 0 : ends[line] - 1])
+
     def _written(self, row: int) -> str:
-        return str(self._sheet.strings[row, : self._sizes[row]], "utf-8") if self._sizes[row] else ""
+        size = self._sizes[row]
+        return str(self._sheet.strings[row, :size].data, "utf-8") if size else ""
 
     def _strings(self, row: int) -> list[str]:
-        return self._written(row).split("\0")[:-1]
+        strings = self._written(row).split("\0")
+        del strings[-1]
+        return strings
 
     def _numbers(self, row: int) -> list[int]:
-        return self._sheet.numbers[row, : self._counts[row]].tolist() if self._counts[row] else []
+        count = self._counts[row]
+        return self._sheet.numbers[row, :count].tolist() if count else []
 
 
 def _walked(root: LexborNode, size: int) -> Sheet:

@@ -2,19 +2,18 @@
 
 import re
 from functools import lru_cache
-from typing import Literal
 
-from scrapy_project.extraction.walking.tags import NAMES
-
-Purpose = Literal[
-    "main",  # the page says that this is its content
-    "article",
-    "header",  # the site's banner, unless it heads the content
-    "furniture",  # the page says that this is not its content
-    "suspect",  # its name suggests as much
-    "aside",  # a side column of the site, or a box within the text
-    "noscript",
-]
+from scrapy_project.extraction.compiled.boilerplate import (
+    ARTICLE,
+    ASIDE,
+    FURNITURE,
+    HEADER,
+    MAIN,
+    NOSCRIPT,
+    SUSPECT,
+    UNKNOWN,
+)
+from scrapy_project.extraction.compiled.tags import NAMES
 
 _FURNITURE_TAGS = ("dialog", "footer", "menu", "nav", "search", "select")
 _FURNITURE_ROLES = (
@@ -27,21 +26,21 @@ _FURNITURE_ROLES = (
     "navigation",
     "search",
 )
-_BY_TAG: dict[str, Purpose] = {
-    "main": "main",
-    "article": "article",
-    "header": "header",
-    "aside": "aside",
-    "figcaption": "suspect",
-    "form": "suspect",
-    "noscript": "noscript",
-    **dict.fromkeys(_FURNITURE_TAGS, "furniture"),
+_BY_TAG = {
+    "main": MAIN,
+    "article": ARTICLE,
+    "header": HEADER,
+    "aside": ASIDE,
+    "figcaption": SUSPECT,
+    "form": SUSPECT,
+    "noscript": NOSCRIPT,
+    **dict.fromkeys(_FURNITURE_TAGS, FURNITURE),
 }
-_BY_ROLE: dict[str, Purpose] = {
-    "main": "main",
-    "article": "article",
-    "complementary": "aside",
-    **dict.fromkeys(_FURNITURE_ROLES, "furniture"),
+_BY_ROLE = {
+    "main": MAIN,
+    "article": ARTICLE,
+    "complementary": ASIDE,
+    **dict.fromkeys(_FURNITURE_ROLES, FURNITURE),
 }
 _SUSPECT_NAME = re.compile(
     r"""nav(?:i|bar|igation|header)?(?![a-z])|footer|breadcrumb|cookie|consent|newsletter
@@ -59,8 +58,9 @@ _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
 @lru_cache(maxsize=4096)
-def purpose_of(tag_number: int, role: str, classes: str, id_: str) -> Purpose | None:
-    tag = NAMES[tag_number]
+def purpose_of(tag_number: int, names: str) -> int:
+    """`names` has a line each for the role, the class and the id."""
+    tag, (role, classes, id_) = NAMES[tag_number], names.split("\n")
     # The id of a section or a table is made from its title, as in "cookie-objects".
     is_titled = tag == "section" or "sect" in classes or "table" in classes
     return (
@@ -71,8 +71,8 @@ def purpose_of(tag_number: int, role: str, classes: str, id_: str) -> Purpose | 
 
 
 @lru_cache(maxsize=4096)
-def _purpose_by_name(names: str) -> Purpose | None:
+def _purpose_by_name(names: str) -> int:
     names = _NOT_A_NAME.sub("", _WORD_START.sub("-", names).lower())
     if _SUSPECT_NAME.search(names):
-        return "suspect"
-    return "aside" if "sidebar" in names else None
+        return SUSPECT
+    return ASIDE if "sidebar" in names else UNKNOWN

@@ -13,7 +13,7 @@ def find_links(layout: Layout, base: Base, own_url: str) -> list[Link]:
     hrefs, texts, lines, nofollows = layout.links()
     first_lines: dict[tuple[str | None, str, int], int] = {}
     list(map(first_lines.setdefault, zip(base.resolve_all(hrefs), texts, nofollows, strict=True), lines))
-    last = max(len(layout.lines) - 1, 0)
+    last = max(layout.line_count - 1, 0)
     return [
         Link(url, text, line if line < last else last, nofollow == 1)
         for (url, text, nofollow), line in first_lines.items()
@@ -27,7 +27,7 @@ def find_images(layout: Layout, base: Base) -> list[Image]:
         is_tracker = attributes.get("width") in ("0", "1") and attributes.get("height") in ("0", "1")
         if not is_tracker and (url := _source(attributes, base)):
             alt = " ".join((attributes.get("alt") or "").split())
-            images.setdefault((url, alt), Image(url, alt, max(min(line, len(layout.lines) - 1), 0)))
+            images.setdefault((url, alt), Image(url, alt, max(min(line, layout.line_count - 1), 0)))
     return list(images.values())
 
 

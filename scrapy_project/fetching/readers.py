@@ -39,15 +39,11 @@ class Readers:
         self.hand_out()
         return future
 
-    def start_one(self) -> "Reader":
-        self._readers.append(Reader(self))
-        return self._readers[-1]
-
     def hand_out(self) -> None:
         while self._waiting:
             reader = min(self._readers, key=lambda reader: len(reader.pending), default=None)
             if reader is None or (len(reader.pending) > 1 and len(self._readers) < self._most):
-                reader = self.start_one()
+                self._readers.append(reader := Reader(self))
             if len(reader.pending) >= _QUEUED_FOR_EACH:
                 return
             reader.send(self._waiting.popleft())
@@ -74,7 +70,7 @@ class Reader(asyncio.Protocol):
         self.pending: deque[Pending] = deque()
         self._owner = owner
         self._pid = 0
-        self._has_started = False
+        self._has_started = self._is_stopped = False
         self._received = bytearray()
         self._unsent = [owner.setup]
         self._transport: asyncio.Transport | None = None
@@ -93,6 +89,8 @@ class Reader(asyncio.Protocol):
         self._transport = cast(asyncio.Transport, transport)
         self._transport.writelines(self._unsent)
         self._unsent = []
+        if self._is_stopped:
+            self._transport.abort()
 
     def data_received(self, data: bytes) -> None:
         received = self._received
@@ -135,5 +133,6 @@ class Reader(asyncio.Protocol):
         self._end_process()
         while self.pending:
             self._answer(Reading(error="the crawl has stopped"))
+        self._is_stopped = True
         if self._transport:
             self._transport.abort()

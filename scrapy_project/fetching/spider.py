@@ -127,6 +127,7 @@ class FetchingSpider(Spider):
         The way back through the engine and its scraper would cost more than the download does.
         """
         engine = self.crawler.engine
+        assert engine.scheduler is not None
         try:
             while not self.failure:
                 await self._finish(job, answer)

@@ -12,6 +12,7 @@ from scrapy_project.fetching.jobs import Fetched, Job
 from scrapy_project.fetching.spider import FetchingSpider
 from scrapy_project.options import parse_arguments
 from scrapy_project.pipelines import PageItem
+from scrapy_project.processes.forks import FORKS
 from scrapy_project.session import Session
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ class EngineSpider(FetchingSpider):
         """Settle each turn as soon as it and all before it are fetched. Requests come from the scheduler."""
         with self.stopping_on_error():
             if not self._dispatcher:
-                self.readers.start_one()
+                FORKS.start()
             for record in self.session.begin(self._dispatcher.lists if self._dispatcher else self.lists):
                 if self.shares_items:
                     yield PageItem(record, is_written=True)

@@ -12,6 +12,7 @@ import pytest
 
 from scrapy_project.fetching import addresses
 from scrapy_project.fetching.addresses import AddressGuard, PrivateAddressError, address_class
+from scrapy_project.processes.forks import FORKS
 from tests.scrapy_project.crawling import blacklist, crawl, set_limits
 from tests.site import Reply, page, redirect
 
@@ -111,9 +112,11 @@ extraction.extract = extract
 """
 
 
-def test_a_file_that_hangs_or_crashes_its_reader_costs_that_file_only(serve, monkeypatch):
+def test_a_file_that_hangs_or_crashes_its_reader_costs_that_file_only(serve, monkeypatch, request):
+    FORKS.stop()  # the next server is a faulty one
+    request.addfinalizer(FORKS.stop)
     Path("sitecustomize.py").write_text(FAULTY_READER)
-    monkeypatch.setenv("PYTHONPATH", os.getcwd())  # noqa: PTH109
+    monkeypatch.setenv("PYTHONPATH", os.getcwd(), prepend=os.pathsep)  # noqa: PTH109
     set_limits(read_seconds=0.7)
     links = ["/hang", *(f"/a{n}" for n in range(10)), "/crash", "/raise", *(f"/b{n}" for n in range(10))]
     crawled = crawl(serve({"/": page("Home", *links), "*": lambda request: page(request.path)}).url)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from index_builder.kernels import Array, inlined, wide
-from scrapy_project.extraction.walking.characters import ascii_of, holds
-from scrapy_project.extraction.walking.lexbor import first_attribute, name_of, next_attribute, value_of
+from scrapy_project.extraction.compiled.characters import ascii_of, holds
+from scrapy_project.extraction.compiled.lexbor import first_attribute, name_of, next_attribute, value_of
 
 READ = "class href id name rel role style hidden x-show lang xml:lang alt src title".split()  # noqa: SIM905
 CLASS, HREF, ID, NAME, REL, ROLE, STYLE, HIDDEN, X_SHOW, LANG, XML_LANG, ALT, SRC, TITLE = range(len(READ))

@@ -1,8 +1,8 @@
 """The walk itself: what happens where an element starts, and where it ends."""
 
 from index_builder.kernels import Array, inlined, kernel, wide
-from scrapy_project.extraction.walking import lexbor, tags
-from scrapy_project.extraction.walking.attributes import (
+from scrapy_project.extraction.compiled import lexbor, tags
+from scrapy_project.extraction.compiled.attributes import (
     ALT,
     CLASS,
     HREF,
@@ -15,12 +15,12 @@ from scrapy_project.extraction.walking.attributes import (
     first_filled,
     is_hidden,
 )
-from scrapy_project.extraction.walking.characters import LETTER, classify
-from scrapy_project.extraction.walking.headings import end_heading
-from scrapy_project.extraction.walking.lexbor import first_child, next_sibling, tag_number, text_of, value_of
-from scrapy_project.extraction.walking.lines import end_line
-from scrapy_project.extraction.walking.links import end_link, start_link
-from scrapy_project.extraction.walking.sheet import (
+from scrapy_project.extraction.compiled.characters import END, LETTER, NEWLINE, classify
+from scrapy_project.extraction.compiled.headings import end_heading
+from scrapy_project.extraction.compiled.lexbor import first_child, next_sibling, tag_number, text_of, value_of
+from scrapy_project.extraction.compiled.lines import end_line
+from scrapy_project.extraction.compiled.links import end_link, start_link
+from scrapy_project.extraction.compiled.sheet import (
     CONTAINERS,
     ELEMENTS,
     LANGUAGES,
@@ -28,9 +28,10 @@ from scrapy_project.extraction.walking.sheet import (
     TITLES,
     Record,
     Sheet,
+    end_words,
     put_number,
     put_space,
-    put_string,
+    put_whole,
     put_words,
 )
 
@@ -135,19 +136,20 @@ def _leave(sheet: Sheet, element: Record, parent: Record) -> None:
     elif tags.FIELD <= kind <= tags.SCRIPT:
         _note_element(sheet, element)
     elif kind == tags.TITLE and not element.in_drawing:
-        _put_whole(sheet, TITLES, text_of(element.node))
+        put_whole(sheet, TITLES, text_of(element.node))
 
 
 @inlined
 def _note_container(sheet: Sheet, container: Record) -> None:
     found, first, end = container.attributes, container.line, sheet.counts[LINES]
     for name in (ROLE, CLASS, ID):
-        _put_whole(sheet, CONTAINERS, value_of(found[name]))
+        put_words(sheet, CONTAINERS, value_of(found[name]), wide(0), len(value_of(found[name])))
+        end_words(sheet, CONTAINERS, END if name == ID else NEWLINE)
     for number in (tag_number(container.node), first, end):
         put_number(sheet, CONTAINERS, number)
     language = first_filled(found[LANG], found[XML_LANG])
     if language and end > first + 1:
-        _put_whole(sheet, LANGUAGES, value_of(language))
+        put_whole(sheet, LANGUAGES, value_of(language))
         put_number(sheet, LANGUAGES, end - first)
 
 
@@ -155,13 +157,8 @@ def _note_container(sheet: Sheet, container: Record) -> None:
 def _note_element(sheet: Sheet, element: Record) -> None:
     attribute, count = lexbor.first_attribute(element.node), 0
     while attribute:
-        _put_whole(sheet, ELEMENTS, lexbor.name_of(attribute))
-        _put_whole(sheet, ELEMENTS, value_of(attribute))
+        put_whole(sheet, ELEMENTS, lexbor.name_of(attribute))
+        put_whole(sheet, ELEMENTS, value_of(attribute))
         attribute, count = lexbor.next_attribute(attribute), count + 1
     for number in (tag_number(element.node), element.line, count):
         put_number(sheet, ELEMENTS, number)
-
-
-@inlined
-def _put_whole(sheet: Sheet, row: int, string: Array) -> None:
-    put_string(sheet, row, string, len(string))

@@ -1,11 +1,19 @@
 """Headings, and the fragments that lead to them."""
 
 from index_builder.kernels import inlined
-from scrapy_project.extraction.walking import tags
-from scrapy_project.extraction.walking.attributes import ID
-from scrapy_project.extraction.walking.characters import NEWLINE, SPACE, count_characters
-from scrapy_project.extraction.walking.lexbor import tag_number, value_of
-from scrapy_project.extraction.walking.sheet import HEADINGS, LINES, Record, Sheet, put_number, put_string
+from scrapy_project.extraction.compiled import tags
+from scrapy_project.extraction.compiled.attributes import ID
+from scrapy_project.extraction.compiled.characters import NEWLINE, SPACE, count_characters
+from scrapy_project.extraction.compiled.lexbor import value_of
+from scrapy_project.extraction.compiled.sheet import (
+    HEADINGS,
+    LINES,
+    Record,
+    Sheet,
+    put_number,
+    put_string,
+    put_whole,
+)
 
 _CHARACTERS = 1000  # what is longer has lost its end tag
 _PILCROW = tuple("¶".encode())
@@ -25,8 +33,9 @@ def end_heading(sheet: Sheet, heading: Record, parent: Record) -> None:
     if not fragment and (at.target_line == line or is_in_target):
         fragment = at.target
     at.target = 0
-    put_string(sheet, HEADINGS, value_of(fragment), len(value_of(fragment)))
-    put_number(sheet, HEADINGS, tag_number(heading.node))
+    put_string(sheet, HEADINGS, sheet.strings[LINES], heading.start, at.line_start - 1)
+    put_whole(sheet, HEADINGS, value_of(fragment))
+    put_number(sheet, HEADINGS, heading.kind - tags.HEADING + 1)
     put_number(sheet, HEADINGS, line)
 
 

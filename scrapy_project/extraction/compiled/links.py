@@ -1,12 +1,12 @@
 """Links, their text, and the permalinks that are left out."""
 
 from index_builder.kernels import Array, inlined, wide
-from scrapy_project.extraction.walking import tags
-from scrapy_project.extraction.walking.attributes import ALT, HREF, REL, SRC, TITLE
-from scrapy_project.extraction.walking.characters import END, ascii_of, count_worded, holds
-from scrapy_project.extraction.walking.lexbor import value_of
-from scrapy_project.extraction.walking.lines import start_of
-from scrapy_project.extraction.walking.sheet import (
+from scrapy_project.extraction.compiled import tags
+from scrapy_project.extraction.compiled.attributes import ALT, HREF, REL, SRC, TITLE
+from scrapy_project.extraction.compiled.characters import END, ascii_of, count_worded, holds
+from scrapy_project.extraction.compiled.lexbor import value_of
+from scrapy_project.extraction.compiled.lines import start_of
+from scrapy_project.extraction.compiled.sheet import (
     LINES,
     LINK_LINES,
     LINKS,
@@ -41,7 +41,7 @@ def end_link(sheet: Sheet, element: Record) -> None:
     while path < len(href) and href[path] != _HASH:
         path += 1
     has_fragment, leaves_page = path < len(href), path > 0
-    put_string(sheet, LINKS, href, path + has_fragment)
+    put_string(sheet, LINKS, href, wide(0), path + has_fragment)
     text_start, label = sheet.sizes[LINKS], found[TITLE if is_frame else ALT]
     is_kept = len(href) > 0
     if element.kind == tags.LINK:

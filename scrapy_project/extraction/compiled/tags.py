@@ -7,11 +7,12 @@ from selectolax.lexbor import LexborHTMLParser
 INLINE, LINK = range(2)
 RAISED = 2  # only if it is all letters, as in "1st"
 # Have lines of their own. A container's name may tell what it is for, and a term is a heading if it has an id.
-BLOCK, CONTAINER, HEADING, TERM = range(3, 7)
+BLOCK, CONTAINER = range(3, 5)
+HEADING, TERM = 5, 11  # with the levels from 2 to 6 between them
 # Stay in the line, but join no word. Buttons are APART, like every element that is not listed.
-APART, DRAWING, FIELD = range(7, 10)
+APART, DRAWING, FIELD = range(12, 15)
 # Show no text, nor does a FIELD:
-BASE, META, SCRIPT, AREA, FRAME, TITLE, UNSEEN = range(10, 17)
+BASE, META, SCRIPT, AREA, FRAME, TITLE, UNSEEN = range(15, 22)
 
 _TAGS = {
     INLINE: "abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd mark nobr q ruby rb s samp "
@@ -22,7 +23,7 @@ _TAGS = {
     "html legend li listing optgroup option p plaintext pre summary tbody td textarea tfoot th thead tr xmp",
     CONTAINER: "article aside dialog div figcaption footer form header main menu nav noscript ol search "
     "section select table ul",
-    HEADING: "h1 h2 h3 h4 h5 h6",
+    **{HEADING + below: f"h{1 + below}" for below in range(6)},
     TERM: "dt",
     DRAWING: "svg",
     FIELD: "img input",

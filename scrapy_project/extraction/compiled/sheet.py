@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from index_builder.kernels import Array, called, inlined, wide
-from scrapy_project.extraction.walking.attributes import READ
-from scrapy_project.extraction.walking.characters import BLANK, END, NEWLINE, SPACE, classify
+from scrapy_project.extraction.compiled.attributes import READ
+from scrapy_project.extraction.compiled.characters import BLANK, END, NEWLINE, SPACE, classify
 
 Record = Any  # one item of a structured array
 
@@ -15,8 +15,8 @@ Record = Any  # one item of a structured array
 (
     LINES,  # the text, with a newline after each line; where each line ends
     LINKS,  # href and text; line and nofollow
-    HEADINGS,  # fragment; tag and line
-    CONTAINERS,  # role, class and id; tag, first line and the one after the last
+    HEADINGS,  # text and fragment; level and line
+    CONTAINERS,  # role, class and id, as the lines of one string; tag, first line and the one after the last
     ELEMENTS,  # each attribute's name and value; tag, line and how many attributes
     LANGUAGES,  # as a container declares it; how many lines that holds
     TITLES,  # the text of each <title>
@@ -24,23 +24,23 @@ Record = Any  # one item of a structured array
 ) = map(wide, range(_ROWS := 8))
 
 
-def _fields(names: str) -> list[tuple[str, type]]:
+def fields(names: str) -> list[tuple[str, type]]:
     return [(name, np.int64) for name in names.split()]
 
 
 _PLACE = np.dtype(
     [
-        *_fields("is_full line_start has_base"),
-        *_fields("linked"),  # how many characters of this line link to other pages
-        *_fields("link_end"),  # where in the text the latest link ended
-        *_fields("alt fragment"),  # the first such attributes within the latest link, and the latest heading
-        *_fields("target target_line"),  # the latest id that a link could lead to
+        *fields("is_full line_start has_base"),
+        *fields("linked"),  # how many characters of this line link to other pages
+        *fields("link_end"),  # where in the text the latest link ended
+        *fields("alt fragment"),  # the first such attributes within the latest link, and the latest heading
+        *fields("target target_line"),  # the latest id that a link could lead to
     ]
 )
 _OPEN_ELEMENT = np.dtype(
     [
-        *_fields("node kind is_hidden in_heading in_drawing"),
-        *_fields("line start"),  # where in the text it began
+        *fields("node kind is_hidden in_heading in_drawing"),
+        *fields("line start"),  # where in the text it began
         ("attributes", np.int64, len(READ)),
     ]
 )
@@ -76,18 +76,21 @@ def put_number(sheet: Sheet, row: int, number: int) -> None:
 
 
 @inlined
-def put_string(sheet: Sheet, row: int, string: Array, length: int) -> None:
-    """The first `length` bytes, as they are."""
+def put_string(sheet: Sheet, row: int, string: Array, start: int, end: int) -> None:
     size, written = sheet.sizes[row], sheet.strings[row]
-    if size + length >= len(written):
+    if size + end - start >= len(written):
         sheet.at.is_full = 1
         return
-    at = 0
-    while at < length:
-        written[np.uintp(size + at)] = string[np.uintp(at)]
-        at += 1
-    written[size + length] = END
-    sheet.sizes[row] += length + 1
+    while start < end:
+        written[np.uintp(size)] = string[np.uintp(start)]
+        size, start = size + 1, start + 1
+    written[size] = END
+    sheet.sizes[row] = size + 1
+
+
+@inlined
+def put_whole(sheet: Sheet, row: int, string: Array) -> None:
+    put_string(sheet, row, string, wide(0), len(string))
 
 
 @called

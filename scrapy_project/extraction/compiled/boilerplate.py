@@ -1,0 +1,197 @@
+"""Menus, footers and the like, found from one page's markup. The index build adds what repeats across a site.
+
+The steps go from sure signs to weak ones. Each judges only the lines that the steps before it have kept.
+"""
+
+import numpy as np
+
+from index_builder.kernels import Array, called, inlined, kernel, wide
+from scrapy_project.extraction.compiled.characters import count_characters
+from scrapy_project.extraction.compiled.sheet import HEADINGS, LINES, LINK_LINES, Sheet, fields
+
+# What a container is for.
+(
+    UNKNOWN,
+    MAIN,  # the page says that this is its content
+    ARTICLE,
+    HEADER,  # the site's banner, unless it heads the content
+    FURNITURE,  # the page says that this is not its content
+    NOSCRIPT,  # this and those after it are suspect
+    SUSPECT,  # its name suggests that it is furniture
+    ASIDE,  # a side column of the site, or a box within the text
+) = range(8)
+
+CONTAINER = np.dtype([(name, np.int32) for name in ("purpose", "first", "end")])
+LINE = np.dtype(
+    [
+        ("is_kept", np.uint8),
+        *fields("was_kept is_links is_caption is_notice size level"),
+        *fields("plain linked prose"),  # sums over the kept lines before this one
+        *fields("content_end"),  # the furthest end of a <main> or an <article> that starts here or before
+        *fields("in_main_until"),  # the furthest end of a <main> that starts here
+        *fields("main_end"),  # the nearest end of a <main> that starts here or after
+        *fields("suspect_end"),  # that of the suspect part under this heading
+    ],
+    align=True,
+)
+
+_PARAGRAPH = 80  # characters
+_MENU_ITEM = 25
+_INTRODUCTION = 1000  # a `<main>` with less text than this is there for its links
+_MUCH = 0.4  # a part with this share of the text is content, whatever else it looks like
+_COPYRIGHT = tuple("©".encode())
+
+
+@kernel
+def strike_boilerplate(sheet: Sheet, containers: Array, lines: Array) -> None:
+    """Set each line's `is_kept`. Inner containers come first, and `lines` ends with a spare one."""
+    _measure(sheet, lines)
+    _add_up(lines)
+    _strike_declared(containers, lines, _find_content(containers, lines))
+    _add_up(lines)
+    _strike_suspects(containers, lines)
+    _add_up(lines)
+    whole, has_main = lines[-1], lines[0].main_end > 0
+    if 0 < whole.linked < 2 * whole.plain and not (has_main and whole.plain < _INTRODUCTION):
+        _strike_link_lists(containers, lines)  # unless they are what the page is for
+        _add_up(lines)
+    _strike_preamble(lines)
+
+
+@inlined
+def _measure(sheet: Sheet, lines: Array) -> None:
+    text, start = sheet.strings[LINES], wide(0)
+    for number in range(sheet.counts[LINES]):
+        line, end = lines[number], sheet.numbers[LINES, number] - 1
+        line.is_kept, line.size = 1, count_characters(text, start, end)
+        if line.size < 2 * _PARAGRAPH and line.size < end - start:
+            for at in range(start, end - 1):
+                line.is_notice |= text[at] == _COPYRIGHT[0] and text[at + 1] == _COPYRIGHT[1]
+        start = end + 1
+    for at in range(sheet.counts[LINK_LINES]):
+        lines[sheet.numbers[LINK_LINES, at]].is_links = 1
+    for at in range(sheet.counts[HEADINGS] // 2):
+        lines[sheet.numbers[HEADINGS, 2 * at + 1]].level = sheet.numbers[HEADINGS, 2 * at]
+
+
+@called
+def _add_up(lines: Array) -> None:
+    plain = linked = prose = 0
+    for number in range(len(lines)):
+        line = lines[number]
+        line.plain, line.linked, line.prose, line.was_kept = plain, linked, prose, line.is_kept
+        if line.is_kept and line.is_links:
+            linked += line.size
+        elif line.is_kept:
+            plain += line.size
+            prose += line.size if line.size >= _PARAGRAPH else 0
+
+
+@called
+def _strike(lines: Array, first: int, end: int) -> None:
+    while first < end:
+        lines[first].is_kept = 0
+        first += 1
+
+
+@inlined
+def _find_content(containers: Array, lines: Array) -> int:
+    """Note where `<main>` and `<article>` stand, and clear the asides without links. Gives the text in `<main>`."""
+    in_main = 0
+    for number in range(len(containers)):
+        part = containers[number]
+        start, end = lines[part.first], lines[part.end]
+        if part.purpose == MAIN or part.purpose == ARTICLE:
+            start.content_end = part.end
+        if part.purpose == MAIN:
+            start.main_end, start.in_main_until = start.main_end or part.end, part.end
+            in_main += end.plain - start.plain
+        if part.purpose == ASIDE and start.linked == end.linked:
+            part.purpose = UNKNOWN
+    for number in range(1, len(lines)):
+        line, above, mirrored, below = lines[number], lines[number - 1], lines[-1 - number], lines[-number]
+        if above.content_end > line.content_end:
+            line.content_end = above.content_end
+        if below.main_end and not 0 < mirrored.main_end < below.main_end:
+            mirrored.main_end = below.main_end
+    return in_main
+
+
+@inlined
+def _strike_declared(containers: Array, lines: Array, in_main: int) -> None:
+    """What is outside `<main>`, the site's `<header>`, and `<nav>`, `<footer>` and their like."""
+    main_end = 0
+    for number in range(len(lines) if in_main * 5 > lines[-1].plain else 0):
+        if lines[number].in_main_until > main_end:
+            main_end = lines[number].in_main_until
+        lines[number].is_kept = number < main_end
+    for number in range(len(containers)):
+        part = containers[number]
+        if part.purpose == HEADER and lines[part.first].content_end < part.end:
+            _strike(lines, wide(part.first), wide(part.end))
+    for number in range(len(lines)):
+        lines[number].is_kept |= lines[number].level == 1
+    for number in range(len(containers)):
+        part = containers[number]
+        if part.purpose == FURNITURE and not 0 < lines[part.first].main_end <= part.end:
+            _strike(lines, wide(part.first), wide(part.end))
+
+
+@inlined
+def _strike_suspects(containers: Array, lines: Array) -> None:
+    """Parts with telling names, unless one holds much of the text: many a site wraps its pages in a form."""
+    much = _MUCH * lines[-1].plain
+    for number in range(len(containers)):
+        part = containers[number]
+        start, is_named = lines[part.first], part.purpose >= NOSCRIPT
+        if is_named and part.first and lines[part.first - 1].level:
+            lines[part.first - 1].suspect_end = part.end
+        if (is_named or start.suspect_end == part.end) and lines[part.end].plain - start.plain < much:
+            _strike(lines, wide(part.first), wide(part.end))
+    kept = titles = 0
+    for number in range(len(lines) - 1):
+        line = lines[number]
+        if line.level == 1:
+            line.is_kept, titles = line.was_kept, titles + 1
+        elif (line.is_notice or (line.is_caption and not line.level)) and lines[
+            number + 1
+        ].plain - line.plain < much:
+            line.is_kept = 0
+        kept += line.is_kept
+    for number in range(
+        len(lines) if kept <= titles else 0
+    ):  # they were all there is, like a gallery's captions
+        lines[number].is_kept = lines[number].was_kept
+
+
+@inlined
+def _strike_link_lists(containers: Array, lines: Array) -> None:
+    """Lists of links, and teasers for other pages."""
+    whole, core_first, core_end = lines[-1], 0, len(lines)
+    for number in range(len(containers)):  # the core is the smallest container with most of the paragraphs
+        part = containers[number]
+        if part.end > part.first + 1 and lines[part.end].prose - lines[part.first].prose > 0.6 * whole.prose:
+            core_first, core_end = part.first, part.end
+            break
+    for number in range(len(lines)):
+        if lines[number].is_links and lines[number].size > _MENU_ITEM:
+            lines[number].is_kept = 0
+    for number in range(len(containers)):
+        part = containers[number]
+        start, end = lines[part.first], lines[part.end]
+        links, text, prose = end.linked - start.linked, end.plain - start.plain, end.prose - start.prose
+        is_beside_core = (part.end <= core_first or part.first >= core_end) and prose < 0.15 * whole.prose
+        is_list = links > 0.15 * text if is_beside_core else links > text and links > _MENU_ITEM
+        if is_list and part.end > part.first + 1 and text < _MUCH * whole.plain:
+            _strike(lines, wide(part.first), wide(part.end))
+
+
+@inlined
+def _strike_preamble(lines: Array) -> None:
+    """A few words above the page's title."""
+    for number in range(len(lines)):
+        if lines[number].level == 1 and lines[number].is_kept:
+            above = lines[number].plain
+            if 0 < above < 2 * _PARAGRAPH and above * 10 < lines[-1].plain:
+                _strike(lines, wide(0), number)
+            return
