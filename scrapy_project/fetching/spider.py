@@ -5,15 +5,15 @@ import logging
 import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from importlib.metadata import version
 from time import time
 from typing import Any
 
 from msgspec.structs import replace
-from scrapy import Request, Spider
+from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy.signals import response_received
 from twisted.python.failure import Failure
 
 from index_builder.collection.journal import Outcome
@@ -71,6 +71,11 @@ class FetchingSpider(Spider):
         self.large_bodies = LargeBodies()
         self.readers = Readers(blacklists(), options.limits)
         self.cleanup.callback(self.readers.close)
+
+    @cached_property
+    def is_watched(self) -> bool:
+        """Whether any extension is on. Signals are for those, and are costly to send even to nobody."""
+        return bool(self.crawler.extensions and self.crawler.extensions.middlewares)
 
     def closed(self, reason: str) -> None:
         self.cleanup.close()
@@ -159,9 +164,10 @@ class FetchingSpider(Spider):
             return NotFetchedError(Outcome.FAILED, "a middleware put another request in its place")
         response.request = request
         _logger.debug("Crawled (%d) %s", response.status, request)
-        self.crawler.signals.send_catch_log(
-            response_received, response=response, request=request, spider=self
-        )
+        if self.is_watched:
+            self.crawler.signals.send_catch_log(
+                signals.response_received, response=response, request=request, spider=self
+            )
         return response
 
     async def _finish(self, job: Job, answer: Response | Exception) -> None:

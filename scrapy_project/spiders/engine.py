@@ -64,8 +64,13 @@ class EngineSpider(FetchingSpider):
 
     async def _store(self, visit: Visit, record: bytes) -> None:
         self.session.note(visit, record)
-        if record:  # yielding it would cost a task and two rounds of the event loop
-            await self.crawler.engine.scraper.start_itemproc_async(PageItem(record), response=None)
+        scraper = (
+            self.crawler.engine.scraper
+        )  # yielding the item would cost a task and two rounds of the event loop
+        if record and (self.shares_items or self.is_watched):
+            await scraper.start_itemproc_async(PageItem(record), response=None)
+        elif record:
+            await scraper.itemproc.process_item_async(PageItem(record))
         if visit.position % _TURNS_AT_A_TIME == 0:
             self.wake_engine()
             await asyncio.sleep(0)

@@ -24,6 +24,7 @@ class Admission:
 
     def refusal(self, url: str, trail: Trail) -> LeftOut | None:
         if url not in self.scope:
+            self.scope.remember_outside(url)
             return LeftOut(url, Reason.OUT_OF_SCOPE)
         if len(url) > self._longest:
             return LeftOut(url, Reason.TOO_LONG)

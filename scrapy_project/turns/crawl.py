@@ -150,6 +150,8 @@ class Crawl:
         left_out = [link for link in reading.withheld if link.url not in pool.processed]
         candidates = []
         for url in pool.unseen(links):
+            if url in admission.scope.outside:
+                continue
             if refusal := admission.refusal(url, trail):
                 left_out.append(refusal)
             else:

@@ -16,18 +16,14 @@ from scrapy_project.fetching.reading import describe, sort_links
 
 _URL_START = len(b'{"url":')
 _PLACE = b',"depth":'  # a record ends with its depth and its position
-
-
-class _Links(msgspec.Struct, gc=False):
-    links: list[Link] = []
-
-
-_decode_links = msgspec.json.Decoder(_Links).decode
+_LINKS, _IMAGES = b',"links":', b',"images":'  # neither can stand within a string, where quotes are escaped
+_RECENT_PAGES = 160  # each is read to request it, and again at its turn
+_decode_links = msgspec.json.Decoder(list[Link]).decode
 
 
 def place(record: bytes, visit: Visit) -> bytes:
     """The record's line, with this turn's depth and position. The rest is not parsed again."""
-    return b'%s%s%d,"position":%d}\n' % (_unplaced(record), _PLACE, visit.depth, visit.position)
+    return _unplaced(record) + b'%s%d,"position":%d}\n' % (_PLACE, visit.depth, visit.position)
 
 
 def _unplaced(record: bytes) -> bytes:
@@ -69,7 +65,7 @@ class Previous:
         self._signed_in = signed_in
         self._conditional = conditional
         self._visits, self._records = LineIndex(generation / JOURNAL), LineIndex(generation / RECORDS)
-        self._page = lru_cache(maxsize=64)(self._read_page)
+        self._page = lru_cache(maxsize=_RECENT_PAGES)(self._read_page)
         for visit, where in self._scan_visits():
             self._visits.add(visit.url, where)
             if visit.final_url and visit.outcome is Outcome.STORED:
@@ -137,7 +133,9 @@ class Previous:
     def _reading(self, record: bytes, traits: Traits, intact: bool) -> Reading:
         blacklists = self._blacklists()
         if intact and traits.rules == blacklists.version:
-            return Reading(record, *sort_links(_decode_links(record).links, self._signed_in), traits)
+            end = record.rindex(_IMAGES)
+            links = _decode_links(record[record.rindex(_LINKS, 0, end) + len(_LINKS) : end])
+            return Reading(record, *sort_links(links, self._signed_in), traits)
         try:
             return describe(decode_page(record), traits, blacklists, self._signed_in)
         except (msgspec.DecodeError, UnicodeError):
@@ -150,6 +148,7 @@ class Previous:
             if not (old and old_record and old.page_url == visit.page_url):
                 visit.change = "added"
             else:
-                visit.change = "unchanged" if _unplaced(old_record) == _unplaced(record) else "changed"
+                is_same = old_record == record or _unplaced(old_record) == _unplaced(record)
+                visit.change = "unchanged" if is_same else "changed"
         if sitemaps_failed and (old := self.visit(visit.url)):
             visit.sitemap_urls = list(dict.fromkeys(old.sitemap_urls + visit.sitemap_urls))

@@ -4,12 +4,15 @@ from scrapy_project.extraction import is_document
 from scrapy_project.options import Plan
 from scrapy_project.urls import folder_of, hostname_of, path_of, site_of
 
+_REMEMBERED = 10_000
+
 
 class Scope:
     def __init__(self, plan: Plan) -> None:
         self._reach = plan.scope
         self._folders: dict[str, tuple[str, ...]] = {}
         self._domains: set[str] = set()
+        self.outside: set[str] = set()  # the latest links that were left out, since pages repeat them
         for seed in plan.seeds:
             self._add(seed, folder_of(seed))
 
@@ -22,11 +25,17 @@ class Scope:
             return any(".".join(labels[start:]) in self._domains for start in range(len(labels)))
         return True
 
+    def remember_outside(self, url: str) -> None:
+        if len(self.outside) >= _REMEMBERED:
+            self.outside.clear()
+        self.outside.add(url)
+
     def follow_seed(self, seed: str, final_url: str) -> None:
         folder = folder_of(seed)
         self._add(final_url, folder if path_of(final_url).startswith(folder) else folder_of(final_url))
 
     def _add(self, url: str, folder: str) -> None:
+        self.outside.clear()
         site = site_of(url)
         self._folders[site] = (*self._folders.get(site, ()), folder)
         self._domains.add(hostname_of(url).removeprefix("www."))
