@@ -12,8 +12,9 @@ from scrapy_project.fetching.spider import FetchingSpider, spider_of
 
 
 class PoolScheduler(BaseScheduler):
-    """Hands the engine the pooled URLs that are sure to have a turn, in pool order for each host.
+    """Hands out the pooled URLs that are sure to have a turn, in pool order for each host.
 
+    The engine asks for them, and so does a callback that has finished its own.
     They download in any order; `turns.crawl` settles them in the pool's.
     """
 

@@ -18,6 +18,7 @@ _MARGIN = (
 _FIRST_BACK_OFF = 0.1
 _LONGEST_BACK_OFF = 10
 _GIVEN_UP_SECONDS = 60
+_PROVEN_ANSWERS = 50
 
 
 class Host:
@@ -139,4 +140,6 @@ class Hosts(dict[str, Host]):
 
     def allowance(self, name: str) -> int:
         """How many of a host's jobs are worth starting: its connections stay busy while pages are read."""
-        return 2 * self[name].most_connections
+        host = self[name]
+        is_quick = not host.delay and host.answers > _PROVEN_ANSWERS  # the readers then need a longer queue
+        return host.most_connections * (4 if is_quick else 2)

@@ -19,7 +19,7 @@ from scrapy_project.processes.forks import FORKS
 from scrapy_project.processes.frames import FRAME_HEADER, frame
 
 _MOST_READERS = 8  # the crawl's own process cannot keep more busy
-_QUEUED_FOR_EACH = 8  # enough that a reader does not run dry while the crawl's process waits for a core
+_QUEUED_FOR_EACH = 24  # enough that a reader does not run dry while the crawl's process waits for a core
 _decode = msgspec.msgpack.Decoder(Reading).decode
 
 Pending = tuple[ReadTask, asyncio.Future[Reading]]

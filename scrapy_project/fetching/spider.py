@@ -87,7 +87,7 @@ class FetchingSpider(Spider):
         raise NotImplementedError
 
     def wake_engine(self) -> None:
-        """Scrapy asks the scheduler only when a download ends, or else after five seconds."""
+        """It asks the scheduler only when a download of its own ends, or else after five seconds."""
         if self.lists.ready_hosts and (slot := self.crawler.engine._slot):
             slot.nextcall.schedule()
 

@@ -172,3 +172,17 @@ def test_a_short_outage_and_many_broken_urls_lose_no_page(serve):
 
     site = serve({"/": page("Home", *broken, *good), **broken, "*": restarting, "/robots.txt": restarting})
     assert len(crawl(site.url).pages) == 41
+
+
+def test_scrapys_limit_on_concurrent_requests_holds(serve):
+    site = serve(fan(30, delay=0.005))
+    assert len(crawl(site.url, {"CONCURRENT_REQUESTS": 2}).pages) == 31
+    assert site.most_at_once <= 2
+
+
+def test_an_extension_sees_every_response_and_can_close_the_crawl(serve):
+    site = serve(fan(100))
+    with pytest.raises(OrbwebError, match="closed before its end"):
+        crawl(site.url, {"CLOSESPIDER_PAGECOUNT": 10, "CONCURRENT_REQUESTS": 2})
+    assert len(site.log) < 20
+    assert len(crawl(site.url).pages) == 101

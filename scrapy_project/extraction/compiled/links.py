@@ -16,6 +16,7 @@ from scrapy_project.extraction.compiled.sheet import (
     put_number,
     put_space,
     put_string,
+    put_value,
     put_words,
 )
 
@@ -25,50 +26,64 @@ _NOFOLLOW = ascii_of("nofollow")
 
 
 @inlined
-def start_link(sheet: Sheet) -> None:
+def start_link(sheet: Sheet, link: Record) -> None:
     if sheet.at.link_end == sheet.sizes[LINES]:  # style sheets set neighbouring links apart
         put_space(sheet, LINES)
-    sheet.at.alt = 0
+    link.outer_alt, sheet.at.alt = sheet.at.alt, 0
 
 
 @inlined
-def end_link(sheet: Sheet, element: Record) -> None:
-    """An `<a>`, an `<area>` or a frame. Its strings are written first, and taken back if it is no link."""
-    at, found, before = sheet.at, element.attributes, sheet.sizes[LINKS]
-    is_frame = element.kind == tags.FRAME
-    href = value_of(found[SRC if is_frame else HREF])
-    path = 0
-    while path < len(href) and href[path] != _HASH:
-        path += 1
-    has_fragment, leaves_page = path < len(href), path > 0
-    put_string(sheet, LINKS, href, wide(0), path + has_fragment)
-    text_start, label = sheet.sizes[LINKS], found[TITLE if is_frame else ALT]
-    is_kept = len(href) > 0
-    if element.kind == tags.LINK:
-        is_card = element.line < sheet.counts[LINES]  # it holds blocks
-        _put_text(sheet, element, is_card)
-        label, is_kept = 0, leaves_page or at.has_base != 0
-        if count_worded(sheet.strings[LINKS], text_start, sheet.sizes[LINKS]):
-            at.link_end = sheet.sizes[LINES]
-        elif not leaves_page or (element.in_heading and has_fragment):
-            is_kept = False
-            if sheet.sizes[LINKS] > text_start and not is_card:  # a permalink's sign
-                sheet.sizes[LINES] = element.start
-        elif at.alt:
-            label, sheet.sizes[LINKS] = at.alt, text_start
-        is_counted = leaves_page and (sheet.sizes[LINES] > at.line_start or not is_card)
-    else:
-        is_counted = False
+def end_link(sheet: Sheet, link: Record) -> None:
+    """Its strings are written first, and taken back if it leads nowhere else."""
+    at, before = sheet.at, sheet.sizes[LINKS]
+    leaves_page, has_fragment = _put_href(sheet, link.attributes[HREF])
+    text_start, is_card = sheet.sizes[LINKS], link.line < sheet.counts[LINES]  # a card holds blocks
+    _put_text(sheet, link, is_card)
+    is_kept = leaves_page or at.has_base != 0
+    if count_worded(sheet.strings[LINKS], text_start, sheet.sizes[LINKS]):
+        at.link_end = sheet.sizes[LINES]
+    elif not leaves_page or (link.in_heading and has_fragment):  # a permalink, whose sign is no text
+        is_kept = False
+        if sheet.sizes[LINKS] > text_start and not is_card:
+            sheet.sizes[LINES] = link.start
+    elif at.alt:
+        sheet.sizes[LINKS] = text_start
+        put_value(sheet, LINKS, at.alt)
+    at.alt = link.outer_alt or at.alt
     if not is_kept:
         sheet.sizes[LINKS] = before
         return
-    if label:
-        put_words(sheet, LINKS, value_of(label), wide(0), len(value_of(label)))
-    if is_counted:
+    if leaves_page and (sheet.sizes[LINES] > at.line_start or not is_card):
         at.linked += count_worded(sheet.strings[LINKS], text_start, sheet.sizes[LINKS])
+    _close(sheet, link.line, link.attributes[REL])
+
+
+@inlined
+def note_textless_link(sheet: Sheet, element: Record) -> None:
+    """An `<area>` or a frame."""
+    found, is_area = element.attributes, element.kind == tags.AREA
+    href = found[HREF if is_area else SRC]
+    if len(value_of(href)):
+        _put_href(sheet, href)
+        put_value(sheet, LINKS, found[ALT if is_area else TITLE])
+        _close(sheet, element.line, found[REL] if is_area else 0)
+
+
+@inlined
+def _put_href(sheet: Sheet, attribute: int) -> tuple[bool, bool]:
+    """Of a fragment, only its mark. Gives whether anything stands before that, and whether there is one."""
+    href, path = value_of(attribute), 0
+    while path < len(href) and href[path] != _HASH:
+        path += 1
+    put_string(sheet, LINKS, href, wide(0), path + (path < len(href)))
+    return path > 0, path < len(href)
+
+
+@inlined
+def _close(sheet: Sheet, line: int, rel: int) -> None:
     end_words(sheet, LINKS, END)
-    put_number(sheet, LINKS, element.line)
-    put_number(sheet, LINKS, wide(not is_frame and holds(value_of(found[REL]), _NOFOLLOW)))
+    put_number(sheet, LINKS, line)
+    put_number(sheet, LINKS, wide(holds(value_of(rel), _NOFOLLOW)))
 
 
 @inlined
@@ -88,6 +103,6 @@ def _put_text(sheet: Sheet, link: Record, is_card: bool) -> None:
 def _put_at_most(sheet: Sheet, text: Array, start: int, end: int) -> None:
     if end > start + _TEXT_BYTES:
         end = start + _TEXT_BYTES
-        while text[end] & 0xC0 == 0x80:  # within a character
+        while end > start and text[end] & 0xC0 == 0x80:  # within a character
             end -= 1
     put_words(sheet, LINKS, text, start, end)

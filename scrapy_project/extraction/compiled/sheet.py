@@ -7,6 +7,7 @@ import numpy as np
 from index_builder.kernels import Array, called, inlined, wide
 from scrapy_project.extraction.compiled.attributes import READ
 from scrapy_project.extraction.compiled.characters import BLANK, END, NEWLINE, SPACE, classify
+from scrapy_project.extraction.compiled.lexbor import value_of
 
 Record = Any  # one item of a structured array
 
@@ -41,6 +42,7 @@ _OPEN_ELEMENT = np.dtype(
     [
         *fields("node kind is_hidden in_heading in_drawing"),
         *fields("line start"),  # where in the text it began
+        *fields("outer_alt"),  # that of the link that this one stands in
         ("attributes", np.int64, len(READ)),
     ]
 )
@@ -63,7 +65,7 @@ def blank_sheet(size: int) -> tuple[Sheet, Array]:
         np.empty((_ROWS, size // 8), np.int32),
         np.zeros(_ROWS, np.int64),
     )
-    return sheet, np.empty(size // 128, _OPEN_ELEMENT)
+    return sheet, np.empty(size // 128 + 1, _OPEN_ELEMENT)
 
 
 @inlined
@@ -119,6 +121,12 @@ def put_words(sheet: Sheet, row: int, text: Array, start: int, end: int) -> None
             size, start = size + 1, start + 1
         after_blank = kind == BLANK
     sheet.sizes[row] = size
+
+
+@inlined
+def put_value(sheet: Sheet, row: int, attribute: int) -> None:
+    value = value_of(attribute)
+    put_words(sheet, row, value, wide(0), len(value))
 
 
 @inlined

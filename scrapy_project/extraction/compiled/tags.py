@@ -37,10 +37,9 @@ _TAGS = {
 }
 
 _tree = LexborHTMLParser("")
-NUMBERS = {tag: _tree.create_node(tag).tag_id for tags in _TAGS.values() for tag in tags.split()}
-NAMES = {number: tag for tag, number in NUMBERS.items()}
-KINDS = np.full(
-    max(NAMES) + 2, APART
-)  # by the parser's number for a tag; the last stands for all higher ones
+_NUMBERS = {tag: _tree.create_node(tag).tag_id for tags in _TAGS.values() for tag in tags.split()}
+NAMES = {number: tag for tag, number in _NUMBERS.items()}
+# By the parser's number for a tag. The last stands for all higher ones.
+KINDS = np.full(max(NAMES) + 2, APART)
 for _kind, _tags in _TAGS.items():
-    KINDS[[NUMBERS[tag] for tag in _tags.split()]] = _kind
+    KINDS[[_NUMBERS[tag] for tag in _tags.split()]] = _kind

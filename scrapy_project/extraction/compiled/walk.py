@@ -19,7 +19,7 @@ from scrapy_project.extraction.compiled.characters import END, LETTER, NEWLINE, 
 from scrapy_project.extraction.compiled.headings import end_heading
 from scrapy_project.extraction.compiled.lexbor import first_child, next_sibling, tag_number, text_of, value_of
 from scrapy_project.extraction.compiled.lines import end_line
-from scrapy_project.extraction.compiled.links import end_link, start_link
+from scrapy_project.extraction.compiled.links import end_link, note_textless_link, start_link
 from scrapy_project.extraction.compiled.sheet import (
     CONTAINERS,
     ELEMENTS,
@@ -31,6 +31,7 @@ from scrapy_project.extraction.compiled.sheet import (
     end_words,
     put_number,
     put_space,
+    put_value,
     put_whole,
     put_words,
 )
@@ -61,7 +62,7 @@ def walk(root: int, kinds: Array, sheet: Sheet, stack: Array) -> bool:
                 text = text_of(node)
                 put_words(sheet, LINES, text, wide(0), len(text))
             node = next_sibling(node)
-    return not (depth or sheet.at.is_full)
+    return not (node or depth or sheet.at.is_full)
 
 
 @inlined
@@ -100,7 +101,7 @@ def _enter(sheet: Sheet, element: Record) -> None:
         if is_target:
             element.kind = tags.INLINE
         else:
-            start_link(sheet)
+            start_link(sheet, element)
     else:
         is_target = kind == tags.CONTAINER or (kind == tags.INLINE and not first_child(element.node))
         _set_apart(sheet, kind)
@@ -127,8 +128,10 @@ def _leave(sheet: Sheet, element: Record, parent: Record) -> None:
     _set_apart(sheet, kind)
     if sheet.at.is_full:  # what follows reads the lines back
         return
-    if kind == tags.LINK or tags.AREA <= kind <= tags.FRAME:
+    if kind == tags.LINK:
         end_link(sheet, element)
+    elif tags.AREA <= kind <= tags.FRAME:
+        note_textless_link(sheet, element)
     elif kind == tags.CONTAINER and element.line < sheet.counts[LINES]:
         _note_container(sheet, element)
     elif tags.HEADING <= kind <= tags.TERM:
@@ -143,7 +146,7 @@ def _leave(sheet: Sheet, element: Record, parent: Record) -> None:
 def _note_container(sheet: Sheet, container: Record) -> None:
     found, first, end = container.attributes, container.line, sheet.counts[LINES]
     for name in (ROLE, CLASS, ID):
-        put_words(sheet, CONTAINERS, value_of(found[name]), wide(0), len(value_of(found[name])))
+        put_value(sheet, CONTAINERS, found[name])
         end_words(sheet, CONTAINERS, END if name == ID else NEWLINE)
     for number in (tag_number(container.node), first, end):
         put_number(sheet, CONTAINERS, number)

@@ -1,0 +1,56 @@
+"""The fork server, and the build that is done apart."""
+
+import socket
+import subprocess
+import sys
+
+from frontend import SearchEngine
+from tests.scrapy_project.crawling import crawl, run
+from tests.site import page
+
+PATCHED = """
+import sys
+from frontend.cli import main
+from scrapy_project.processes import builder, forks
+{}
+main(sys.argv[1:])
+"""
+LOSE_SERVER = """
+build = builder.Builder.build
+builder.Builder.build = lambda *arguments: forks.FORKS.stop() or build(*arguments)
+"""
+BUSY_FORK = """
+import pickle, sys
+from scrapy_project.processes.forks import FORKS
+from scrapy_project.processes.frames import frame
+code = f"import socket, time; held = socket.create_connection(('127.0.0.1', {sys.argv[1]})); time.sleep(100)"
+connection = FORKS.fork()
+connection.sendall(frame(pickle.dumps(type("Run", (), {"__reduce__": lambda _: (exec, (code,))})())))
+input()
+"""
+
+
+def test_a_large_build_is_done_in_the_crawls_own_process(serve):
+    site = serve({"/": page("Cats")})
+    patch = "builder._MOST_PAGES_APART = 0" + LOSE_SERVER
+    done = run(sys.executable, "-c", PATCHED.format(patch), "crawl", site.url)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert SearchEngine.open("output").search("cats").total == 1
+
+
+def test_a_build_whose_process_is_lost_says_so_and_can_go_on(serve):
+    site = serve({"/": page("Cats")})
+    done = run(sys.executable, "-c", PATCHED.format(LOSE_SERVER), "crawl", site.url)
+    assert done.returncode == 1
+    assert done.stderr.startswith("Error: The process that builds the index was ended")
+    assert (crawl(site.url).stored, site.paths) == (["/"], ["/"])
+
+
+def test_no_fork_outlives_a_crawl_that_is_killed():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.settimeout(60)
+        command = [sys.executable, "-c", BUSY_FORK, str(listener.getsockname()[1])]
+        with subprocess.Popen(command, stdin=subprocess.PIPE) as owner, listener.accept()[0] as held:
+            owner.kill()
+            held.settimeout(60)
+            assert held.recv(1) == b""
