@@ -105,10 +105,7 @@ class Session:
             self.draft.discard()
             raise OrbwebError(explain_failed_addition(failed[0]))
         if self._previous:
-            gone, objection = assess(self.draft.folder, self._previous, self.crawl.stored, blacklists)
-            if objection and not self.arguments.force:
-                self.draft.discard()
-                raise OrbwebError(self.report.explain_held_back(objection))
+            gone = self._count_gone(self._previous, blacklists)
             self._previous.close()
         self.crawl.forget()
         built = self._keep_index(blacklists) or self._build_index(blacklists)
@@ -119,6 +116,16 @@ class Session:
             self.draft.folder, pages=built.pages, replaces=not self._continues
         )
         self.report.summary(built, gone, waiting, published.notice(self.collection.output))
+
+    def _count_gone(self, previous: Previous, blacklists: Blacklists) -> int:
+        """Raises if the refresh would lose too much."""
+        if self.tally.changes["unchanged"] == self.tally.pages == previous.pages:
+            return 0
+        gone, objection = assess(self.draft.folder, previous, self.crawl.stored, blacklists)
+        if objection and not self.arguments.force:
+            self.draft.discard()
+            raise OrbwebError(self.report.explain_held_back(objection))
+        return gone
 
     def _keep_index(self, blacklists: Blacklists) -> Built | None:
         draft, current = self.draft.folder, self._current

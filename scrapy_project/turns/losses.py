@@ -17,11 +17,10 @@ class Losses(NamedTuple):
 
 
 def assess(draft: Path, previous: Previous, stored: set[str], blacklists: Blacklists) -> Losses:
-    before, gone = 0, set()
-    for old in previous.stored_visits():
-        before += 1
-        if old.page_url not in stored:
-            gone.add(old.page_url)
+    before, gone = (
+        previous.pages,
+        {old.page_url for old in previous.stored_visits() if old.page_url not in stored},
+    )
     excused = sum(blacklists.urls.match(url) is not None for url in gone)
     withdrawn = 0
     lookalikes: Counter[object] = Counter()

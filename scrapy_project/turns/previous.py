@@ -66,7 +66,9 @@ class Previous:
         self._conditional = conditional
         self._visits, self._records = LineIndex(generation / JOURNAL), LineIndex(generation / RECORDS)
         self._page = lru_cache(maxsize=_RECENT_PAGES)(self._read_page)
+        self.pages = 0
         for visit, where in self._scan_visits():
+            self.pages += visit.outcome is Outcome.STORED
             self._visits.add(visit.url, where)
             if visit.final_url and visit.outcome is Outcome.STORED:
                 self._visits.add(visit.final_url, where)
