@@ -61,6 +61,11 @@ def called(function: Function) -> Function:
     return cast(Function, numba.njit(**options)(function))
 
 
+def spliced(function: Function) -> Function:
+    """For a step that is called once or twice. It is not compiled by itself first, which saves that time."""
+    return cast(Function, numba.njit(inline="always", **_OPTIONS)(function))
+
+
 @cache
 def _cache_folder(package: Path) -> str:
     """Empty if it cannot be written."""

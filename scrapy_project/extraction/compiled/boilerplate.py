@@ -5,7 +5,7 @@ The steps go from sure signs to weak ones. Each judges only the lines that the s
 
 import numpy as np
 
-from index_builder.kernels import Array, called, inlined, kernel, wide
+from index_builder.kernels import Array, called, kernel, spliced, wide
 from scrapy_project.extraction.compiled.characters import count_characters
 from scrapy_project.extraction.compiled.sheet import HEADINGS, LINES, LINK_LINES, Sheet, fields
 
@@ -58,7 +58,7 @@ def strike_boilerplate(sheet: Sheet, containers: Array, lines: Array) -> None:
     _strike_preamble(lines)
 
 
-@inlined
+@spliced
 def _measure(sheet: Sheet, lines: Array) -> None:
     text, start = sheet.strings[LINES], wide(0)
     for number in range(sheet.counts[LINES]):
@@ -94,7 +94,7 @@ def _strike(lines: Array, first: int, end: int) -> None:
         first += 1
 
 
-@inlined
+@spliced
 def _find_content(containers: Array, lines: Array) -> int:
     """Note where `<main>` and `<article>` stand, and clear the asides without links. Gives the text in `<main>`."""
     in_main = 0
@@ -117,7 +117,7 @@ def _find_content(containers: Array, lines: Array) -> int:
     return in_main
 
 
-@inlined
+@spliced
 def _strike_declared(containers: Array, lines: Array, in_main: int) -> None:
     """What is outside `<main>`, the site's `<header>`, and `<nav>`, `<footer>` and their like."""
     main_end = 0
@@ -137,7 +137,7 @@ def _strike_declared(containers: Array, lines: Array, in_main: int) -> None:
             _strike(lines, wide(part.first), wide(part.end))
 
 
-@inlined
+@spliced
 def _strike_suspects(containers: Array, lines: Array) -> None:
     """Parts with telling names, unless one holds much of the text: many a site wraps its pages in a form."""
     much = _MUCH * lines[-1].plain
@@ -164,7 +164,7 @@ def _strike_suspects(containers: Array, lines: Array) -> None:
         lines[number].is_kept = lines[number].was_kept
 
 
-@inlined
+@spliced
 def _strike_link_lists(containers: Array, lines: Array) -> None:
     """Lists of links, and teasers for other pages."""
     whole, core_first, core_end = lines[-1], 0, len(lines)
@@ -186,7 +186,7 @@ def _strike_link_lists(containers: Array, lines: Array) -> None:
             _strike(lines, wide(part.first), wide(part.end))
 
 
-@inlined
+@spliced
 def _strike_preamble(lines: Array) -> None:
     """A few words above the page's title."""
     for number in range(len(lines)):

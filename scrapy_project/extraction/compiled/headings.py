@@ -1,6 +1,6 @@
 """Headings, and the fragments that lead to them."""
 
-from index_builder.kernels import inlined
+from index_builder.kernels import spliced
 from scrapy_project.extraction.compiled import tags
 from scrapy_project.extraction.compiled.attributes import ID
 from scrapy_project.extraction.compiled.characters import NEWLINE, SPACE, count_characters
@@ -19,7 +19,7 @@ _CHARACTERS = 1000  # what is longer has lost its end tag
 _PILCROW = tuple("¶".encode())
 
 
-@inlined
+@spliced
 def end_heading(sheet: Sheet, heading: Record, parent: Record) -> None:
     """Its line has just been ended."""
     at, line, fragment = sheet.at, heading.line, sheet.at.fragment
@@ -39,7 +39,7 @@ def end_heading(sheet: Sheet, heading: Record, parent: Record) -> None:
     put_number(sheet, HEADINGS, line)
 
 
-@inlined
+@spliced
 def _drop_pilcrows(sheet: Sheet, heading: Record) -> None:
     """From the end of the line, which keeps one if it has nothing else."""
     text, end = sheet.strings[LINES], sheet.at.line_start - 1

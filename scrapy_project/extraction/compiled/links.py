@@ -1,6 +1,6 @@
 """Links, their text, and the permalinks that are left out."""
 
-from index_builder.kernels import Array, inlined, wide
+from index_builder.kernels import Array, inlined, spliced, wide
 from scrapy_project.extraction.compiled import tags
 from scrapy_project.extraction.compiled.attributes import ALT, HREF, REL, SRC, TITLE
 from scrapy_project.extraction.compiled.characters import END, ascii_of, count_worded, holds
@@ -25,14 +25,14 @@ _HASH = ord("#")
 _NOFOLLOW = ascii_of("nofollow")
 
 
-@inlined
+@spliced
 def start_link(sheet: Sheet, link: Record) -> None:
     if sheet.at.link_end == sheet.sizes[LINES]:  # style sheets set neighbouring links apart
         put_space(sheet, LINES)
     link.outer_alt, sheet.at.alt = sheet.at.alt, 0
 
 
-@inlined
+@spliced
 def end_link(sheet: Sheet, link: Record) -> None:
     """Its strings are written first, and taken back if it leads nowhere else."""
     at, before = sheet.at, sheet.sizes[LINKS]
@@ -58,7 +58,7 @@ def end_link(sheet: Sheet, link: Record) -> None:
     _close(sheet, link.line, link.attributes[REL])
 
 
-@inlined
+@spliced
 def note_textless_link(sheet: Sheet, element: Record) -> None:
     """An `<area>` or a frame."""
     found, is_area = element.attributes, element.kind == tags.AREA
@@ -86,7 +86,7 @@ def _close(sheet: Sheet, line: int, rel: int) -> None:
     put_number(sheet, LINKS, wide(holds(value_of(rel), _NOFOLLOW)))
 
 
-@inlined
+@spliced
 def _put_text(sheet: Sheet, link: Record, is_card: bool) -> None:
     text, start = sheet.strings[LINES], link.start
     if is_card:
@@ -99,7 +99,7 @@ def _put_text(sheet: Sheet, link: Record, is_card: bool) -> None:
     _put_at_most(sheet, text, start, sheet.sizes[LINES])
 
 
-@inlined
+@spliced
 def _put_at_most(sheet: Sheet, text: Array, start: int, end: int) -> None:
     if end > start + _TEXT_BYTES:
         end = start + _TEXT_BYTES

@@ -1,6 +1,6 @@
 """The walk itself: what happens where an element starts, and where it ends."""
 
-from index_builder.kernels import Array, inlined, kernel, wide
+from index_builder.kernels import Array, inlined, kernel, spliced, wide
 from scrapy_project.extraction.compiled import lexbor, tags
 from scrapy_project.extraction.compiled.attributes import (
     ALT,
@@ -65,7 +65,7 @@ def walk(root: int, kinds: Array, sheet: Sheet, stack: Array) -> bool:
     return not (node or depth or sheet.at.is_full)
 
 
-@inlined
+@spliced
 def _open(element: Record, parent: Record, node: int, kind: int) -> None:
     """Fill in an entry of the stack, with the kind that the element has where it stands."""
     find_attributes(node, element.attributes)
@@ -78,7 +78,7 @@ def _open(element: Record, parent: Record, node: int, kind: int) -> None:
     element.in_drawing = parent.in_drawing or kind == tags.DRAWING
 
 
-@inlined
+@spliced
 def _is_all_letters(element: int) -> bool:
     node, has_letters = first_child(element), False
     while node:
@@ -92,7 +92,7 @@ def _is_all_letters(element: int) -> bool:
     return has_letters
 
 
-@inlined
+@spliced
 def _enter(sheet: Sheet, element: Record) -> None:
     at, kind, found = sheet.at, element.kind, element.attributes
     fragment = first_filled(found[ID], found[NAME] if kind == tags.LINK else 0)
@@ -122,7 +122,7 @@ def _set_apart(sheet: Sheet, kind: int) -> None:
         put_space(sheet, LINES)
 
 
-@inlined
+@spliced
 def _leave(sheet: Sheet, element: Record, parent: Record) -> None:
     kind = element.kind
     _set_apart(sheet, kind)
@@ -142,7 +142,7 @@ def _leave(sheet: Sheet, element: Record, parent: Record) -> None:
         put_whole(sheet, TITLES, text_of(element.node))
 
 
-@inlined
+@spliced
 def _note_container(sheet: Sheet, container: Record) -> None:
     found, first, end = container.attributes, container.line, sheet.counts[LINES]
     for name in (ROLE, CLASS, ID):
@@ -156,7 +156,7 @@ def _note_container(sheet: Sheet, container: Record) -> None:
         put_number(sheet, LANGUAGES, end - first)
 
 
-@inlined
+@spliced
 def _note_element(sheet: Sheet, element: Record) -> None:
     attribute, count = lexbor.first_attribute(element.node), 0
     while attribute:
