@@ -3,6 +3,8 @@
 The steps go from sure signs to weak ones. Each judges only the lines that the steps before it have kept.
 """
 
+from functools import partial
+
 import numpy as np
 
 from index_builder.kernels import Array, called, kernel, spliced, wide
@@ -21,16 +23,17 @@ from scrapy_project.extraction.compiled.sheet import HEADINGS, LINES, LINK_LINES
     ASIDE,  # a side column of the site, or a box within the text
 ) = range(8)
 
-CONTAINER = np.dtype([(name, np.int32) for name in ("purpose", "first", "end")])
+_numbers = partial(fields, kind=np.int32)
+CONTAINER = np.dtype(_numbers("purpose first end"))
 LINE = np.dtype(
     [
-        ("is_kept", np.uint8),
-        *fields("was_kept is_links is_caption is_notice size level"),
-        *fields("plain linked prose"),  # sums over the kept lines before this one
-        *fields("content_end"),  # the furthest end of a <main> or an <article> that starts here or before
-        *fields("in_main_until"),  # the furthest end of a <main> that starts here
-        *fields("main_end"),  # the nearest end of a <main> that starts here or after
-        *fields("suspect_end"),  # that of the suspect part under this heading
+        *fields("is_kept was_kept is_links is_caption is_notice level", np.uint8),
+        *_numbers("size"),
+        *_numbers("plain linked prose"),  # sums over the kept lines before this one
+        *_numbers("content_end"),  # the furthest end of a <main> or an <article> that starts here or before
+        *_numbers("in_main_until"),  # the furthest end of a <main> that starts here
+        *_numbers("main_end"),  # the nearest end of a <main> that starts here or after
+        *_numbers("suspect_end"),  # that of the suspect part under this heading
     ],
     align=True,
 )

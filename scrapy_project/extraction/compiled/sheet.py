@@ -25,8 +25,8 @@ Record = Any  # one item of a structured array
 ) = map(wide, range(_ROWS := 8))
 
 
-def fields(names: str) -> list[tuple[str, type]]:
-    return [(name, np.int64) for name in names.split()]
+def fields(names: str, kind: type = np.int64) -> list[tuple[str, type]]:
+    return [(name, kind) for name in names.split()]
 
 
 _PLACE = np.dtype(
