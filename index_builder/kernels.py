@@ -58,6 +58,17 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.njit(**options)(function))
 
 
+def called(function: Function) -> Function:
+    """The same for a long one that is used in many places, which would take long to compile in each."""
+    options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
+    return cast(Function, numba.njit(**options)(function))
+
+
+def spliced(function: Function) -> Function:
+    """For a step that is called once or twice. It is not compiled by itself first, which saves that time."""
+    return cast(Function, numba.njit(inline="always", **_OPTIONS)(function))
+
+
 @cache
 def _cache_folder(package: Path) -> str:
     """Empty if it cannot be written."""

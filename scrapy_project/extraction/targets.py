@@ -1,8 +1,7 @@
 """What a page points to: its links and its images."""
 
 from index_builder.collection.records import Image, Link
-from scrapy_project.extraction.layout import Layout
-from scrapy_project.extraction.tags import Attributes
+from scrapy_project.extraction.layout import Attributes, Layout
 from scrapy_project.extraction.urls import Base
 
 # A lazily loaded image has a placeholder for its `src`, so that comes after the others.
@@ -11,14 +10,15 @@ _SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "src", "d
 
 def find_links(layout: Layout, base: Base, own_url: str) -> list[Link]:
     """In document order, without links to the page itself and without exact repeats."""
-    links: dict[tuple[str, str, bool], Link] = {}
-    last_line = max(len(layout.lines) - 1, 0)
-    for (href, text, nofollow), line in layout.links.items():
-        if (url := base.resolve(href)) and url != own_url:
-            text = " ".join(text.split())
-            if (key := (url, text, nofollow)) not in links:
-                links[key] = Link(url, text, line if line < last_line else last_line, nofollow)
-    return list(links.values())
+    hrefs, texts, lines, nofollows = layout.links()
+    first_lines: dict[tuple[str | None, str, int], int] = {}
+    list(map(first_lines.setdefault, zip(base.resolve_all(hrefs), texts, nofollows, strict=True), lines))
+    last = max(layout.line_count - 1, 0)
+    return [
+        Link(url, text, line if line < last else last, nofollow == 1)
+        for (url, text, nofollow), line in first_lines.items()
+        if url and url != own_url
+    ]
 
 
 def find_images(layout: Layout, base: Base) -> list[Image]:
@@ -27,7 +27,7 @@ def find_images(layout: Layout, base: Base) -> list[Image]:
         is_tracker = attributes.get("width") in ("0", "1") and attributes.get("height") in ("0", "1")
         if not is_tracker and (url := _source(attributes, base)):
             alt = " ".join((attributes.get("alt") or "").split())
-            images.setdefault((url, alt), Image(url, alt, max(min(line, len(layout.lines) - 1), 0)))
+            images.setdefault((url, alt), Image(url, alt, max(min(line, layout.line_count - 1), 0)))
     return list(images.values())
 
 

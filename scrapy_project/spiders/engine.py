@@ -12,6 +12,7 @@ from scrapy_project.fetching.jobs import Fetched, Job
 from scrapy_project.fetching.spider import FetchingSpider
 from scrapy_project.options import parse_arguments
 from scrapy_project.pipelines import PageItem
+from scrapy_project.processes.forks import FORKS
 from scrapy_project.session import Session
 
 if TYPE_CHECKING:
@@ -46,13 +47,13 @@ class EngineSpider(FetchingSpider):
         from scrapy_project.cluster.dispatch import Dispatcher
 
         self._dispatcher = Dispatcher(address, self, self._arrival.set)
-        self.session.map_tasks = self._dispatcher.cluster.map_tasks
+        self.session.builder.map_tasks = self._dispatcher.cluster.map_tasks
 
     async def start(self) -> AsyncIterator[PageItem]:
         """Settle each turn as soon as it and all before it are fetched. Requests come from the scheduler."""
         with self.stopping_on_error():
             if not self._dispatcher:
-                self.readers.start_one()
+                FORKS.start()
             for record in self.session.begin(self._dispatcher.lists if self._dispatcher else self.lists):
                 if self.shares_items:
                     yield PageItem(record, is_written=True)
@@ -63,8 +64,13 @@ class EngineSpider(FetchingSpider):
 
     async def _store(self, visit: Visit, record: bytes) -> None:
         self.session.note(visit, record)
-        if record:  # yielding it would cost a task and two rounds of the event loop
-            await self.crawler.engine.scraper.start_itemproc_async(PageItem(record), response=None)
+        scraper = (
+            self.crawler.engine.scraper
+        )  # yielding the item would cost a task and two rounds of the event loop
+        if record and (self.shares_items or self.is_watched):
+            await scraper.start_itemproc_async(PageItem(record), response=None)
+        elif record:
+            await scraper.itemproc.process_item_async(PageItem(record))
         if visit.position % _TURNS_AT_A_TIME == 0:
             self.wake_engine()
             await asyncio.sleep(0)
