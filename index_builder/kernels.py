@@ -91,7 +91,9 @@ class _CompileNotice(event.Listener):
     given = False
 
     def on_start(self, started: Any) -> None:
-        ours = started.data["dispatcher"].py_func.__module__.startswith(("index_builder.", "frontend."))
+        ours = started.data["dispatcher"].py_func.__module__.startswith(
+            ("index_builder.", "frontend.", "scrapy_project.")
+        )
         if ours and not self.given:
             self.given = True
             unkept = f"every time, as {_CACHE} cannot be written. Set XDG_CACHE_HOME to a folder that can"
