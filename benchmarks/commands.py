@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from unittest.mock import patch
 
 from benchmarks.harness.generated_site import generated_site
-from benchmarks.harness.indexes import compile_kernels, index_and_search, orbweb, orbweb_index, title_of
+from benchmarks.harness.indexes import compile_kernels, crawl_and_search, orbweb, orbweb_index, title_of
 from benchmarks.harness.measure import ENVIRONMENT, Usage, run_command
 from benchmarks.harness.queries import Queries
 from benchmarks.harness.report import duration, megabytes, print_table
@@ -54,7 +54,7 @@ def _starts(size: int) -> Iterator[tuple[str, Usage]]:
             run_command([*spider, "-a", "X=10", "-a", "Y=100"], folder),
         )
     with scratch() as folder, patch.dict(ENVIRONMENT, XDG_CACHE_HOME=str(folder / "cache")):
-        yield "First index and search, which compile the kernels", index_and_search(folder)
+        yield "First crawl and search, which compile the kernels", crawl_and_search(folder)
 
 
 def _cells(usage: Usage) -> tuple[str, str]:

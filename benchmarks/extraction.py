@@ -28,6 +28,7 @@ def run(size: int = 1500) -> None:
 
 
 def _rows(size: int) -> Iterator[list[str]]:
+    extract(RECORDS_URL, b"<p>", "text/html")  # loads the kernels
     for name in MANUALS:
         paths = sorted(manual(name).rglob("*.html"))
         sample = [

@@ -43,10 +43,11 @@ def orbweb(*arguments: str | Path, cwd: Path, stdin: str = "") -> Usage:
     return run_command([program("orbweb", "this project"), *arguments], cwd, stdin=stdin)
 
 
-def index_and_search(folder: Path) -> Usage:
+def crawl_and_search(folder: Path) -> Usage:
     """The least work that needs every kernel."""
-    (folder / "page.jsonl").write_text('{"url": "http://127.0.0.1/", "text": "One small page"}')
-    indexing = orbweb("index", "page.jsonl", cwd=folder)
+    (folder / "site").mkdir()
+    (folder / "site/index.html").write_text("<p>One small page")
+    indexing = orbweb("crawl", "site", "--public-url", "http://127.0.0.1/", cwd=folder)
     return indexing.then(run_command([sys.executable, "-c", _FIRST_SEARCHES], folder))
 
 
@@ -54,7 +55,7 @@ def index_and_search(folder: Path) -> Usage:
 def compile_kernels() -> None:
     """So that the one-time compile is in no figure but its own."""
     with scratch() as folder:
-        index_and_search(folder)
+        crawl_and_search(folder)
 
 
 @dataclass

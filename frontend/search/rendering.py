@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from frontend.search.occurrences import AT, FILLED
+from index_builder.format.front_coding import TEXT_END
 from index_builder.format.hashing import first_bytes
 from index_builder.format.lines import BODY, BOILERPLATE, LINE_KINDS, MAIN_HEADING
 from index_builder.format.stored_text import (
@@ -14,7 +15,7 @@ from index_builder.format.stored_text import (
     takes_position,
     token_at,
 )
-from index_builder.format.strings import TEXT_END, Strings
+from index_builder.format.strings import Strings
 from index_builder.kernels import Array, count_ones, inlined, kernel, load_word, store_word, wide
 from index_builder.text.chunks import LETTER, SPACE, character_at
 

@@ -60,7 +60,7 @@ class ContainerWriter:
 
     def pack(self, name: str, array: NDArray[Any], *, steps: bool = False) -> None:
         """`steps` suits signed numbers that are mostly near the one before."""
-        if is_packed := array.nbytes <= _MOST_PACKED[array.itemsize > 1]:
+        if is_packed := is_small(array):
             self.map(name, [_compressed(_steps_of(array) if steps else array)])
         else:
             self.map(name, [np.ascontiguousarray(array)])
@@ -123,6 +123,10 @@ class Container:
             items[:, place] = plane
         array = items.reshape(-1).view(dtype)
         return np.cumsum(array >> 1 ^ -(array & 1), dtype=dtype) if section.has_steps else array
+
+
+def is_small(array: NDArray[Any]) -> bool:
+    return array.nbytes <= _MOST_PACKED[array.itemsize > 1]
 
 
 def _steps_of(array: NDArray[Any]) -> NDArray[Any]:

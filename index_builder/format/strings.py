@@ -6,7 +6,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from index_builder.format.container import Container, ContainerWriter
+from index_builder.format.container import Container, ContainerWriter, is_small
+from index_builder.format.front_coding import TEXT_END, restored, shortened
 from index_builder.kernels import (
     PADDING,
     Array,
@@ -19,8 +20,6 @@ from index_builder.kernels import (
     reverse_bytes,
     store_word,
 )
-
-TEXT_END = 0xFF  # no UTF-8 text has it
 
 _TEXT_END = bytes([TEXT_END])
 _BATCH = 1 << 16
@@ -61,11 +60,19 @@ class Strings(NamedTuple):
 
     @classmethod
     def read(cls, container: Container, name: str) -> Self:
+        if container.values[name] == "shortened":
+            return cls(*restored(container.unpacked(f"{name}.shared"), container.unpacked(name)))
         return cls(container.unpacked(name), container.unpacked(f"{name}.offsets"))
 
     def write(self, writer: ContainerWriter, name: str) -> None:
-        writer.pack(name, self.data)
-        writer.pack(f"{name}.offsets", narrowed(self.offsets), steps=True)
+        writer.values[name] = "shortened" if is_small(self.data) else "whole"
+        if is_small(self.data):
+            shared, tails = shortened(self.data, self.offsets)
+            writer.pack(f"{name}.shared", shared)
+            writer.pack(name, tails)
+        else:
+            writer.pack(name, self.data)
+            writer.pack(f"{name}.offsets", narrowed(self.offsets), steps=True)
 
     @property
     def size(self) -> int:
