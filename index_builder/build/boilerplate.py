@@ -37,10 +37,15 @@ def mark_repeated_lines(runs: Iterable[Lines], sites: Array, is_page: Array) -> 
     counts = extra + _FEWEST - 1
     is_enough = counts >= needed.min(initial=_MOST)
     repeated, counts = np.append(repeated[is_enough], np.uint32(0xFFFFFFFF)), np.append(counts[is_enough], 0)
+    is_likely = np.zeros(1 << 20, bool)  # by a key's high bits, which spares most lines the search
+    is_likely[repeated >> 12] = True
     for lines, records, keys in _keyed(runs, sites):
-        places = repeated.searchsorted(keys)
-        is_repeated = (repeated[places] == keys) & (counts[places] >= needed[sites[records]])
-        yield np.where(is_repeated & (lines.kinds >= BODY), np.uint8(BOILERPLATE), lines.kinds)
+        likely = np.flatnonzero(is_likely[keys >> 12] & (lines.kinds >= BODY))
+        places = repeated.searchsorted(keys[likely])
+        is_repeated = (repeated[places] == keys[likely]) & (counts[places] >= needed[sites[records[likely]]])
+        kinds = lines.kinds.copy()
+        kinds[likely[is_repeated]] = BOILERPLATE
+        yield kinds
 
 
 def _keyed(runs: Iterable[Lines], sites: Array) -> Iterator[tuple[Lines, Array, Array]]:

@@ -22,6 +22,7 @@ from index_builder.collection.records import Image, Link, Page, encode_page
 from index_builder.format.container import FILE_NAME, ContainerWriter
 from index_builder.format.index import Summary
 from index_builder.format.strings import Strings
+from index_builder.format.vocabulary import key_ending
 from index_builder.rules import Blacklists
 from index_builder.text.languages import stems_of
 
@@ -87,14 +88,12 @@ def build_index(
 
 
 def _count_keywords(terms: Strings, noise: frozenset[str]) -> int:
-    """A stem that several languages share counts once. The terms are sorted."""
-    ignored = {*noise, *stems_of(list(noise), 0)}
-    count, previous = 0, None
-    for term in terms.each():
-        stem = term[:-2]
-        count += stem != previous and stem not in ignored
-        previous = stem
-    return count
+    """A stem that several languages share counts once."""
+    stems = Interner(terms.size + 2 * len(noise))
+    stems.add(Strings.of([*noise, *stems_of(list(noise), 0)]))
+    ignored = stems.size
+    stems.add_ranges(terms.data, terms.offsets[:-1], terms.offsets[1:] - len(key_ending(0)))
+    return stems.size - ignored
 
 
 def warm_up() -> None:

@@ -1,7 +1,6 @@
 """Which stemmer a page gets, and stemming itself."""
 
 import re
-from collections import Counter
 from functools import cache, lru_cache
 
 import Stemmer
@@ -39,8 +38,8 @@ def guess_language(text: str) -> str:
             if len(re.findall(script, opening)) * 6 > len(opening):
                 return code
     telling = _TELLING_WORDS.keys() & opening.split()
-    votes = Counter(["en", *sorted(map(_TELLING_WORDS.__getitem__, telling))])
-    return max(votes, key=votes.__getitem__)
+    votes = ["en", *sorted(map(_TELLING_WORDS.__getitem__, telling))]
+    return max(dict.fromkeys(votes), key=votes.count)
 
 
 @lru_cache(maxsize=1024)
