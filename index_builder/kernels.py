@@ -9,7 +9,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, wraps
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -50,6 +50,26 @@ def kernel(function: Function) -> Function:
     with suppress(AttributeError):
         compiled._cache.load_overload = compiled._cache._load_overload
     return cast(Function, compiled)
+
+
+def query_kernel(function: Function) -> Function:
+    """For one that each query calls, where Numba's look at the arguments' types takes as long as the work.
+
+    Only the first call gets that look, so every array must be contiguous and keep its number of dimensions.
+    """
+    compiled: Any = kernel(function)
+    entry_point = None
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        nonlocal entry_point
+        entry_point = entry_point or compiled.compile(tuple(map(numba.typeof, arguments)))
+        try:
+            return entry_point(*arguments)
+        except TypeError:  # items of another width, as a huge corpus has
+            return compiled(*arguments)
+
+    return cast(Function, call)
 
 
 def inlined(function: Function) -> Function:

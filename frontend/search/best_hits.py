@@ -12,7 +12,17 @@ import numpy as np
 from frontend.search.bitmaps import BATCH
 from index_builder.format.elias_fano import decode, seek, shape_of
 from index_builder.format.postings import Postings
-from index_builder.kernels import Array, at_least, count_ones, inlined, kernel, lowest_one, prefetch, wide
+from index_builder.kernels import (
+    Array,
+    at_least,
+    count_ones,
+    inlined,
+    kernel,
+    lowest_one,
+    prefetch,
+    query_kernel,
+    wide,
+)
 
 _DOCUMENT_MASK = (1 << 31) - 1
 _INDEX, _BUCKET = range(2)  # a cursor in a rare term's list
@@ -72,7 +82,7 @@ def best_keys(
     return keys[: _select(postings, ranks, *priors, terms, hits, cursors, room, keys)]
 
 
-@kernel
+@query_kernel
 def _select(
     postings: Postings,
     ranks: Array,

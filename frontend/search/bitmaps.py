@@ -4,7 +4,7 @@ import numpy as np
 
 from index_builder.format.elias_fano import Lists, decode, shape_of
 from index_builder.format.postings import Postings
-from index_builder.kernels import Array, count_ones, kernel, lowest_one
+from index_builder.kernels import Array, count_ones, kernel, lowest_one, query_kernel
 
 BATCH = 512  # values decoded at a time
 
@@ -66,7 +66,7 @@ def documents_with(postings: Postings, terms: list[int] | Array) -> Array:
         stored: Array = postings.bitmaps[row]
         return stored
     bitmap = empty_bitmap(postings.lists.universe)
-    _add_terms(postings, np.asarray(terms, np.int64), bitmap, np.empty(BATCH, np.int32))
+    _add_terms(postings, np.ascontiguousarray(terms, np.int64), bitmap, np.empty(BATCH, np.int32))
     return bitmap
 
 
@@ -76,7 +76,7 @@ def documents_in(lists: Lists, number: int) -> Array:
     return bitmap
 
 
-@kernel
+@query_kernel
 def _add_terms(postings: Postings, terms: Array, bitmap: Array, batch: Array) -> None:
     for term in terms:
         row = postings.rows[term]

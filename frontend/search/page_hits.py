@@ -39,15 +39,14 @@ def page_hits(view: View, ranking: Ranking, keys: Array) -> list[PageHit]:
     urls, pageranks = index.addresses.urls.take(documents), index.pageranks.take(documents).tolist()
     columns = titles, descriptions, snippets, highlights, pageranks, view.display_urls(urls)
     hits = list(map(PageHit, urls, shown_scores(keys), *columns, index.filetypes.names_of(documents)))
-    for place, anchor in [(place, anchor) for place, anchor in enumerate(anchors) if anchor >= 0]:
-        fragment = corpus.anchors.fragments.at(corpus.anchors.names.item(anchor))
-        is_whole_page = headings[place] and headings[place] == titles[place]
-        if not (is_whole_page or (words and words.spans(fragment))):
-            fragment = _UNSAFE_IN_FRAGMENT.sub(_quoted, fragment)
-            hits[place].section_url, hits[place].section = (
-                f"{urls[place]}#{fragment}",
-                headings[place] or None,
-            )
+    for hit, anchor, heading in zip(hits, anchors, headings, strict=True):
+        if anchor >= 0 and not (heading and heading == hit.title):  # that would be the whole page
+            fragment = corpus.anchors.fragment(anchor)
+            if not (words and words.spans(fragment)):
+                hit.section_url, hit.section = (
+                    f"{hit.url}#{_UNSAFE_IN_FRAGMENT.sub(_quoted, fragment)}",
+                    heading or None,
+                )
     return hits
 
 

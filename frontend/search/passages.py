@@ -30,7 +30,7 @@ from index_builder.format.stored_text import (
     words_in_line,
 )
 from index_builder.format.strings import texts_in
-from index_builder.kernels import Array, inlined, kernel, wide
+from index_builder.kernels import Array, inlined, kernel, prefetch, query_kernel, wide
 from index_builder.text.chunks import CLASSES
 
 PIECES = 4  # for each document: its title, its description, the section's heading and the snippet
@@ -79,11 +79,13 @@ def _write_titles(pen: Pen, documents: Array) -> int:
     return size
 
 
-@kernel
+@query_kernel
 def _write_passages(
     pen: Pen, anchors: Groups, slots: Slots, documents: Array, found: Array, marks: Array, notes: Array
 ) -> tuple[int, int, bool]:
     text, size, marked = pen.text, wide(0), 0
+    for document in documents:
+        prefetch(anchors.offsets, document)
     for place in range(len(documents)):
         document = documents[place]
         count = find_occurrences(text, slots, document, found)

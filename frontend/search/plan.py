@@ -105,7 +105,7 @@ def _weigh(
     groups: dict[tuple[int, ...], float], corpus: Corpus, terms: list[int], uses: int, share: float
 ) -> float:
     """Rare words matter more, and so do those that a page repeats if it has them at all: topics, not filler."""
-    counts = [*map(corpus.postings.count, terms)]
+    counts = corpus.postings.counts(terms)
     if not (count := min(sum(counts), corpus.size)):
         return 0.0
     rarity = math.log(1 + (corpus.size - count + 0.5) / (count + 0.5))

@@ -20,7 +20,7 @@ from index_builder.format.corpus import Corpus
 from index_builder.format.lines import BOILERPLATE, MAIN_HEADING, TITLE
 from index_builder.format.names import Names
 from index_builder.format.stored_text import StoredText
-from index_builder.kernels import Array, inlined, kernel, lowest_one, prefetch, wide
+from index_builder.kernels import Array, inlined, lowest_one, prefetch, query_kernel, wide
 
 RESCORED = 20
 GAINS = ("closeness", "whole heading", "whole name", "exact words")
@@ -50,7 +50,7 @@ def rescore(corpus: Corpus, plan: Plan, keys: Array, room: Room) -> Array:
     return gains
 
 
-@kernel
+@query_kernel
 def _rescore(
     text: StoredText,
     names: Names,

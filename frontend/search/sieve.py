@@ -6,7 +6,7 @@ import numpy as np
 
 from index_builder.format.corpus import Corpus
 from index_builder.format.stored_text import StoredText
-from index_builder.kernels import Array, bytes_between, inlined, kernel, wide
+from index_builder.kernels import Array, bytes_between, inlined, kernel, query_kernel, wide
 
 _KEY, _VALUE = range(2)
 _AT_ONCE = 3  # ranges; the spellings of a word usually lie in one of each length of code
@@ -44,7 +44,7 @@ def _count_tokens(offsets: Array, runs: Array) -> int:
     return count
 
 
-@kernel
+@query_kernel
 def _fill(
     offsets: Array, tokens: Array, first_bytes: Array, runs: Array, flags: Array, table: Array, covers: Array
 ) -> None:

@@ -20,6 +20,9 @@ class Anchors(NamedTuple):
         places, names = Groups.read(container, name), container.unpacked(f"{name}.names")
         return cls(places, names, Strings.read(container, f"{name}.fragments"))
 
+    def fragment(self, anchor: int) -> str:
+        return self.fragments.at(self.names.item(anchor))
+
     def write(self, writer: ContainerWriter, name: str) -> None:
         self.places.write(writer, name)
         writer.pack(f"{name}.names", self.names.astype(np.int32), steps=True)

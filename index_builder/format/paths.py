@@ -7,7 +7,7 @@ import numpy as np
 from index_builder.format.container import Container, ContainerWriter
 from index_builder.format.front_coding import TEXT_END
 from index_builder.format.strings import Strings, copy_bytes, texts_in
-from index_builder.kernels import Array, kernel
+from index_builder.kernels import Array, query_kernel
 
 _BYTES_AT_ONCE = 1 << 18
 
@@ -34,7 +34,7 @@ class Paths(Sequence[str]):
         return self.take([number])[0]
 
     def take(self, numbers: Sequence[int] | Array) -> list[str]:
-        wanted, paths = np.asarray(numbers, np.int64), []
+        wanted, paths = np.ascontiguousarray(numbers, np.int64), []
         step = _BYTES_AT_ONCE // self._room + 1
         for first in range(0, len(wanted), step):
             batch = wanted[first : first + step]
@@ -46,7 +46,7 @@ class Paths(Sequence[str]):
         return self.take(np.arange(len(self)))
 
 
-@kernel
+@query_kernel
 def _join(
     folders: Array,
     folder_offsets: Array,

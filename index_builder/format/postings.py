@@ -69,8 +69,9 @@ class Postings(NamedTuple):
         writer.map(f"{name}.maxima", [self.maxima])
         writer.pack(f"{name}.counts", np.diff(self.score_offsets).astype(np.int32))
 
-    def count(self, term: int) -> int:
-        return int(self.score_offsets.item(term + 1) - self.score_offsets.item(term))
+    def counts(self, terms: list[int]) -> list[int]:
+        offsets = self.score_offsets.data
+        return [offsets[term + 1] - offsets[term] for term in terms]
 
 
 @inlined

@@ -14,7 +14,7 @@ from index_builder.format.container import Container, ContainerWriter
 from index_builder.format.groups import Groups
 from index_builder.format.hashing import find, hash_table
 from index_builder.format.strings import Strings
-from index_builder.kernels import PADDING, Array, kernel, wide
+from index_builder.kernels import PADDING, Array, query_kernel, wide
 from index_builder.text.languages import stems_of
 
 PART = "\1"
@@ -107,7 +107,7 @@ class Vocabulary:
         return entry
 
 
-@kernel
+@query_kernel
 def _look_up(
     terms: Array,
     term_offsets: Array,

@@ -2,6 +2,10 @@ import os
 import subprocess
 import sys
 
+import numpy as np
+
+from index_builder.kernels import query_kernel
+
 
 def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     (tmp_path / "file").touch()
@@ -12,3 +16,15 @@ def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     )
     assert run.stdout == "['a', 'b']\n"
     assert "every time" in run.stderr
+
+
+@query_kernel
+def total(numbers):
+    found = 0
+    for number in numbers:
+        found += number
+    return found
+
+
+def test_a_query_kernel_takes_items_of_another_width():
+    assert [total(np.array([1, 2, 3], dtype)) for dtype in (np.int32, np.int64, np.int32)] == [6, 6, 6]
