@@ -60,13 +60,10 @@ def _list(bitmap: Array, documents: Array) -> None:
             bits &= bits - 1
 
 
-def documents_with(postings: Postings, terms: list[int] | Array) -> Array:
-    """The result may be the index's own bitmap, so it must not be changed."""
-    if len(terms) == 1 and (row := postings.rows.item(terms[0])) >= 0:
-        stored: Array = postings.bitmaps[row]
-        return stored
-    bitmap = empty_bitmap(postings.lists.universe)
-    _add_terms(postings, np.ascontiguousarray(terms, np.int64), bitmap, np.empty(BATCH, np.int32))
+def documents_with(postings: Postings, terms: list[int] | Array, within: Array) -> Array:
+    """Those of `within` that have any of the terms."""
+    bitmap = np.zeros(len(within), np.int64)
+    _add_terms(postings, np.array(terms, np.int64), within, bitmap, np.empty(BATCH, np.int32))
     return bitmap
 
 
@@ -77,13 +74,15 @@ def documents_in(lists: Lists, number: int) -> Array:
 
 
 @query_kernel
-def _add_terms(postings: Postings, terms: Array, bitmap: Array, batch: Array) -> None:
+def _add_terms(postings: Postings, terms: Array, within: Array, bitmap: Array, batch: Array) -> None:
     for term in terms:
         row = postings.rows[term]
         if row >= 0:
             for place in range(len(bitmap)):
                 bitmap[place] |= postings.bitmaps[row, place]
         _add_list(postings.lists, term, bitmap, batch)
+    for place in range(len(bitmap)):
+        bitmap[place] &= within[place]
 
 
 @kernel

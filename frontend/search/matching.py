@@ -48,7 +48,7 @@ class Matcher:
     def _having_terms(self, node: Words, within: Array) -> Array:
         if node.field != "inurl":  # the postings leave out words that only the URL has
             for word in node.words:
-                within = within & documents_with(self._corpus.postings, self.meanings.of(word).terms)
+                within = documents_with(self._corpus.postings, self.meanings.of(word).terms, within)
         return within
 
     def _words(self, node: Words, within: Array) -> Array:
@@ -69,7 +69,7 @@ class Matcher:
             return self._phrase([expansion.words], node.field, within)
         self._effort.spend(postings.lists.lengths[expansion.whole_terms].sum() / 500)
         sure, likely = (
-            within & documents_with(postings, terms)
+            documents_with(postings, terms, within)
             for terms in (expansion.whole_terms, expansion.other_terms)
         )
         if node.field:

@@ -28,7 +28,7 @@ OPERATORS = ("AND", "OR", "NOT")
 def parse(text: str, deepest: int, brackets_exclude: bool = False) -> Node:
     """With `brackets_exclude`, as at the lookup prompt, `cat (dog fish)` is `cat -dog -fish`."""
     tokens = [(match.lastgroup or "", match[0]) for match in TOKEN.finditer(text)]
-    if not all(token in OPERATORS for _, token in tokens):
+    if 0 < len([token for _, token in tokens if token in OPERATORS]) < len(tokens):
         tokens = [(token if token in OPERATORS else kind, token) for kind, token in tokens]
     parts = _Parser(tokens, deepest, brackets_exclude).parts("", 0)
     return combine(And, parts) if parts else NOTHING

@@ -74,14 +74,13 @@ def without_noise(node: Node, noise: frozenset[str], dropped: set[Words]) -> Nod
         return combine(Or, (without_noise(part, noise, dropped) for part in node.parts))
     if not isinstance(node, And):
         return node
-    idle = {
-        part
-        for part in node.parts
-        if isinstance(part, Words)
-        and not (part.exact or part.field)
-        and " ".join(part.wholes or part.words) in noise
-    }
-    if not idle and all(isinstance(part, Words) for part in node.parts):
+    idle, is_flat = set(), True
+    for part in node.parts:
+        if not isinstance(part, Words):
+            is_flat = False
+        elif not (part.exact or part.field) and " ".join(part.wholes or part.words) in noise:
+            idle.add(part)
+    if is_flat and not idle:
         return node
     rest = node.parts - idle
     if idle and not any(sought(part) for part in rest):

@@ -130,7 +130,7 @@ def _last_words(scope: Scope, required: list[Node], before: str, prefix: str, li
         word, term = corpus.vocabulary.word(number), int(corpus.vocabulary.word_terms[number])
         if term not in ranks and word.folded not in noise and not word.is_part:
             following = size_of(matcher.matches(Words((before, word.folded)), sample)) if before else 0
-            ranks[term] = -following, -size_of(hits & documents_with(corpus.postings, [term])), number
+            ranks[term] = -following, -size_of(documents_with(corpus.postings, [term], hits)), number
     words = np.array([word for *_, word in sorted(ranks.values())], np.int64)
     return list(islice(_occurring(matcher, words, hits), limit))
 
