@@ -70,15 +70,16 @@ class Layout:
         numbers[::3] = bytearray(map(purpose_of, numbers[::3].tolist(), self._strings(rows.CONTAINERS)))
         self._containers, self._lines = numbers.view(CONTAINER), np.zeros(self.line_count + 1, LINE)
         for image, line in self.textless["img"]:
-            if (alt := image.get("alt")) and line < self.line_count and self._line(line) == alt.encode():
+            if (alt := image.get("alt")) and line < self.line_count and self._line_is(line, alt):
                 self._lines["is_caption"][line] = 1
         strike_boilerplate(self._sheet, self._containers, self._lines)
         kept = self._lines["is_kept"].tobytes()[:-1]
         self.boilerplate: list[Span] = [stretch.span() for stretch in _STRUCK.finditer(kept)]
 
-    def _line(self, line: int) -> bytes:
-        ends = self._sheet.numbers[rows.LINES]
-        return bytes(self._sheet.strings[rows.LINES, ends[line - 1] if line else 0 : ends[line] - 1])
+    def _line_is(self, line: int, text: str) -> bool:
+        """Without a copy, since one long line may hold many images."""
+        ends, lines = self._sheet.numbers[rows.LINES], self._sheet.strings[rows.LINES]
+        return bool(lines[ends[line - 1] if line else 0 : ends[line] - 1].data == text.encode())
 
     def _written(self, row: int) -> str:
         size = self._sizes[row]
@@ -99,4 +100,5 @@ def _walked(root: LexborNode, size: int) -> Sheet:
         sheet, stack = blank_sheet(size)
         if walk(root.mem_id, KINDS, sheet, stack):
             return sheet
+        del sheet, stack  # even untouched, they count toward a reader's memory
         size *= 2

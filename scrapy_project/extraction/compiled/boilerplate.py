@@ -34,6 +34,7 @@ LINE = np.dtype(
         *_numbers("in_main_until"),  # the furthest end of a <main> that starts here
         *_numbers("main_end"),  # the nearest end of a <main> that starts here or after
         *_numbers("suspect_end"),  # that of the suspect part under this heading
+        *_numbers("struck_end"),  # that of a part that starts here, and was struck in this step
     ],
     align=True,
 )
@@ -83,6 +84,7 @@ def _add_up(lines: Array) -> None:
     for number in range(len(lines)):
         line = lines[number]
         line.plain, line.linked, line.prose, line.was_kept = plain, linked, prose, line.is_kept
+        line.struck_end = 0
         if line.is_kept and line.is_links:
             linked += line.size
         elif line.is_kept:
@@ -92,9 +94,12 @@ def _add_up(lines: Array) -> None:
 
 @called
 def _strike(lines: Array, first: int, end: int) -> None:
-    while first < end:
-        lines[first].is_kept = 0
-        first += 1
+    """Inner parts are skipped, or each line would cost as much as it is deep."""
+    number = first
+    while number < end:
+        lines[number].is_kept = 0
+        number = wide(lines[number].struck_end) or number + 1
+    lines[first].struck_end = end
 
 
 @spliced
@@ -134,6 +139,7 @@ def _strike_declared(containers: Array, lines: Array, in_main: int) -> None:
             _strike(lines, wide(part.first), wide(part.end))
     for number in range(len(lines)):
         lines[number].is_kept |= lines[number].level == 1
+        lines[number].struck_end = 0
     for number in range(len(containers)):
         part = containers[number]
         if part.purpose == FURNITURE and not 0 < lines[part.first].main_end <= part.end:
@@ -154,17 +160,15 @@ def _strike_suspects(containers: Array, lines: Array) -> None:
     kept = titles = 0
     for number in range(len(lines) - 1):
         line = lines[number]
+        is_suspect = line.is_notice or (line.is_caption and not line.level)
         if line.level == 1:
             line.is_kept, titles = line.was_kept, titles + 1
-        elif (line.is_notice or (line.is_caption and not line.level)) and lines[
-            number + 1
-        ].plain - line.plain < much:
+        elif is_suspect and lines[number + 1].plain - line.plain < much:
             line.is_kept = 0
         kept += line.is_kept
-    for number in range(
-        len(lines) if kept <= titles else 0
-    ):  # they were all there is, like a gallery's captions
-        lines[number].is_kept = lines[number].was_kept
+    if kept <= titles:  # they were all there is, like a gallery's captions
+        for number in range(len(lines)):
+            lines[number].is_kept = lines[number].was_kept
 
 
 @spliced
