@@ -3,7 +3,6 @@
 import os
 import pickle
 import sys
-import threading
 from collections.abc import AsyncIterator
 from tempfile import NamedTemporaryFile
 from time import monotonic
@@ -19,6 +18,7 @@ from scrapy_project.fetching.spider import FetchingSpider
 from scrapy_project.launch import project_process, run_spider
 from scrapy_project.processes.forks import FORKS
 from scrapy_project.processes.frames import read_frame
+from scrapy_project.processes.lifeline import end_when_closed
 from scrapy_project.urls import host_of
 
 # A task gives back what it has not begun by then, so that one slow host does not hold up the rest for long.
@@ -77,16 +77,11 @@ class ListSpider(FetchingSpider):
         return FetchList(undone, notes, self._outcomes)
 
 
-def _end_with_parent() -> None:
-    os.read(0, 1)
-    os._exit(1)
-
-
 def main() -> None:
     FORKS.start()
     setup: Setup = pickle.loads(read_frame(sys.stdin.buffer))
     given = decode_list(read_frame(sys.stdin.buffer))
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    end_when_closed(sys.stdin.fileno())
     process = project_process(setup.settings)
     process.settings["ITEM_PIPELINES"].clear()
     spider = run_spider(process, process.create_crawler(ListSpider), {"setup": setup, "given": given})

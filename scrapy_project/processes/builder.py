@@ -14,6 +14,7 @@ from index_builder.errors import OrbwebError
 from index_builder.rules import Blacklists
 from scrapy_project.processes.forks import FORKS
 from scrapy_project.processes.frames import frame, read_frame, write_frame
+from scrapy_project.processes.lifeline import end_when_closed
 
 if TYPE_CHECKING:
     from index_builder.build.index import TaskMap
@@ -77,6 +78,7 @@ def _serve(tasks: BinaryIO, results: BinaryIO) -> None:
     with suppress(Exception):  # whatever is wrong, the build itself will meet it and report it
         warm_up()
     if task := read_frame(tasks):
+        end_when_closed(tasks.fileno())  # the server may have been killed, and could then not end this
         result: Built | Exception
         try:
             result = _build(*pickle.loads(task))

@@ -1,10 +1,16 @@
 """The fork server, and the build that is done apart."""
 
+import errno
 import socket
 import subprocess
 import sys
 
+import pytest
+from numba.core.dispatcher import Dispatcher
+
 from frontend import SearchEngine
+from scrapy_project.extraction import layout
+from scrapy_project.fetching import reading
 from tests.scrapy_project.crawling import crawl, run
 from tests.site import page
 
@@ -21,12 +27,16 @@ builder.Builder.build = lambda *arguments: forks.FORKS.stop() or build(*argument
 """
 BUSY_FORK = """
 import pickle, sys
+from scrapy_project.processes import builder
 from scrapy_project.processes.forks import FORKS
 from scrapy_project.processes.frames import frame
 code = f"import socket, time; held = socket.create_connection(('127.0.0.1', {sys.argv[1]})); time.sleep(100)"
+task = frame(pickle.dumps(type("Run", (), {"__reduce__": lambda _: (exec, (code,))})()))
 connection = FORKS.fork()
-connection.sendall(frame(pickle.dumps(type("Run", (), {"__reduce__": lambda _: (exec, (code,))})())))
+connection.sendall(frame(pickle.dumps(builder._serve)) + task if sys.argv[2] == "builder" else task)
 input()
+FORKS._running[0].kill()
+FORKS._running[0].wait()
 """
 
 
@@ -46,11 +56,27 @@ def test_a_build_whose_process_is_lost_says_so_and_can_go_on(serve):
     assert (crawl(site.url).stored, site.paths) == (["/"], ["/"])
 
 
-def test_no_fork_outlives_a_crawl_that_is_killed():
+@pytest.mark.parametrize("fork", ["reader", "builder"])
+def test_no_fork_outlives_a_crawl_that_is_killed(fork):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.settimeout(60)
-        command = [sys.executable, "-c", BUSY_FORK, str(listener.getsockname()[1])]
+        command = [sys.executable, "-c", BUSY_FORK, str(listener.getsockname()[1]), fork]
         with subprocess.Popen(command, stdin=subprocess.PIPE) as owner, listener.accept()[0] as held:
+            if fork == "builder":  # it writes files, so it must end even if the server was killed first
+                owner.communicate(b"\n")
             owner.kill()
             held.settimeout(60)
             assert held.recv(1) == b""
+
+
+def test_readers_start_though_no_kernel_can_be_saved(monkeypatch):
+    """As Numba does it: the call that compiles a kernel raises, and the next one works."""
+    unsaved = [name for name, value in vars(layout).items() if isinstance(value, Dispatcher)]
+
+    def extract(*_):
+        if unsaved:
+            raise OSError(errno.ENOSPC, unsaved.pop())
+
+    monkeypatch.setattr(reading, "extract", extract)
+    reading.warm_up()
+    assert not unsaved
