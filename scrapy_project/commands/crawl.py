@@ -1,6 +1,7 @@
 """`scrapy crawl`, with Orbweb's exit statuses and with errors in a sentence."""
 
 import argparse
+import os
 import sys
 from collections.abc import Callable
 
@@ -14,7 +15,8 @@ from scrapy_project.processes.forks import FORKS
 
 class Command(crawl.Command):
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        if "cluster" not in opts.spargs:
+        may_ask = os.isatty(0) and not opts.spargs.keys() >= {"seed", "X", "Y"}
+        if not (may_ask or "cluster" in opts.spargs):  # its notice of compiling would land in a question
             FORKS.start()
         from scrapy_project.launch import run_crawl
 
