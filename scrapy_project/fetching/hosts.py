@@ -12,9 +12,8 @@ from scrapy_project.options import Limits
 from scrapy_project.urls import hostname_of
 
 _FIRST_CONNECTIONS = 6  # what browsers use, and what the smallest servers can queue
-_MARGIN = (
-    1.03  # requests bunch up a little on their way, and the server must still see no more than the limit
-)
+# Requests bunch up a little on their way, and the server must still see no more than the limit.
+_MARGIN = 1.03
 _FIRST_BACK_OFF = 0.1
 _LONGEST_BACK_OFF = 10
 _GIVEN_UP_SECONDS = 60

@@ -34,9 +34,8 @@ def location(response: Response) -> str | None:
     """Where a redirect leads, if that is an http(s) address."""
     if response.status not in _REDIRECTS or not (target := response.headers.get(b"Location")):
         return None
-    return resolve(
-        response.url, quote(target, safe=punctuation)
-    )  # its bytes are kept, whatever their charset
+    # Its bytes are kept, whatever their charset.
+    return resolve(response.url, quote(target, safe=punctuation))
 
 
 def redirected(job: Job, response: Response, target: str) -> Fetched:

@@ -61,9 +61,8 @@ class FolderMiddleware(Middleware):
         limit, stat = size_limit(request, content_type, self.spider.options.limits), path.stat()
         if stat.st_size > limit:
             raise too_large(limit)
-        etag = (
-            f'"{stat.st_ctime_ns:x}-{stat.st_size:x}"'  # builds and copies can keep the time of modification
-        )
+        # Builds and copies can keep the time of modification.
+        etag = f'"{stat.st_ctime_ns:x}-{stat.st_size:x}"'
         if request.headers.get("If-None-Match") == etag.encode():
             return Response(request.url, 304)
         return Response(request.url, 200, {"Content-Type": content_type, "ETag": etag}, path.read_bytes())

@@ -64,9 +64,8 @@ class EngineSpider(FetchingSpider):
 
     async def _store(self, visit: Visit, record: bytes) -> None:
         self.session.note(visit, record)
-        scraper = (
-            self.crawler.engine.scraper
-        )  # yielding the item would cost a task and two rounds of the event loop
+        # Yielding the item would cost a task and two rounds of the event loop.
+        scraper = self.crawler.engine.scraper
         if record and (self.shares_items or self.is_watched):
             await scraper.start_itemproc_async(PageItem(record), response=None)
         elif record:
