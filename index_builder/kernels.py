@@ -9,7 +9,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache, wraps
+from functools import cache, partial, wraps
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -46,10 +46,16 @@ def kernel(function: Function) -> Function:
         compiled: Any = numba.njit(cache=bool(folder), nogil=True, **_OPTIONS)(function)
     finally:
         config.CACHE_DIR = usual
-    # Numba imports its whole library before it loads cached code: 0.1 s and 15 MB that kernels have no use for.
     with suppress(AttributeError):
+        # Numba imports its whole library before it loads cached code: 0.1 s and 15 MB that kernels have no use for.
         compiled._cache.load_overload = compiled._cache._load_overload
+        compiled._cache.save_overload = partial(_save_if_room, compiled._cache.save_overload)
     return cast(Function, compiled)
+
+
+def _save_if_room(save: Callable[..., None], *arguments: Any) -> None:
+    with suppress(OSError):
+        save(*arguments)
 
 
 def query_kernel(function: Function) -> Function:

@@ -53,7 +53,7 @@ def passages_of(
     )
     texts, spans, (lasts, anchors) = (
         texts_in(pen.out, size),
-        [*_SPAN.iter_unpack(marks[:count].data)],
+        [*_SPAN.iter_unpack(marks[:count].tobytes())],
         notes.tolist(),
     )
     for mark, atom in enumerate(marks[:count, 2].tolist()) if has_atoms else ():

@@ -121,8 +121,10 @@ class Container:
         items = np.empty(planes.shape[::-1], np.uint8)
         for place, plane in enumerate(planes):
             items[:, place] = plane
-        array = items.reshape(-1).view(dtype)
-        return np.cumsum(array >> 1 ^ -(array & 1), dtype=dtype) if section.has_steps else array
+        array: NDArray[Any] = items.reshape(-1).view(dtype)
+        if section.has_steps:
+            np.cumsum(array >> 1 ^ -(array & 1), out=array, dtype=dtype)
+        return array
 
 
 def is_small(array: NDArray[Any]) -> bool:

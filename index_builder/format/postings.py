@@ -70,8 +70,8 @@ class Postings(NamedTuple):
         writer.pack(f"{name}.counts", np.diff(self.score_offsets).astype(np.int32))
 
     def counts(self, terms: list[int]) -> list[int]:
-        offsets = self.score_offsets.data
-        return [offsets[term + 1] - offsets[term] for term in terms]
+        offset = self.score_offsets.item
+        return [offset(term + 1) - offset(term) for term in terms]
 
 
 @inlined

@@ -79,7 +79,7 @@ class Strings(NamedTuple):
         return len(self.offsets) - 1
 
     def at(self, number: int) -> str:
-        return str(self.data.data[self.offsets.item(number) : self.offsets.item(number + 1)], "utf-8")
+        return self.data[self.offsets.item(number) : self.offsets.item(number + 1)].tobytes().decode()
 
     def as_text(self, first: int = 0, end: int | None = None) -> list[str]:
         offsets = self.offsets[first : None if end is None else end + 1]

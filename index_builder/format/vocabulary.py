@@ -97,7 +97,7 @@ class Vocabulary:
                 *self._tables, np.frombuffer(key, np.uint8), found
             )
             if count:
-                words = found.data[:count].tolist()
+                words = found[:count].tolist()
                 entry.words += words
                 entry.as_typed += words[:typed]
                 entry.terms.append(term)

@@ -18,7 +18,6 @@ from scrapy_project.processes.frames import read_frame, write_frame
 from scrapy_project.urls import signs_out, tidy_links
 
 _STUB_CHARACTERS = 400  # with no more text than this, a page with a meta refresh is only a redirect
-_KERNELS = 2  # that read HTML
 
 
 class ReadTask(msgspec.Struct, array_like=True, gc=False):
@@ -78,9 +77,7 @@ def sort_links(links: list[Link], signed_in: bool) -> tuple[list[str], list[Left
 
 def warm_up() -> None:
     """Load what reads HTML, compiling its kernels if this is the first use."""
-    for _ in range(_KERNELS):
-        with suppress(OSError):  # one that the disk has no room for is compiled all the same
-            extract("http://a.test/", b"<a href=a>a</a>", "text/html")
+    extract("http://a.test/", b"<a href=a>a</a>", "text/html")
 
 
 def serve(blacklists: Blacklists, limits: Limits, tasks: BinaryIO, results: BinaryIO) -> None:

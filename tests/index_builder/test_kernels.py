@@ -18,6 +18,16 @@ def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     assert "every time" in run.stderr
 
 
+def test_kernels_run_though_the_disk_has_no_room_for_them(tmp_path):
+    program = (
+        "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100));"
+        "from index_builder.text.chunks import chunks_of; print(chunks_of('a b'))"
+    )
+    environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path), "PYTHONDONTWRITEBYTECODE": "1"}
+    done = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True)
+    assert done.stdout == "['a', 'b']\n", done.stderr
+
+
 @query_kernel
 def total(numbers):
     found = 0

@@ -1,16 +1,12 @@
 """The fork server, and the build that is done apart."""
 
-import errno
 import socket
 import subprocess
 import sys
 
 import pytest
-from numba.core.dispatcher import Dispatcher
 
 from frontend import SearchEngine
-from scrapy_project.extraction import layout
-from scrapy_project.fetching import reading
 from tests.scrapy_project.crawling import crawl, run
 from tests.site import page
 
@@ -67,16 +63,3 @@ def test_no_fork_outlives_a_crawl_that_is_killed(fork):
             owner.kill()
             held.settimeout(60)
             assert held.recv(1) == b""
-
-
-def test_readers_start_though_no_kernel_can_be_saved(monkeypatch):
-    """As Numba does it: the call that compiles a kernel raises, and the next one works."""
-    unsaved = [name for name, value in vars(layout).items() if isinstance(value, Dispatcher)]
-
-    def extract(*_):
-        if unsaved:
-            raise OSError(errno.ENOSPC, unsaved.pop())
-
-    monkeypatch.setattr(reading, "extract", extract)
-    reading.warm_up()
-    assert not unsaved
