@@ -116,8 +116,8 @@ def _select(
                 for place in range(min(len(terms), 3)):
                     _expect_scores(postings, ranks, terms[place, 0], blocks[turn + _AHEAD])
                 prefetch(priors, 64 * wide(blocks[turn + _AHEAD]))
-            block = wide(blocks[max(turn, 0)])
-            if turn < 0 or _key(wide(ceilings[block]), 64 * block) < threshold:
+            block = wide(blocks[turn]) if turn >= 0 else -1
+            if block < 0 or _key(wide(ceilings[block]), 64 * block) < threshold:
                 continue
             bits, to_come = hits[block], ceilings[block] - prior_maxima[block]
             ceilings[block] = -1

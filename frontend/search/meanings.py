@@ -56,9 +56,7 @@ class Meanings:
                 vocabulary.word_terms[words], return_inverse=True, return_counts=True
             )
             is_whole = counts == vocabulary.term_words.sizes(terms)
-            commonest = terms[
-                np.argsort(offsets[terms] - offsets[terms + 1], kind="stable")[:_RANKED_COMPLETIONS]
-            ]
+            commonest = terms[highest(offsets[terms + 1] - offsets[terms], _RANKED_COMPLETIONS)]
             uses = int(vocabulary.uses[vocabulary.term_words.take(commonest).items].sum())
             self._expansions[node.text] = Expansion(
                 words, terms[is_whole], terms[~is_whole], words[~is_whole[places]], commonest.tolist(), uses
@@ -74,3 +72,9 @@ class Meanings:
             return words
         ends = np.cumsum([len(spelling) + 1 for spelling in spellings])
         return np.delete(words, ends.searchsorted([start for start, _ in spans], "right"))
+
+
+def highest(counts: Array, most: int) -> Array:
+    """The places of the highest counts, highest first. Of equal ones the first wins."""
+    keys = -counts.astype(np.int64) << 32 | np.arange(len(counts))
+    return np.sort(np.partition(keys, most)[:most] if len(keys) > most else keys) & 0xFFFFFFFF

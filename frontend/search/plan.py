@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.json import encode
 
-from frontend.search.meanings import Meanings
+from frontend.search.meanings import Meanings, highest
 from frontend.search.query import Prefix, Words
 from frontend.search.sieve import Sieve, sieve_for
 from index_builder.format.corpus import Corpus
@@ -59,7 +59,7 @@ def make_plan(parts: list[Words | Prefix], noise: frozenset[Words], meanings: Me
     for part in (*sorted({*parts}, key=encode), *sorted(noise, key=encode)):
         if isinstance(part, Prefix):
             expansion = meanings.of_prefix(part)
-            commonest = np.argsort(corpus.vocabulary.uses[expansion.words], kind="stable")[-PREFIX_WORDS:]
+            commonest = highest(corpus.vocabulary.uses[expansion.words], PREFIX_WORDS)
             is_complete &= len(expansion.words) <= PREFIX_WORDS
             words = expansion.words[commonest].tolist()
             places = [

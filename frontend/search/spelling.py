@@ -8,6 +8,7 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from frontend.search.meanings import highest
 from index_builder.format.corpus import Corpus
 from index_builder.kernels import Array, kernel
 
@@ -51,8 +52,7 @@ class Speller:
         is_near &= (lengths >= len(folded) - edits) & (lengths <= len(folded) + edits)
         near = np.flatnonzero(is_near)
         near = near[counts[near] > _COMMONER * uses]
-        if len(near) > _MOST_CANDIDATES:
-            near = near[np.argpartition(counts[near], -_MOST_CANDIDATES)[-_MOST_CANDIDATES:]]
+        near = np.sort(near[highest(counts[near], _MOST_CANDIDATES)])
         spellings = self._corpus.vocabulary.folded(near)
         sound = by_sound(folded)
         costs = {

@@ -11,6 +11,7 @@ from frontend.search.best_hits import documents_of
 from frontend.search.bitmaps import bitmap_of, contains, documents_with, first_few, size_of
 from frontend.search.effort import Effort
 from frontend.search.matching import Matcher
+from frontend.search.meanings import highest
 from frontend.search.page_hits import titles_of
 from frontend.search.parsing import OPERATORS, TOKEN, parse
 from frontend.search.query import (
@@ -121,11 +122,8 @@ def _last_words(scope: Scope, required: list[Node], before: str, prefix: str, li
     hits = matcher.matches(And(required_parts(node) - {Prefix(prefix)}), scope.allowed)
     sample = first_few(hits, _SAMPLE)
     span = corpus.vocabulary.words.starting_with(prefix)
-    counts = corpus.vocabulary.uses[span.start : span.stop].astype(np.int64)
-    few = min(_CANDIDATES, len(span))
-    commonest = np.argpartition(-counts, few - 1)[:few] if few else counts
+    commonest = highest(corpus.vocabulary.uses[span.start : span.stop], _CANDIDATES)
     ranks: dict[int, tuple[int, int, int]] = {}  # for each term, with its commonest spelling
-    commonest = commonest[np.lexsort((commonest, -counts[commonest]))]
     for number in matcher.meanings.unblocked(span.start + commonest).tolist():
         word, term = corpus.vocabulary.word(number), int(corpus.vocabulary.word_terms[number])
         if term not in ranks and word.folded not in noise and not word.is_part:
