@@ -7,9 +7,10 @@ from frontend.search.bitmaps import bitmap_of
 from frontend.search.ranking import POINT, Ranking
 from frontend.search.rescoring import GAINS
 from index_builder import scoring
+from index_builder.arrays import Array
 from index_builder.format.lines import LINE_KINDS
 from index_builder.format.stored_text import StoredText, rest_of, rest_size, takes_position, token_at
-from index_builder.kernels import Array, kernel
+from index_builder.kernels import kernel
 
 NAMES = (*scoring.SIGNALS, "pagerank", *GAINS)
 

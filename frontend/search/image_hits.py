@@ -8,7 +8,7 @@ from frontend.search.ranking import Ranking, shown_scores
 from frontend.search.rescoring import RESCORED
 from frontend.search.results import ImageHit
 from frontend.search.scope import View
-from index_builder.kernels import Array
+from index_builder.arrays import Array
 
 _PAGES_LISTED = 1000
 

@@ -8,7 +8,7 @@ from frontend.search.bitmaps import documents_with, first_few
 from frontend.search.meanings import Meanings
 from frontend.search.phrases import documents_with_phrase
 from frontend.search.query import And, Filter, Node, Not, Or, Prefix, Words
-from index_builder.kernels import Array
+from index_builder.arrays import Array
 
 
 class Matcher:

@@ -6,9 +6,9 @@ import numpy as np
 
 from frontend.search.effort import Effort
 from frontend.search.query import Prefix
+from index_builder.arrays import Array
 from index_builder.format.corpus import Corpus
 from index_builder.format.vocabulary import Entry
-from index_builder.kernels import Array
 from index_builder.rules import WordRules
 
 _RANKED_COMPLETIONS = 8

@@ -7,6 +7,7 @@ import numpy as np
 
 from frontend.search.plan import SLOTS, TYPED, Slots
 from frontend.search.sieve import bits_of, covered, may_have, ranges_of
+from index_builder.arrays import Array
 from index_builder.format.stored_text import (
     BLOCK,
     StoredText,
@@ -19,7 +20,8 @@ from index_builder.format.stored_text import (
     token_at,
     words_in_line,
 )
-from index_builder.kernels import Array, bit_length, count_ones, inlined, kernel, lowest_one, prefetch
+from index_builder.instructions import bit_length, count_ones, lowest_one, prefetch
+from index_builder.kernels import inlined, kernel
 
 COLUMNS = 6
 # Its count among the document's words, its slots, its line's kind and place, and its own place.

@@ -11,7 +11,7 @@ from frontend.search.passages import PIECES, passages_of, stored_titles
 from frontend.search.ranking import Ranking, shown_scores
 from frontend.search.results import Hit, PageHit
 from frontend.search.scope import Scope, View
-from index_builder.kernels import Array
+from index_builder.arrays import Array
 
 _TITLES_AT_ONCE = 512
 _UNSAFE_IN_FRAGMENT = re.compile(r'[^!-~]|["<>`]')

@@ -20,6 +20,7 @@ from frontend.search.occurrences import (
 from frontend.search.plan import Slots
 from frontend.search.rendering import LINE_BYTES, LINE_SIZE, Focus, Pen, end_line, write_line, write_snippet
 from frontend.search.results import Span
+from index_builder.arrays import Array
 from index_builder.format.corpus import Corpus
 from index_builder.format.groups import Groups
 from index_builder.format.lines import BODY, BOILERPLATE, DESCRIPTION, GAP, MAIN_HEADING, TITLE, URL
@@ -30,7 +31,8 @@ from index_builder.format.stored_text import (
     words_in_line,
 )
 from index_builder.format.strings import texts_in
-from index_builder.kernels import Array, inlined, kernel, prefetch, query_kernel, wide
+from index_builder.instructions import prefetch
+from index_builder.kernels import inlined, kernel, query_kernel, wide
 from index_builder.text.chunks import CLASSES
 
 PIECES = 4  # for each document: its title, its description, the section's heading and the snippet

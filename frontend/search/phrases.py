@@ -12,6 +12,7 @@ import numpy as np
 from frontend.search.bitmaps import documents_in, empty_bitmap, listed
 from frontend.search.effort import Effort
 from frontend.search.sieve import Sieve, bits_of, covered, ranges_of, sieve_for
+from index_builder.arrays import Array
 from index_builder.format.corpus import Corpus
 from index_builder.format.pairs import MARKS
 from index_builder.format.stored_text import (
@@ -25,7 +26,8 @@ from index_builder.format.stored_text import (
     takes_position,
     token_at,
 )
-from index_builder.kernels import Array, inlined, kernel, lowest_one, prefetch, wide
+from index_builder.instructions import lowest_one, prefetch
+from index_builder.kernels import inlined, kernel, wide
 
 _BATCH = 2048  # blocks
 _LISTED_AT_ONCE = 16

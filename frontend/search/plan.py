@@ -12,9 +12,9 @@ from msgspec.json import encode
 from frontend.search.meanings import Meanings, highest
 from frontend.search.query import Prefix, Words
 from frontend.search.sieve import Sieve, sieve_for
+from index_builder.arrays import Array
 from index_builder.format.corpus import Corpus
 from index_builder.format.names import CODE_MASK, term_code
-from index_builder.kernels import Array
 
 UNIT = 256  # the weight of a query's only word; several share it as the sides of a right angle do
 SLOTS = 62  # a slot is a bit of an int64

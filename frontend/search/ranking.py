@@ -7,7 +7,7 @@ from frontend.search.plan import UNIT, make_plan
 from frontend.search.query import Node, Words, sought
 from frontend.search.rescoring import RESCORED, rescore
 from frontend.search.scope import Scope
-from index_builder.kernels import Array
+from index_builder.arrays import Array
 
 POINT = 100 * UNIT  # the stored score that is shown as 1
 

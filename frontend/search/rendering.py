@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from frontend.search.occurrences import AT, FILLED
+from index_builder.arrays import Array
 from index_builder.format.front_coding import TEXT_END
 from index_builder.format.hashing import first_bytes
 from index_builder.format.lines import BODY, BOILERPLATE, LINE_KINDS, MAIN_HEADING
@@ -16,7 +17,8 @@ from index_builder.format.stored_text import (
     token_at,
 )
 from index_builder.format.strings import Strings
-from index_builder.kernels import Array, count_ones, inlined, kernel, load_word, store_word, wide
+from index_builder.instructions import count_ones, load_word, store_word
+from index_builder.kernels import inlined, kernel, wide
 from index_builder.text.chunks import LETTER, SPACE, character_at
 
 LINE_SIZE = 1000  # the most characters of a line or a snippet, whatever its words are

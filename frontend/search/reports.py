@@ -14,11 +14,11 @@ from frontend.search.query import NOTHING, required_parts, spelled
 from frontend.search.ranking import Ranking, shown_scores
 from frontend.search.results import Facets, Overview, PageFacts, PageSummary, Standing
 from frontend.search.scope import View
+from index_builder.arrays import Array
 from index_builder.collection.journal import RECORDS
 from index_builder.collection.records import Page, decode_page
 from index_builder.errors import OrbwebError
 from index_builder.format.catalog import Labels, record_checksum
-from index_builder.kernels import Array
 from index_builder.text.analysis import analyze
 from index_builder.text.chunks import chunks_of
 from index_builder.text.folding import fold

@@ -16,11 +16,13 @@ from frontend.search.occurrences import (
     line_fit,
 )
 from frontend.search.plan import UNIT, Plan, Slots
+from index_builder.arrays import Array
 from index_builder.format.corpus import Corpus
 from index_builder.format.lines import BOILERPLATE, MAIN_HEADING, TITLE
 from index_builder.format.names import Names
 from index_builder.format.stored_text import StoredText
-from index_builder.kernels import Array, inlined, lowest_one, prefetch, query_kernel, wide
+from index_builder.instructions import lowest_one, prefetch
+from index_builder.kernels import inlined, query_kernel, wide
 
 RESCORED = 20
 GAINS = ("closeness", "whole heading", "whole name", "exact words")

@@ -19,12 +19,12 @@ from frontend.search.occurrences import Rooms
 from frontend.search.plan import UNIT
 from frontend.search.query import Filter
 from frontend.search.spelling import Speller
+from index_builder.arrays import Array
 from index_builder.collection.journal import RECORDS
 from index_builder.collection.manifest import INDEX
 from index_builder.format.catalog import Addresses, Labels
 from index_builder.format.corpus import Corpus
 from index_builder.format.index import Index
-from index_builder.kernels import Array
 from index_builder.rules import Blacklists, site_ranges
 
 PAGERANK_POINTS = 2.25  # for each doubling of a page's PageRank above the average

@@ -9,8 +9,9 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from frontend.search.meanings import highest
+from index_builder.arrays import Array
 from index_builder.format.corpus import Corpus
-from index_builder.kernels import Array, kernel
+from index_builder.kernels import kernel
 
 _MOST_CANDIDATES = 10_000
 _COMMONER = 20

@@ -29,7 +29,7 @@ from frontend.search.ranking import Ranking
 from frontend.search.rescoring import RESCORED
 from frontend.search.scope import Scope
 from frontend.search.spelling import by_sound
-from index_builder.kernels import Array
+from index_builder.arrays import Array
 from index_builder.rules.words import MASK
 from index_builder.text.analysis import analyze, atom_spans
 from index_builder.text.chunks import LETTER, chunks_of, class_of

@@ -9,11 +9,12 @@ import numpy as np
 from frontend.search.page_hits import titles_of
 from frontend.search.results import WordEntry, WordUse
 from frontend.search.scope import View
+from index_builder.arrays import Array, batches_of, joined, offsets_of
 from index_builder.format.corpus import Corpus
 from index_builder.format.groups import Groups
 from index_builder.format.stored_text import StoredText, rest_of, rest_size, token_at
 from index_builder.format.vocabulary import word_of_key
-from index_builder.kernels import Array, batches_of, joined, kernel, offsets_of
+from index_builder.kernels import kernel
 
 _USES_AT_ONCE = 1 << 24
 

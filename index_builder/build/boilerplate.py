@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from index_builder.arrays import Array, joined
 from index_builder.format.lines import BODY, BOILERPLATE
-from index_builder.kernels import Array, joined
 
 # A line is boilerplate if it is on this share of its site's pages, but on no fewer and no more than these.
 _SHARE, _FEWEST, _MOST = 0.3, 4, 100

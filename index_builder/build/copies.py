@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from index_builder.kernels import Array
+from index_builder.arrays import Array
 
 
 class Selection(NamedTuple):

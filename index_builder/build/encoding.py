@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from index_builder.arrays import Array
 from index_builder.build.interning import Interner, Table, intern
 from index_builder.format.strings import Strings
-from index_builder.kernels import PADDING, Array, kernel
+from index_builder.instructions import PADDING
+from index_builder.kernels import kernel
 from index_builder.text.chunks import CLASSES, cut
 
 

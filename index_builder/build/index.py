@@ -4,7 +4,6 @@ import gc
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -15,7 +14,6 @@ import msgspec
 from index_builder.build.interning import Interner
 from index_builder.build.merging import Merger
 from index_builder.build.runs import Batch, Run, batches, read_run
-from index_builder.build.threads import map_ahead
 from index_builder.collection.journal import RECORDS
 from index_builder.collection.manifest import INDEX
 from index_builder.collection.records import Image, Link, Page, encode_page
@@ -61,11 +59,8 @@ def build_index(
             stack.callback(gc.enable)
         records = None if is_filtered else stack.enter_context(records_path.open("wb", buffering=1 << 20))
         scratch = stack.enter_context(tempfile.TemporaryFile(dir=generation))
-        pool = stack.enter_context(ThreadPoolExecutor(2))
-        merger, map_tasks = Merger(scratch), map_tasks or partial(map_ahead, pool, 3)
-        for run in map_tasks(
-            partial(read_run, blacklists=blacklists, is_filtered=is_filtered), batches(sources)
-        ):
+        merger, read = Merger(scratch), partial(read_run, blacklists=blacklists, is_filtered=is_filtered)
+        for run in (map_tasks or map)(read, batches(sources)):
             if records:
                 records.writelines(run.records)
             summary.blocked += run.blocked

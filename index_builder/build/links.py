@@ -5,13 +5,13 @@ from typing import BinaryIO
 
 import numpy as np
 
+from index_builder.arrays import Array, joined, offsets_of
 from index_builder.build.encoding import Encoded, Listed
 from index_builder.build.interning import Interner
 from index_builder.build.mentions import Mentions
 from index_builder.build.pagerank import pagerank
 from index_builder.build.spool import Spool
 from index_builder.format.strings import Strings
-from index_builder.kernels import Array, joined, offsets_of
 from index_builder.rules.addresses import INDEX_PAGES
 
 _FOLDER_ENDINGS = ("/", *INDEX_PAGES)

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from index_builder import scoring
+from index_builder.arrays import Array, joined, offsets_of
 from index_builder.build.encoding import encode_documents
 from index_builder.build.interning import Interner
 from index_builder.format.container import ContainerWriter
 from index_builder.format.names import write_names
 from index_builder.format.strings import Strings
-from index_builder.kernels import Array, joined, offsets_of
 
 LONGEST_MENTION = 300  # bytes; a link around a whole paragraph is no name
 _AT_ONCE = 1 << 16

@@ -6,6 +6,7 @@ from typing import BinaryIO
 
 import numpy as np
 
+from index_builder.arrays import Array, joined, offsets_of
 from index_builder.build.addresses import store_addresses
 from index_builder.build.boilerplate import Lines, mark_repeated_lines
 from index_builder.build.copies import Selection, select_pages
@@ -20,7 +21,6 @@ from index_builder.format.catalog import Labels
 from index_builder.format.container import ContainerWriter
 from index_builder.format.lines import OPENING_LINES
 from index_builder.format.strings import Strings
-from index_builder.kernels import Array, joined, offsets_of
 from index_builder.rules import WordRules, url_key
 from index_builder.text.analysis import file_name, in_pieces
 

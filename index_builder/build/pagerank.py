@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from index_builder.kernels import Array, kernel
+from index_builder.arrays import Array
+from index_builder.kernels import kernel
 
 DAMPING = 0.85
 _TOLERANCE = 1e-8  # on the sum of all changes in one round

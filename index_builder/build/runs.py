@@ -7,14 +7,15 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
+import msgspec
 import numpy as np
 
+from index_builder.arrays import Array
 from index_builder.build.documents import Documents, ImageDocuments, PageDocuments
 from index_builder.build.encoding import Encoded, Listed, Lister, encode_strings
 from index_builder.collection.records import Page, encode_page, parse_line, read_lines
 from index_builder.format.catalog import record_checksum
 from index_builder.format.strings import Strings
-from index_builder.kernels import Array
 from index_builder.rules import Blacklists, url_key
 from index_builder.text.languages import language_number, page_language
 
@@ -53,6 +54,33 @@ class Run:
     images: Documents
 
 
+class _Facts(msgspec.Struct, gc=False):
+    url: str
+    host: str
+    filetype: str
+    language: str
+    is_canonical: bool
+    depth: int
+    digest: int
+
+    @classmethod
+    def of(cls, page: Page, address: str, digest: int) -> "_Facts":
+        host = address.partition("/")[0].rpartition("@")[2].lower()
+        filetype, language = (
+            page.filetype.lower() or _filetype_of(page.url),
+            page_language(page.lang, page.text),
+        )
+        return cls(
+            page.url,
+            host,
+            filetype,
+            language,
+            page.canonical == page.url,
+            min(max(page.depth, 0), 1 << 30),
+            digest,
+        )
+
+
 def batches(sources: list[Path]) -> Iterator[Batch]:
     for path in sources:
         lines, size = [], 0
@@ -79,13 +107,13 @@ def read_run(batch: Batch, blacklists: Blacklists, is_filtered: bool) -> Run:
         masked += page is not read
         # Fields that Orbweb doesn't know are kept, unless they might hold a blocked word.
         is_safe = is_filtered or (page is read and not blacklists.words and line.endswith(b"}\n"))
-        records.append(record := line if is_safe else encode_page(page) + b"\n")
+        records.append(line if is_safe else encode_page(page) + b"\n")
 
         shown = [*{(image.url, image.alt): None for image in page.images}] if page.images else []
         images.add(shown)
         image_urls.add([url for url, _ in shown])
         address = unquote(page.url.partition("://")[2] or page.url)
-        facts.append(_facts(page, address, record_checksum(record), pages.add(page, address, shown)))
+        facts.append(_Facts.of(page, address, pages.add(page, address, shown)))
         links = [link for link in page.links if not link.nofollow]
         link_targets.add([link.url for link in links])
         link_texts.add([link.text for link in links])
@@ -93,26 +121,23 @@ def read_run(batch: Batch, blacklists: Blacklists, is_filtered: bool) -> Run:
         fragments.add([anchor.fragment for anchor in anchors])
         lines += map(_LINE, anchors)
 
-    urls, hosts, filetypes, tags, is_canonical, depths, checksums, digests = (
-        zip(*facts, strict=True) if facts else [()] * 8
-    )
-    languages = np.array([*map(language_number, tags)], np.uint8)
+    languages = np.array([language_number(it.language) for it in facts], np.uint8)
     page_documents, line_hashes = pages.encoded(languages)
     listed_images = image_urls.listed()
     return Run(
         records=[] if is_filtered else records,
         record_sizes=np.array([*map(len, records)], np.int64),
-        record_checksums=np.array(checksums, np.uint32),
+        record_checksums=np.array([*map(record_checksum, records)], np.uint32),
         blocked=len(batch.lines) - len(records),
         masked=masked,
-        urls=Strings.of(urls),
-        keys=Strings.of(map(url_key, urls)),
-        is_canonical=np.array(is_canonical, bool),
-        digests=np.array(digests, np.uint64),
-        depths=np.array(depths, np.int32),
-        hosts=encode_strings([*hosts]),
-        filetypes=encode_strings([*filetypes]),
-        languages=encode_strings([*tags]),
+        urls=Strings.of([it.url for it in facts]),
+        keys=Strings.of([url_key(it.url) for it in facts]),
+        is_canonical=np.array([it.is_canonical for it in facts], bool),
+        digests=np.array([it.digest for it in facts], np.uint64),
+        depths=np.array([it.depth for it in facts], np.int32),
+        hosts=encode_strings([it.host for it in facts]),
+        filetypes=encode_strings([it.filetype for it in facts]),
+        languages=encode_strings([it.language for it in facts]),
         pages=page_documents,
         line_hashes=line_hashes,
         fragments=fragments.listed(),
@@ -121,21 +146,6 @@ def read_run(batch: Batch, blacklists: Blacklists, is_filtered: bool) -> Run:
         link_texts=link_texts.listed().strings,
         image_urls=listed_images,
         images=images.encoded(np.repeat(languages, listed_images.counts)),
-    )
-
-
-def _facts(
-    page: Page, address: str, checksum: int, digest: int
-) -> tuple[str, str, str, str, bool, int, int, int]:
-    return (
-        page.url,
-        address.partition("/")[0].rpartition("@")[2].lower(),
-        page.filetype.lower() or _filetype_of(page.url),
-        page_language(page.lang, page.text),
-        page.canonical == page.url,
-        min(max(page.depth, 0), 1 << 30),
-        checksum,
-        digest,
     )
 
 

@@ -4,13 +4,15 @@ from typing import BinaryIO
 
 import numpy as np
 
+from index_builder.arrays import Array, joined
 from index_builder.build.lexicon import BREAK
 from index_builder.build.spool import Spool
 from index_builder.build.stretches import CODE, MORE, WIDTH, Stretch, further_code
 from index_builder.format.container import ContainerWriter
 from index_builder.format.stored_text import StoredText, put_token, write_text
 from index_builder.format.token_code import TokenCode
-from index_builder.kernels import PADDING, Array, joined, kernel
+from index_builder.instructions import PADDING
+from index_builder.kernels import kernel
 
 
 class TextStore:

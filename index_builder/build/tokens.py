@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from index_builder.arrays import Array, offsets_of
 from index_builder.build.interning import Interner
 from index_builder.build.lexicon import BREAK, Lexicon
 from index_builder.format.container import ContainerWriter
@@ -12,7 +13,7 @@ from index_builder.format.lines import LINE_KINDS
 from index_builder.format.strings import Strings
 from index_builder.format.token_code import TokenCode, plan_code
 from index_builder.format.vocabulary import are_parts
-from index_builder.kernels import PADDING, Array, offsets_of
+from index_builder.instructions import PADDING
 
 
 class Tokens(NamedTuple):

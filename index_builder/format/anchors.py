@@ -4,10 +4,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from index_builder.arrays import Array
 from index_builder.format.container import Container, ContainerWriter
 from index_builder.format.groups import Groups
 from index_builder.format.strings import Strings
-from index_builder.kernels import Array
 
 
 class Anchors(NamedTuple):

@@ -8,9 +8,9 @@ from typing import NamedTuple, Self
 import numpy as np
 import xxhash
 
+from index_builder.arrays import Array
 from index_builder.format.container import Container, ContainerWriter
 from index_builder.format.paths import Paths
-from index_builder.kernels import Array
 from index_builder.rules import url_key
 
 

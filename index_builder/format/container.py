@@ -134,7 +134,9 @@ def is_small(array: NDArray[Any]) -> bool:
 def _steps_of(array: NDArray[Any]) -> NDArray[Any]:
     """The differences, with the sign in the lowest bit."""
     steps: NDArray[Any] = np.diff(array, prepend=array.dtype.type(0))
-    return np.where(steps < 0, ~(steps << 1), steps << 1)
+    steps <<= 1
+    steps[steps < 0] ^= -1
+    return steps
 
 
 def _compressed(array: NDArray[Any]) -> bytes:

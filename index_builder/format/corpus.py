@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from index_builder.arrays import Array
 from index_builder.format.anchors import Anchors
 from index_builder.format.container import Container
 from index_builder.format.groups import Groups
@@ -13,7 +14,6 @@ from index_builder.format.postings import Postings
 from index_builder.format.stored_text import StoredText
 from index_builder.format.strings import Strings
 from index_builder.format.vocabulary import Vocabulary
-from index_builder.kernels import Array
 
 
 class Corpus:

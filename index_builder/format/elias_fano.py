@@ -13,20 +13,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from index_builder.arrays import Array, narrowed
 from index_builder.format.container import Container, ContainerWriter
-from index_builder.kernels import (
-    PADDING,
-    Array,
-    bit_length,
-    count_ones,
-    inlined,
-    kernel,
-    load_word,
-    lowest_one,
-    narrowed,
-    store_word,
-    wide,
-)
+from index_builder.instructions import PADDING, bit_length, count_ones, load_word, lowest_one, store_word
+from index_builder.kernels import inlined, kernel, wide
 
 PASS_BYTES = 256 << 20  # the most that one pass of a build holds in memory
 

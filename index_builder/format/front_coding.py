@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from index_builder.kernels import PADDING, Array, kernel
+from index_builder.arrays import Array
+from index_builder.instructions import PADDING
+from index_builder.kernels import kernel
 
 TEXT_END = 0xFF  # no UTF-8 text has it
 _MOST_SHARED = 255

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from index_builder.arrays import Array, offsets_of
 from index_builder.format.container import Container, ContainerWriter
-from index_builder.kernels import Array, kernel, offsets_of
+from index_builder.kernels import kernel
 
 
 class Groups(NamedTuple):

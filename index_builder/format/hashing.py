@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from index_builder.arrays import Array
 from index_builder.format.strings import Strings
-from index_builder.kernels import Array, inlined, kernel, load_word, wide
+from index_builder.instructions import load_word
+from index_builder.kernels import inlined, kernel, wide
 
 _MULTIPLIER = 0x2545F4914F6CDD1D
 

@@ -6,10 +6,10 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from index_builder.arrays import Array, joined
 from index_builder.format.catalog import Addresses, Labels
 from index_builder.format.container import Container
 from index_builder.format.corpus import Corpus
-from index_builder.kernels import Array, joined
 
 
 class Summary(msgspec.Struct):

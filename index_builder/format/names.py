@@ -7,8 +7,8 @@ from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
+from index_builder.arrays import Array, narrowed, offsets_of
 from index_builder.format.container import Container, ContainerWriter
-from index_builder.kernels import Array, narrowed, offsets_of
 
 CODE_MASK = (1 << 24) - 1
 Number = TypeVar("Number", int, Array)

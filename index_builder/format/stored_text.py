@@ -14,22 +14,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from index_builder.arrays import Array, offsets_of
 from index_builder.format.container import Container, ContainerWriter
 from index_builder.format.lines import LINE_KINDS, OPENING_LINES
 from index_builder.format.token_code import TokenCode
-from index_builder.kernels import (
-    Array,
-    bytes_between,
-    count_ones,
-    inlined,
-    kernel,
-    load_word,
-    lowest_one,
-    offsets_of,
-    prefetch,
-    store_word,
-    wide,
-)
+from index_builder.instructions import bytes_between, count_ones, load_word, lowest_one, prefetch, store_word
+from index_builder.kernels import inlined, kernel, wide
 
 BLOCK = 64
 _STRIDE_BITS = 8

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from index_builder.arrays import Array, offsets_of
 from index_builder.format.lines import LINE_KINDS
-from index_builder.kernels import Array, offsets_of
 
 _FEWEST_LONG = 48  # first bytes; with fewer, each would let too many other words through a scan
 _FEWEST_LONGEST, _MOST_LONGEST = 4, 48

@@ -9,7 +9,9 @@ import unicodedata
 
 import numpy as np
 
-from index_builder.kernels import PADDING, Array, bytes_between, inlined, kernel, lowest_one, wide
+from index_builder.arrays import Array
+from index_builder.instructions import PADDING, bytes_between, lowest_one
+from index_builder.kernels import inlined, kernel, wide
 from index_builder.text.folding import APOSTROPHES, INVISIBLE
 
 OTHER, JOINER, BREAK, UNSPACED, MARK, LETTER = range(6)

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from index_builder.format.elias_fano import Lists, append, decode, seek, shape_of
-from index_builder.kernels import PADDING, kernel
+from index_builder.instructions import PADDING
+from index_builder.kernels import kernel
 
 
 @kernel

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from index_builder.kernels import Array, inlined, wide
+from index_builder.arrays import Array
+from index_builder.kernels import inlined
+from index_builder.kernels import wide
 from scrapy_project.extraction.compiled.characters import ascii_of, holds
 from scrapy_project.extraction.compiled.lexbor import first_attribute, name_of, next_attribute, value_of
 

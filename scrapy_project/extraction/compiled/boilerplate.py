@@ -7,7 +7,11 @@ from functools import partial
 
 import numpy as np
 
-from index_builder.kernels import Array, called, kernel, spliced, wide
+from index_builder.arrays import Array
+from index_builder.kernels import called
+from index_builder.kernels import kernel
+from index_builder.kernels import spliced
+from index_builder.kernels import wide
 from scrapy_project.extraction.compiled.characters import count_characters
 from scrapy_project.extraction.compiled.sheet import HEADINGS, LINES, LINK_LINES, Sheet, fields
 

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from index_builder.kernels import Array, inlined, wide
+from index_builder.arrays import Array
+from index_builder.kernels import inlined
+from index_builder.kernels import wide
 
 END, SPACE, NEWLINE = map(wide, b"\0 \n")
 BLANK, LETTER, SIGN = 1, 2, 3  # a sign is what a permalink shows

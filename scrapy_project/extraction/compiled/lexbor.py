@@ -12,7 +12,7 @@ from llvmlite import binding, ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
-from index_builder.kernels import Array
+from index_builder.arrays import Array
 
 ELEMENT_NODE, TEXT_NODE = 1, 3
 

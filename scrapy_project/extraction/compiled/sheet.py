@@ -4,7 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from index_builder.kernels import Array, called, inlined, wide
+from index_builder.arrays import Array
+from index_builder.kernels import called
+from index_builder.kernels import inlined
+from index_builder.kernels import wide
 from scrapy_project.extraction.compiled.attributes import READ
 from scrapy_project.extraction.compiled.characters import BLANK, END, NEWLINE, SPACE, classify
 from scrapy_project.extraction.compiled.lexbor import value_of

@@ -1,6 +1,10 @@
 """The walk itself: what happens where an element starts, and where it ends."""
 
-from index_builder.kernels import Array, inlined, kernel, spliced, wide
+from index_builder.arrays import Array
+from index_builder.kernels import inlined
+from index_builder.kernels import kernel
+from index_builder.kernels import spliced
+from index_builder.kernels import wide
 from scrapy_project.extraction.compiled import lexbor, tags
 from scrapy_project.extraction.compiled.attributes import (
     ALT,
