@@ -93,7 +93,7 @@ def _select(
         _raise_ceilings(postings, terms[place, 0], terms[place, 1], ceilings, batch)
     for block in range(len(hits)):
         ceilings[block] = ceilings[block] if hits[block] else -1
-    cutoff = _high_ceiling(ceilings, 2 * len(heap), batch)
+    cutoff = _high_ceiling(ceilings, 5 * len(heap), batch)
 
     size, threshold = 0, -1
     for lowest in (cutoff, 0):
