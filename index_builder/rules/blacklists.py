@@ -16,10 +16,12 @@ from index_builder.text.folding import fold
 class Blacklists:
     """A snapshot, which never changes. `problems` has a sentence for each line that was not understood."""
 
-    def __init__(self, lists: list[RuleList], problems: tuple[str, ...] = ()) -> None:
+    def __init__(
+        self, lists: list[RuleList], problems: tuple[str, ...] = (), words: WordRules | None = None
+    ) -> None:
         self.lists = lists
         self.urls = UrlRules([found for found in lists if found.kind == "urls"])
-        self.words = WordRules([found for found in lists if found.kind == "words"])
+        self.words = words or WordRules([found for found in lists if found.kind == "words"])
         noise = [found for found in lists if found.kind == "ignore"]
         lines = (fold(rule.text).replace(",", " ") for found in noise for rule in found.rules)
         self.noise = frozenset(word.strip('"') for line in lines for word in line.split())
@@ -33,8 +35,8 @@ class Blacklists:
         """No folder means the shipped defaults, and so does a file that the folder lacks."""
         return cls([load_list(kind, path) for kind, path in find_lists(folder, ignore)])
 
-    def __reduce__(self) -> tuple[type[Self], tuple[list[RuleList]]]:
-        return type(self), (self.lists,)
+    def __reduce__(self) -> tuple[type[Self], tuple[list[RuleList], tuple[()], WordRules]]:
+        return type(self), (self.lists, (), self.words)
 
     def filter_page(self, page: Page) -> Page | None:
         """None if the page is blocked, and the very same object if no rule touches it."""

@@ -1,7 +1,8 @@
 """The word matcher. One pass finds where an entry may start, and that entry's own pattern decides."""
 
 import re
-from functools import cached_property
+from collections.abc import Callable
+from functools import cache, cached_property
 
 from ahocorasick_rs import BytesAhoCorasick
 
@@ -81,25 +82,39 @@ def _regular_forms(word: bytes) -> list[bytes]:
 
 
 class WordRules:
+    """It is sent to other processes as plain data. Few entries are ever needed there, so those are made on demand."""
+
     def __init__(self, lists: list[RuleList]) -> None:
         self.version = version_of(lists)
         self.problems: list[str] = []
-        self._size = 0
-        by_cue: dict[bytes, list[_Entry]] = {}
+        self._rules: list[Rule] = []
+        by_cue: dict[bytes, tuple[int, ...]] = {}
         for rule in (rule for found in lists for rule in found.rules):
             try:
-                entry = _Entry(rule)
+                cues = _Entry(rule).cues()
             except ValueError as reason:
                 self.problems.append(rule.problem(reason))
                 continue
-            self._size += 1
-            for cue in entry.cues():
-                by_cue.setdefault(cue, []).append(entry)
-        self._cues = BytesAhoCorasick(by_cue)
-        self._entries = list(by_cue.values())
+            own = (len(self._rules),)
+            self._rules.append(rule)
+            for cue in cues:
+                by_cue[cue] = by_cue[cue] + own if cue in by_cue else own
+        self._cues, self._rules_of_cues = list(by_cue), list(by_cue.values())
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name not in ("_finder", "_entry")}
+
+    @cached_property
+    def _finder(self) -> BytesAhoCorasick:
+        return BytesAhoCorasick(self._cues)
+
+    @cached_property
+    def _entry(self) -> Callable[[int], _Entry]:
+        rules = self._rules
+        return cache(lambda number: _Entry(rules[number]))
 
     def __len__(self) -> int:
-        return self._size
+        return len(self._rules)
 
     def match(self, text: str) -> Rule | None:
         """An entry that occurs in the text."""
@@ -108,7 +123,7 @@ class WordRules:
     def spans(self, text: str) -> list[tuple[int, int]]:
         """The blocked stretches, in order and without overlaps."""
         spans: list[tuple[int, int]] = []
-        for (start, end), _ in self._find(text) if self._size else ():
+        for (start, end), _ in self._find(text) if self._rules else ():
             if spans and start < spans[-1][1]:
                 spans[-1] = spans[-1][0], max(end, spans[-1][1])
             else:
@@ -117,6 +132,8 @@ class WordRules:
 
     def mask(self, text: str) -> str:
         """The text with each blocked stretch as `***`, in as many lines as before."""
+        if not self._rules:
+            return text
         pieces, done = [], 0
         for start, end in self.spans(text):
             pieces += [text[done:start], MASK, "\n" * text.count("\n", start, end)]
@@ -128,8 +145,8 @@ class WordRules:
         # With a space put in front, a cue starts at the offset that its word has in `folded`.
         letters = b" %b " % folded.translate(_LETTERS_ONLY)
         matches = []
-        for cue, place, _ in self._cues.find_matches_as_indexes(letters, True):
-            for entry in self._entries[cue]:
+        for cue, place, _ in self._finder.find_matches_as_indexes(letters, True):
+            for entry in map(self._entry, self._rules_of_cues[cue]):
                 if found := entry.pattern.match(folded, entry.start_before(letters, place)):
                     matches.append((found.span(), entry.rule))
         if not matches:
