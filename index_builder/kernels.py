@@ -17,7 +17,7 @@ import numba
 import numpy as np
 import platformdirs
 import xxhash
-from numba.core import event
+from numba.core import event, types
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -70,14 +70,20 @@ def query_kernel(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     """Compile a function that only kernels call."""
-    options: dict[str, Any] = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
-    return cast(Function, numba.njit(**options)(function))
+    return _inner(function, forceinline=True)
 
 
 def called(function: Function) -> Function:
     """The same for a long one that is used in many places, which would take long to compile in each."""
-    options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
-    return cast(Function, numba.njit(**options)(function))
+    return _inner(function, forceinline=False)
+
+
+def _inner(function: Function, forceinline: bool) -> Function:
+    compiled: Any = numba.njit(forceinline=forceinline, no_cpython_wrapper=True, **_OPTIONS)(function)
+    # Numba would compile it anew for each constant that it is given.
+    template = compiled.get_call_template
+    compiled.get_call_template = lambda kinds, named: template(tuple(map(types.unliteral, kinds)), named)
+    return cast(Function, compiled)
 
 
 def spliced(function: Function) -> Function:

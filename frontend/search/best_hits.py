@@ -19,6 +19,7 @@ from index_builder.kernels import inlined, kernel, query_kernel, wide
 _DOCUMENT_MASK = (1 << 31) - 1
 _INDEX, _BUCKET = range(2)  # a cursor in a rare term's list
 _GROUP = 8  # blocks, whose bits fill a line of the processor's cache
+_EXPECTED_TERMS = 3  # the lighter ones are seldom reached
 _AHEAD = 6  # blocks whose scores are on their way from memory
 
 
@@ -105,7 +106,7 @@ def _select(
             count += ceilings[block] >= bar
         for turn in range(-_AHEAD, count):
             if turn + _AHEAD < count and ceilings[blocks[turn + _AHEAD]] >= threshold >> 32:
-                for place in range(min(len(terms), 3)):
+                for place in range(min(len(terms), _EXPECTED_TERMS)):
                     _expect_scores(postings, ranks, terms[place, 0], blocks[turn + _AHEAD])
                 prefetch(priors, 64 * wide(blocks[turn + _AHEAD]))
             block = wide(blocks[turn]) if turn >= 0 else -1
@@ -134,9 +135,8 @@ def _select(
 def _rank(postings: Postings, ranks: Array, row: int, block: int) -> int:
     rank, first = wide(ranks[np.uintp(row), np.uintp(block >> 3)]), block & -_GROUP
     for earlier in range(_GROUP - 1):
-        rank += count_ones(postings.bitmaps[np.uintp(row), np.uintp(min(first + earlier, block))]) * (
-            first + earlier < block
-        )
+        bits = postings.bitmaps[np.uintp(row), np.uintp(min(first + earlier, block))]
+        rank += count_ones(bits) * (first + earlier < block)
     return rank
 
 
@@ -144,9 +144,8 @@ def _rank(postings: Postings, ranks: Array, row: int, block: int) -> int:
 def _expect_scores(postings: Postings, ranks: Array, term: int, block: int) -> None:
     row = wide(postings.rows[np.uintp(term)])
     if row >= 0:
-        prefetch(
-            postings.scores, postings.score_offsets[np.uintp(term)] + _rank(postings, ranks, row, wide(block))
-        )
+        first = postings.score_offsets[np.uintp(term)]
+        prefetch(postings.scores, first + _rank(postings, ranks, row, wide(block)))
 
 
 @inlined

@@ -49,10 +49,8 @@ def _signals(ranking: Ranking, document: int) -> Array:
     """Count the query's terms in each kind of line again, and score them as the build did."""
     corpus, terms = ranking.scope.corpus, ranking.plan.terms.tolist()
     texts, sizes = (corpus.urls, corpus.text), np.zeros(LINE_KINDS, np.int64)
-    rows, count = (
-        np.empty((sum(text.starts[document + 1] - text.starts[document] for text in texts), 2), int),
-        0,
-    )
+    rows = np.empty((sum(text.starts[document + 1] - text.starts[document] for text in texts), 2), int)
+    count = 0
     ranking.meanings.effort.spend(len(rows) / 30)
     for text in texts:
         count += _label_positions(text, corpus.spellings.offsets, document, rows[count:], sizes)

@@ -48,10 +48,8 @@ class ImageRanking:
             pages = index.use_pages[documents_of(np.sort(shown_uses[shown_images == image])[::-1])]
             self._ranking.meanings.effort.spend(30 + 2 * min(len(pages), _PAGES_LISTED))
             listed = list(dict.fromkeys(pages[: 2 * _PAGES_LISTED].tolist()))[:_PAGES_LISTED]
-            urls, count = (
-                index.addresses.urls.take(listed),
-                1 + int(np.count_nonzero(np.diff(np.sort(pages)))),
-            )
+            urls = index.addresses.urls.take(listed)
+            count = 1 + int(np.count_nonzero(np.diff(np.sort(pages))))
             hits.append(
                 ImageHit(urls[0], score, image_url, alt, title, view.display_url(urls[0]), urls, count)
             )

@@ -21,7 +21,7 @@ from index_builder.format.stored_text import (
     words_in_line,
 )
 from index_builder.instructions import bit_length, count_ones, lowest_one, prefetch
-from index_builder.kernels import inlined, kernel
+from index_builder.kernels import called, inlined, kernel
 
 COLUMNS = 6
 # Its count among the document's words, its slots, its line's kind and place, and its own place.
@@ -52,7 +52,7 @@ def expect_document(text: StoredText, document: int) -> None:
         expect_rest(text, at)
 
 
-@kernel
+@called
 def find_occurrences(text: StoredText, slots: Slots, document: int, found: Array) -> int:
     """Fill `found`, in order of position, and return how many rows it has."""
     line, end = text.starts[document], text.starts[document + 1]
@@ -64,27 +64,30 @@ def find_occurrences(text: StoredText, slots: Slots, document: int, found: Array
         while likely:
             earlier, place, row = ~likely & likely - 1, at + lowest_one(likely), np.uintp(count)
             likely &= likely - 1
-            token, last_line = (
-                token_at(text, place, rest + rests_in(text, at, earlier)),
-                bit_length(lines & earlier),
-            )
+            token = token_at(text, place, rest + rests_in(text, at, earlier))
+            last_line = bit_length(lines & earlier)
             found[row, FILLED], found[row, POSITION] = token, position + count_ones(words & earlier)
             found[row, LINE], found[row, AT] = max(line, (at + last_line - 1) * (last_line > 0)), place
             count += may_have(slots.sieve, token)
         line = max(line, (at + bit_length(lines) - 1) * (lines != 0))
         position, rest = position + count_ones(words), rest + rests_in(text, at, -1)
+    count = _fill_slots(text, slots, found, count)
+    return keep_whole_phrases(found, count, slots.followers) if slots.followers else count
+
+
+@inlined
+def _fill_slots(text: StoredText, slots: Slots, found: Array, count: int) -> int:
+    """The rows come with their token in FILLED. Those that fill no slot are dropped."""
     kept = 0
     for candidate in found[:count]:
         bits, row = bits_of(slots.sieve, candidate[FILLED], 0), np.uintp(kept)
-        found[row, POSITION], found[row, LINE], found[row, AT] = (
-            candidate[POSITION],
-            candidate[LINE],
-            candidate[AT],
-        )
+        found[row, POSITION] = candidate[POSITION]
+        found[row, LINE] = candidate[LINE]
+        found[row, AT] = candidate[AT]
         found[row, FILLED], found[row, AS_TYPED] = bits & ~TYPED, bits >> SLOTS
         found[row, KIND] = text.firsts[np.uintp(candidate[LINE])]
         kept += bits != 0
-    return keep_whole_phrases(found, kept, slots.followers) if slots.followers else kept
+    return kept
 
 
 @kernel

@@ -43,10 +43,8 @@ def page_hits(view: View, ranking: Ranking, keys: Array) -> list[PageHit]:
         if anchor >= 0 and not (heading and heading == hit.title):  # that would be the whole page
             fragment = corpus.anchors.fragment(anchor)
             if not (words and words.spans(fragment)):
-                hit.section_url, hit.section = (
-                    f"{hit.url}#{_UNSAFE_IN_FRAGMENT.sub(_quoted, fragment)}",
-                    heading or None,
-                )
+                hit.section_url = f"{hit.url}#{_UNSAFE_IN_FRAGMENT.sub(_quoted, fragment)}"
+                hit.section = heading or None
     return hits
 
 

@@ -46,18 +46,14 @@ def passages_of(
 ) -> tuple[list[str], list[list[Span]], list[int]]:
     """The pieces, each snippet's highlights, and each document's anchor or -1."""
     pen = _pen(corpus, PIECES * len(documents))
-    marks, notes = (
-        np.empty((LINE_SIZE * len(documents), 3), np.int16),
-        np.empty((2, len(documents)), np.int64),
-    )
+    marks = np.empty((LINE_SIZE * len(documents), 3), np.int16)
+    notes = np.empty((2, len(documents)), np.int64)
     size, count, has_atoms = _write_passages(
         pen, corpus.anchors.places, slots, documents, found, marks, notes
     )
-    texts, spans, (lasts, anchors) = (
-        texts_in(pen.out, size),
-        [*_SPAN.iter_unpack(marks[:count].tobytes())],
-        notes.tolist(),
-    )
+    texts = texts_in(pen.out, size)
+    spans = [*_SPAN.iter_unpack(marks[:count].tobytes())]
+    lasts, anchors = notes.tolist()
     for mark, atom in enumerate(marks[:count, 2].tolist()) if has_atoms else ():
         if atom >= 0:
             spans[mark] = atom_span(texts[PIECES * bisect_right(lasts, mark) + PIECES - 1], spans[mark], atom)
@@ -75,9 +71,9 @@ def _pen(corpus: Corpus, lines: int) -> Pen:
 
 @kernel
 def _write_titles(pen: Pen, documents: Array) -> int:
-    size = wide(0)
+    size = 0
     for document in documents:
-        size = write_line(pen, size, pen.text.starts[document], wide(LINE_SIZE))
+        size = write_line(pen, size, pen.text.starts[document], LINE_SIZE)
     return size
 
 
@@ -85,7 +81,7 @@ def _write_titles(pen: Pen, documents: Array) -> int:
 def _write_passages(
     pen: Pen, anchors: Groups, slots: Slots, documents: Array, found: Array, marks: Array, notes: Array
 ) -> tuple[int, int, bool]:
-    text, size, marked = pen.text, wide(0), 0
+    text, size, marked = pen.text, 0, 0
     for document in documents:
         prefetch(anchors.offsets, document)
     for place in range(len(documents)):
@@ -100,11 +96,9 @@ def _write_passages(
             if focus.kind >= BODY and focus.kind != BOILERPLATE:
                 anchor, heading = _section(text, anchors, document, focus.at)
         for kind in range(TITLE, GAP):
-            size = write_line(pen, size, _opening_line(text, document, kind), wide(LINE_SIZE))
+            size = write_line(pen, size, _opening_line(text, document, kind), LINE_SIZE)
         size = (
-            write_line(pen, size, heading, wide(_HEADING_SIZE))
-            if heading >= 0
-            else end_line(pen.out, size, False)
+            write_line(pen, size, heading, _HEADING_SIZE) if heading >= 0 else end_line(pen.out, size, False)
         )
         size, added = write_snippet(pen, size, focus, found[:count], slots.noise, marks[marked:])
         marked += added

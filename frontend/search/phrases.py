@@ -1,7 +1,7 @@
-"""Finds the documents in which words stand side by side, or in a given field, by scanning their text.
+"""Finds the documents in which words stand side by side, or in a given field.
 
-The candidates' blocks are taken a batch at a time. Their first bytes show where the phrase's rarest pair of
-neighbours may stand, and only there are tokens read whole.
+The lists of common pairs may settle it. Otherwise the candidates' text is scanned, a batch of blocks at a time:
+first bytes show where the phrase's rarest pair of neighbours may stand, and only there are tokens read whole.
 """
 
 from itertools import pairwise
@@ -79,20 +79,11 @@ def _sieve_and_groups(corpus: Corpus, slots: list[Array]) -> tuple[Sieve, Array]
 def _match(
     text: StoredText, phrase: _Phrase, candidates: Array, blocks: Array, likely: Array, found: Array
 ) -> None:
-    done = resumed = carry = wide(0)
+    done = resumed = carry = 0
     while done < len(candidates):
         count, done, resumed = _list_blocks(text, candidates, done, resumed, blocks)
         count, carry = _keep_likely(text, phrase, blocks, count, carry, likely)
-        kept = 0
-        for row in range(count):  # with no branch to wait at, many reads from memory overlap
-            at, owner = (blocks[row] >> 32) * BLOCK, np.uintp(blocks[row] & _DOCUMENT_MASK)
-            bits = (
-                likely[row] & before(at, text.starts[owner + np.uintp(1)]) & ~before(at, text.starts[owner])
-            )
-            expect_rest(text, at + lowest_one(bits))
-            blocks[np.uintp(kept)], likely[np.uintp(kept)] = blocks[row], bits
-            kept += bits != 0
-        for row in range(kept):
+        for row in range(_keep_own(text, blocks, count, likely)):
             at, document = (blocks[row] >> 32) * BLOCK, blocks[row] & _DOCUMENT_MASK
             bits = 0 if found[np.uintp(document >> 6)] >> (document & 63) & 1 else likely[row]
             while bits and not _stands_at(text, phrase, at + lowest_one(bits)):
@@ -136,9 +127,8 @@ def _keep_likely(
         prefetch(text.firsts, (blocks[row + _AHEAD] >> 32) * BLOCK)
         at = (blocks[row] >> 32) * BLOCK
         leaders, separators = covered(text, at, leader, leader_ranges), separators_in(text, at)
-        carried = (
-            leaders << 1 | carry
-        ) + separators  # a bit runs through any separators, to the word after them
+        # The sum takes a bit through any separators, to the word after them.
+        carried = (leaders << 1 | carry) + separators
         carry = (leaders | separators & ~carried) >> 63 & 1
         bits = covered(text, at, pivot, pivot_ranges) & (carried | is_alone)
         blocks[np.uintp(kept)], likely[np.uintp(kept)] = blocks[row], bits
@@ -147,8 +137,22 @@ def _keep_likely(
 
 
 @inlined
+def _keep_own(text: StoredText, blocks: Array, count: int, likely: Array) -> int:
+    """Drop the places that are a neighbouring document's, and send for the others' rests."""
+    kept = 0
+    for row in range(count):
+        at, document = (blocks[row] >> 32) * BLOCK, blocks[row] & _DOCUMENT_MASK
+        start, end = text.starts[np.uintp(document)], text.starts[np.uintp(document + 1)]
+        bits = likely[row] & before(at, end) & ~before(at, start)
+        expect_rest(text, at + lowest_one(bits))
+        blocks[np.uintp(kept)], likely[np.uintp(kept)] = blocks[row], bits
+        kept += bits != 0
+    return kept
+
+
+@inlined
 def _stands_at(text: StoredText, phrase: _Phrase, pivot_at: int) -> bool:
-    """No word is the start of an opening line, so neither way leads out of the field."""
+    """No word is the start of an opening line, so neither way leads out of the document or the title."""
     pivot_rest = rest_of(text, pivot_at)
     at, rest, slot = pivot_at, pivot_rest, phrase.pivot
     while slot < len(phrase.groups):

@@ -9,26 +9,18 @@ from index_builder.arrays import Array
 from index_builder.format.front_coding import TEXT_END
 from index_builder.format.hashing import first_bytes
 from index_builder.format.lines import BODY, BOILERPLATE, LINE_KINDS, MAIN_HEADING
-from index_builder.format.stored_text import (
-    StoredText,
-    rest_of,
-    rest_size,
-    takes_position,
-    token_at,
-)
+from index_builder.format.stored_text import StoredText, rest_of, rest_size, takes_position, token_at
 from index_builder.format.strings import Strings
 from index_builder.instructions import count_ones, load_word, store_word
-from index_builder.kernels import inlined, kernel, wide
+from index_builder.kernels import called, inlined, wide
 from index_builder.text.chunks import LETTER, SPACE, character_at
 
 LINE_SIZE = 1000  # the most characters of a line or a snippet, whatever its words are
 LINE_BYTES = 4 * LINE_SIZE + 50  # and while one is being written, as many again
 
 _SNIPPET_SIZE = 220  # characters; one of three or four bytes counts double, as it is twice as wide
-_LEAD, _SHORT_LEAD = (
-    12,
-    5,
-)  # the most words of a snippet before its focus: from a sentence's start, and otherwise
+_LEAD = 12  # the most words before the focus, from the start of a sentence
+_SHORT_LEAD = 5  # and from its middle
 _REACH = 64  # the most words after it
 _TOP_BITS = ~0x7F7F7F7F7F7F7F7F
 _ELLIPSIS = int.from_bytes("…".encode(), "little")
@@ -40,7 +32,7 @@ class Pen(NamedTuple):
     text: StoredText
     spellings: Strings
     classes: Array
-    out: Array  # lines of UTF-8
+    out: Array  # texts in UTF-8, each followed by TEXT_END
 
 
 class Focus(NamedTuple):
@@ -50,7 +42,7 @@ class Focus(NamedTuple):
     kind: int
 
 
-@kernel
+@called
 def write_line(pen: Pen, size: int, line: int, most: int) -> int:
     """Add the line that starts at a place to the `size` bytes that are written, and return the new size.
 
@@ -67,7 +59,7 @@ def write_line(pen: Pen, size: int, line: int, most: int) -> int:
     return end_line(pen.out, size, text.firsts[at] >= LINE_KINDS or characters > LINE_SIZE)
 
 
-@kernel
+@called
 def write_snippet(
     pen: Pen, size: int, focus: Focus, found: Array, noise: int, marks: Array
 ) -> tuple[int, int]:
@@ -75,7 +67,8 @@ def write_snippet(
     its chunk, and its atom there. Returns the new size, and the count of those rows."""
     text, out = pen.text, pen.out
     at, rest, is_cut = _find_start(pen, focus)
-    row = count = characters = extra = words = chunk_at = chunk_start = 0
+    row = count = characters = words = chunk_at = chunk_start = 0
+    extra = 0  # what the characters take of the snippet's size, less their count
     kind, is_after_word, is_skipping, needs_space = focus.kind, False, False, False
     while words <= _REACH and characters <= LINE_SIZE:
         token = token_at(text, at, rest)
@@ -138,10 +131,8 @@ def _spell(
 ) -> tuple[int, int, int, bool]:
     """Returns the new size and count of characters, how many of those added are wide, and whether a word is last."""
     data, out, wide_ones = pen.spellings.data, pen.out, 0
-    first, end = (
-        wide(pen.spellings.offsets[np.uintp(token)]),
-        wide(pen.spellings.offsets[np.uintp(token + 1)]),
-    )
+    first = wide(pen.spellings.offsets[np.uintp(token)])
+    end = wide(pen.spellings.offsets[np.uintp(token + 1)])
     if first == end:
         return size, characters, 0, is_after_word
     is_word = character_at(data, pen.classes, first)[0] == LETTER

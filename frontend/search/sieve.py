@@ -21,9 +21,7 @@ Ranges = tuple[int, int, int, int, int, int]
 class Sieve(NamedTuple):
     flags: Array  # by a token's low bits: whether any in the table has them
     table: Array  # a hash table from a token and a group to its bits
-    covers: (
-        Array  # for each group, its tokens' first bytes: a count of ranges, then each one's start and size
-    )
+    covers: Array  # each group's first bytes: a count of ranges, then each one's start and size
 
 
 def sieve_for(corpus: Corpus, runs: list[int], groups: int = 1) -> Sieve:
@@ -102,14 +100,13 @@ def covered(text: StoredText, at: int, cover: Array, first_ranges: Ranges) -> in
     """A bit for each token of a block that a cover lets through. Its first ranges can stay in registers."""
     bits = _in_ranges(text, at, first_ranges)
     for first in range(_AT_ONCE, cover[0], _AT_ONCE):
-        bits |= _in_ranges(text, at, ranges_of(cover, first & 0xFF))
+        bits |= _in_ranges(text, at, ranges_of(cover, first))
     return bits
 
 
 @inlined
 def _in_ranges(text: StoredText, at: int, ranges: Ranges) -> int:
     one, one_size, two, two_size, three, three_size = ranges
-    bits = bytes_between(text.firsts, at, one, one + one_size) | bytes_between(
-        text.firsts, at, two, two + two_size
-    )
+    bits = bytes_between(text.firsts, at, one, one + one_size)
+    bits |= bytes_between(text.firsts, at, two, two + two_size)
     return bits | bytes_between(text.firsts, at, three, three + three_size)

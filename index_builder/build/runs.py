@@ -66,10 +66,8 @@ class _Facts(msgspec.Struct, gc=False):
     @classmethod
     def of(cls, page: Page, address: str, digest: int) -> "_Facts":
         host = address.partition("/")[0].rpartition("@")[2].lower()
-        filetype, language = (
-            page.filetype.lower() or _filetype_of(page.url),
-            page_language(page.lang, page.text),
-        )
+        filetype = page.filetype.lower() or _filetype_of(page.url)
+        language = page_language(page.lang, page.text)
         return cls(
             page.url,
             host,

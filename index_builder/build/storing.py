@@ -62,10 +62,8 @@ def _encode(
                 line += 1
                 if line == end_line:
                     break
-                text.firsts[at], places[opening + line] = (
-                    stretch.kinds[opening + line],
-                    at - text.starts[count],
-                )
+                text.firsts[at] = stretch.kinds[opening + line]
+                places[opening + line] = at - text.starts[count]
                 at += line >= first_line
             elif line >= first_line:
                 at, rest = at + 1, put_token(text, rows[row, CODE], at, rest)

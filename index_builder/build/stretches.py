@@ -34,10 +34,8 @@ def chunk_rows(lexicon: Lexicon, tokens: Tokens) -> tuple[Array, Array]:
     for each of them twice its term, plus one if it is a part; and then the codes of its further tokens."""
     held, codes = lexicon.held, tokens.of_chunk
     terms = 2 * lexicon.word_terms[held.items] + are_parts(lexicon.words, held.items)
-    rows, more = (
-        np.empty((len(lexicon.widths), 4), np.int32),
-        np.empty(len(terms) + len(codes.items), np.int32),
-    )
+    rows = np.empty((len(lexicon.widths), 4), np.int32)
+    more = np.empty(len(terms) + len(codes.items), np.int32)
     _fill_rows(lexicon.widths, Groups(held.offsets, terms), codes, rows, more)
     return rows, more
 
@@ -86,11 +84,9 @@ def list_terms(rows: Array, more: Array, numbers: Array, kinds: Array, found: Ar
         if rows[row, MORE] >= 0:
             for word in range(more[np.uintp(rows[row, MORE])]):
                 at, term = np.uintp(count), more[np.uintp(rows[row, MORE] + 1 + word)]
-                found[at, FOUND_TERM], found[at, FOUND_COLUMN], found[at, FOUND_PART] = (
-                    term >> 1,
-                    column,
-                    term & 1,
-                )
+                found[at, FOUND_TERM] = term >> 1
+                found[at, FOUND_COLUMN] = column
+                found[at, FOUND_PART] = term & 1
                 count += 1
         size += width
         column = kind if width else column

@@ -27,9 +27,8 @@ from index_builder.wording import counted, file_size
 
 EARLIER_KEPT = 2  # generations of the current collection that a rollback can go back to
 
-_held_locks: set[Path] = (
-    set()
-)  # a POSIX lock ends with its process, whatever its children do, but ignores threads
+# A POSIX lock ends with its process, whatever its children do, but ignores threads.
+_held_locks: set[Path] = set()
 
 
 class Published(NamedTuple):

@@ -1,3 +1,6 @@
+import random
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -91,3 +94,12 @@ def test_interning_numbers_strings_as_a_dict_does(batches):
             plain.setdefault(text, len(plain)) for text in batch
         ]
     assert interner.strings.as_text() == list(plain)
+
+
+def test_runs_of_plain_words_are_cut_as_a_pattern_cuts_them():
+    chance = random.Random(1)
+    for _ in range(500):
+        text = "".join(
+            chance.choices(["a", "Bc", " ", ",", "é"], [30, 30, 15, 1, 1], k=chance.randrange(200))
+        )
+        assert chunks_of(text) == re.findall(r"\w+|[ ,]+", re.sub(r"(?<=\w) (?=\w)", "|", text)), text

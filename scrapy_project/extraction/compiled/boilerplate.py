@@ -8,10 +8,7 @@ from functools import partial
 import numpy as np
 
 from index_builder.arrays import Array
-from index_builder.kernels import called
-from index_builder.kernels import kernel
-from index_builder.kernels import spliced
-from index_builder.kernels import wide
+from index_builder.kernels import called, kernel, spliced, wide
 from scrapy_project.extraction.compiled.characters import count_characters
 from scrapy_project.extraction.compiled.sheet import HEADINGS, LINES, LINK_LINES, Sheet, fields
 
@@ -68,7 +65,7 @@ def strike_boilerplate(sheet: Sheet, containers: Array, lines: Array) -> None:
 
 @spliced
 def _measure(sheet: Sheet, lines: Array) -> None:
-    text, start = sheet.strings[LINES], wide(0)
+    text, start = sheet.strings[LINES], 0
     for number in range(sheet.counts[LINES]):
         line, end = lines[number], sheet.numbers[LINES, number] - 1
         line.is_kept, line.size = 1, count_characters(text, start, end)
@@ -204,5 +201,5 @@ def _strike_preamble(lines: Array) -> None:
         if lines[number].level == 1 and lines[number].is_kept:
             above = lines[number].plain
             if 0 < above < 2 * _PARAGRAPH and above * 10 < lines[-1].plain:
-                _strike(lines, wide(0), number)
+                _strike(lines, 0, number)
             return

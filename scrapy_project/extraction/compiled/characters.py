@@ -3,10 +3,9 @@
 import numpy as np
 
 from index_builder.arrays import Array
-from index_builder.kernels import inlined
-from index_builder.kernels import wide
+from index_builder.kernels import inlined, wide
 
-END, SPACE, NEWLINE = map(wide, b"\0 \n")
+END, SPACE, NEWLINE = b"\0 \n"
 BLANK, LETTER, SIGN = 1, 2, 3  # a sign is what a permalink shows
 
 _LAST = 0x20000  # stands for all above it, which are Chinese characters

@@ -1,9 +1,7 @@
 """Links, their text, and the permalinks that are left out."""
 
 from index_builder.arrays import Array
-from index_builder.kernels import inlined
-from index_builder.kernels import spliced
-from index_builder.kernels import wide
+from index_builder.kernels import inlined, spliced, wide
 from scrapy_project.extraction.compiled import tags
 from scrapy_project.extraction.compiled.attributes import ALT, HREF, REL, SRC, TITLE
 from scrapy_project.extraction.compiled.characters import END, ascii_of, count_worded, holds
@@ -78,7 +76,7 @@ def _put_href(sheet: Sheet, attribute: int) -> tuple[bool, bool]:
     href, path = value_of(attribute), 0
     while path < len(href) and href[path] != _HASH:
         path += 1
-    put_string(sheet, LINKS, href, wide(0), path + (path < len(href)))
+    put_string(sheet, LINKS, href, 0, path + (path < len(href)))
     return path > 0, path < len(href)
 
 

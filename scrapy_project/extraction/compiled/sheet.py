@@ -5,9 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from index_builder.arrays import Array
-from index_builder.kernels import called
-from index_builder.kernels import inlined
-from index_builder.kernels import wide
+from index_builder.kernels import called, inlined
 from scrapy_project.extraction.compiled.attributes import READ
 from scrapy_project.extraction.compiled.characters import BLANK, END, NEWLINE, SPACE, classify
 from scrapy_project.extraction.compiled.lexbor import value_of
@@ -15,7 +13,6 @@ from scrapy_project.extraction.compiled.lexbor import value_of
 Record = Any  # one item of a structured array
 
 # A sheet has a row of bytes and a row of numbers for each of these. END ends each string.
-# They are NumPy's integers because Numba compiles a function anew for each plain constant that it is given.
 (
     LINES,  # the text, with a newline after each line; where each line ends
     LINKS,  # href and text; line and nofollow
@@ -25,7 +22,7 @@ Record = Any  # one item of a structured array
     LANGUAGES,  # as a container declares it; how many lines that holds
     TITLES,  # the text of each <title>
     LINK_LINES,  # no strings; the lines that are little else than links to other pages
-) = map(wide, range(_ROWS := 8))
+) = range(_ROWS := 8)
 
 
 def fields(names: str, kind: type = np.int64) -> list[tuple[str, type]]:
@@ -95,7 +92,7 @@ def put_string(sheet: Sheet, row: int, string: Array, start: int, end: int) -> N
 
 @inlined
 def put_whole(sheet: Sheet, row: int, string: Array) -> None:
-    put_string(sheet, row, string, wide(0), len(string))
+    put_string(sheet, row, string, 0, len(string))
 
 
 @called
@@ -129,7 +126,7 @@ def put_words(sheet: Sheet, row: int, text: Array, start: int, end: int) -> None
 @inlined
 def put_value(sheet: Sheet, row: int, attribute: int) -> None:
     value = value_of(attribute)
-    put_words(sheet, row, value, wide(0), len(value))
+    put_words(sheet, row, value, 0, len(value))
 
 
 @inlined

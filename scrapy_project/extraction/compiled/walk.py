@@ -1,10 +1,7 @@
 """The walk itself: what happens where an element starts, and where it ends."""
 
 from index_builder.arrays import Array
-from index_builder.kernels import inlined
-from index_builder.kernels import kernel
-from index_builder.kernels import spliced
-from index_builder.kernels import wide
+from index_builder.kernels import inlined, kernel, spliced
 from scrapy_project.extraction.compiled import lexbor, tags
 from scrapy_project.extraction.compiled.attributes import (
     ALT,
@@ -64,7 +61,7 @@ def walk(root: int, kinds: Array, sheet: Sheet, stack: Array) -> bool:
         else:
             if lexbor.node_type(node) == lexbor.TEXT_NODE and not element.is_hidden:
                 text = text_of(node)
-                put_words(sheet, LINES, text, wide(0), len(text))
+                put_words(sheet, LINES, text, 0, len(text))
             node = next_sibling(node)
     return not (node or depth or sheet.at.is_full)
 
@@ -86,7 +83,7 @@ def _open(element: Record, parent: Record, node: int, kind: int) -> None:
 def _is_all_letters(element: int) -> bool:
     node, has_letters = first_child(element), False
     while node:
-        text, at = text_of(node if lexbor.node_type(node) == lexbor.TEXT_NODE else 0), wide(0)
+        text, at = text_of(node if lexbor.node_type(node) == lexbor.TEXT_NODE else 0), 0
         while at < len(text):
             kind, at = classify(text, at, len(text))
             if kind != LETTER:

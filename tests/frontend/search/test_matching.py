@@ -52,3 +52,46 @@ def test_phrases_are_found_in_long_texts_of_every_density(publish, monkeypatch, 
         assert {hit.url for hit in found.results} == {page.url for page in pages if phrase in page.text}, (
             phrase
         )
+
+
+def test_a_phrase_is_found_across_the_blocks_and_batches_of_a_long_page(publish):
+    texts = [
+        f"{'b ' * size}c, {chr(10) * 70}d {'b ' * 99}" for size in (*range(130), *range(130_990, 131_080, 9))
+    ]
+    pages = [Page(url=f"http://a.test/{number}", text=text) for number, text in enumerate(texts)]
+    engine = SearchEngine.open(publish([*pages, Page(url="http://a.test/", title="c", text="d c b d")]))
+    assert engine.search('"c d"').total == engine.search('"c d b"').total == len(pages)
+    assert engine.search('"b c"').total == len(pages) - 1
+
+
+ODD = [
+    *"aB_.-/é猫😀\0\t\n\n    ",
+    "cat",
+    "HashMap",
+    "C++",
+    "'s",
+    ". ",
+    "ab" * 40,
+    "a-" * 70,
+    "aB" * 300,
+    "\n" * 300,
+]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_odd_text_is_found_by_its_own_phrases(publish, monkeypatch, seed):
+    monkeypatch.setattr(pairs, "_FEWEST_TOKENS", 1 << 25 * (seed % 2))
+    chance = random.Random(seed)
+    texts = ["".join(chance.choices(ODD, k=chance.choice([3, 30, 600]))) for _ in range(60)]
+    pages = [
+        Page(url=f"http://a.test/{n}", title=text[:20], text=f"{text} {n}") for n, text in enumerate(texts)
+    ]
+    engine, documents = SearchEngine.open(publish(pages)), [Document(page) for page in pages]
+    for page in pages:
+        pieces = page.text.split(" ")
+        phrase = " ".join(pieces[chance.randrange(len(pieces)) :][:2])
+        if len(phrase) < 500 and any(map(str.isalnum, phrase)):
+            hits = engine.search(f'"{phrase}"', limit=60).results
+            expected = {it.page.url for it in documents if it.matches(("words", phrase, True, ""))}
+            assert page.url in {hit.url for hit in hits} == expected, phrase
+            assert all(0 <= start < end <= len(hit.snippet) for hit in hits for start, end in hit.highlights)
