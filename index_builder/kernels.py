@@ -79,7 +79,8 @@ def called(function: Function) -> Function:
 
 
 def _inner(function: Function, forceinline: bool) -> Function:
-    compiled: Any = numba.njit(forceinline=forceinline, no_cpython_wrapper=True, **_OPTIONS)(function)
+    options: dict[str, Any] = _OPTIONS | {"forceinline": forceinline, "no_cpython_wrapper": True}
+    compiled: Any = numba.njit(**options)(function)
     # Numba would compile it anew for each constant that it is given.
     template = compiled.get_call_template
     compiled.get_call_template = lambda kinds, named: template(tuple(map(types.unliteral, kinds)), named)

@@ -169,6 +169,7 @@ class SearchEngine:
             for query in (f'"{word}" OR inurl:{word}* OR -"{word} {word}"', "-qqqq", "qqqq"):
                 request = Request(*self._parse(view, query, "all"), scope is view.images, 0, 1, True, True)
                 answer(view, scope, request, Effort())
+            scope.matcher(Effort()).occurs(word, scope.allowed)
         correct(view.pages, "qqqq", ["qqqq"], 1)
         self.highlights("a", "a")
 

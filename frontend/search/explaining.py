@@ -8,8 +8,10 @@ from frontend.search.ranking import POINT, Ranking
 from frontend.search.rescoring import GAINS
 from index_builder import scoring
 from index_builder.arrays import Array
+from index_builder.format.corpus import Corpus
 from index_builder.format.lines import LINE_KINDS
 from index_builder.format.stored_text import StoredText, rest_of, rest_size, takes_position, token_at
+from index_builder.format.vocabulary import are_parts
 from index_builder.kernels import kernel
 
 NAMES = (*scoring.SIGNALS, "pagerank", *GAINS)
@@ -30,11 +32,11 @@ def explain(ranking: Ranking, keys: Array) -> list[dict[str, float]]:
         len(keys) + 1,
     )
     first_scores = dict(zip(documents_of(stored).tolist(), scores_of(stored).tolist(), strict=True))
-    explanations = []
+    explanations, shares = [], [_token_shares(corpus, term) for term in ranking.plan.terms[:, 0].tolist()]
     for document, score, gains in zip(
         documents.tolist(), scores_of(keys), ranking.rescore(keys.copy()), strict=True
     ):
-        *signals, _ = _signals(ranking, document)
+        *signals, _ = _signals(ranking, shares, document)
         prior = priors.scores[document]
         # The texts of links are not kept, so theirs is what is left of the stored score.
         links = first_scores[document] - prior - sum(signals)
@@ -45,9 +47,20 @@ def explain(ranking: Ranking, keys: Array) -> list[dict[str, float]]:
     return explanations
 
 
-def _signals(ranking: Ranking, document: int) -> Array:
+def _token_shares(corpus: Corpus, term: int) -> tuple[Array, Array]:
+    """The tokens that hold a term, in order, and what each counts for. One more, above them all, counts for nothing."""
+    words = corpus.vocabulary.term_words.at(term)
+    held, shares = (
+        corpus.word_tokens.take(words),
+        np.where(are_parts(corpus.vocabulary.words, words), scoring.PART_SHARE, 1),
+    )
+    tokens, places = np.unique(np.append(held.items, len(corpus.first_bytes)), return_inverse=True)
+    return tokens, np.bincount(places, np.append(np.repeat(shares, np.diff(held.offsets)), 0))
+
+
+def _signals(ranking: Ranking, shares: list[tuple[Array, Array]], document: int) -> Array:
     """Count the query's terms in each kind of line again, and score them as the build did."""
-    corpus, terms = ranking.scope.corpus, ranking.plan.terms.tolist()
+    corpus, weights = ranking.scope.corpus, ranking.plan.terms[:, 1].tolist()
     texts, sizes = (corpus.urls, corpus.text), np.zeros(LINE_KINDS, np.int64)
     rows = np.empty((sum(text.starts[document + 1] - text.starts[document] for text in texts), 2), int)
     count = 0
@@ -57,13 +70,12 @@ def _signals(ranking: Ranking, document: int) -> Array:
     tokens, columns = rows[:count].T
     averages = np.array(corpus.average_sizes)
     signals = np.zeros(len(scoring.SIGNALS), np.int64)
-    for term, weight in terms:
-        tally = np.zeros((scoring.TALLY_COLUMNS, 1), np.float32)
-        for word in corpus.vocabulary.term_words.at(term).tolist():
-            own = corpus.word_tokens.at(word)
-            uses = own.searchsorted(tokens, "right") - own.searchsorted(tokens)
-            share = scoring.PART_SHARE if corpus.vocabulary.word(word).is_part else 1
-            tally[:, 0] += share * np.bincount(columns, uses, scoring.TALLY_COLUMNS)
+    for weight, (own, own_shares) in zip(weights, shares, strict=True):
+        places = own.searchsorted(tokens)
+        uses = np.flatnonzero(own[places] == tokens)
+        tally = np.bincount(columns[uses], own_shares[places[uses]], scoring.TALLY_COLUMNS).astype(
+            np.float32
+        )[:, None]
         if tally[1:].any():  # a word that only the URL has is not in the postings
             signals += weight * np.array(scoring.score_tally(tally, sizes, averages, scoring.WEIGHTS))
     return signals

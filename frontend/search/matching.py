@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from frontend.search.bitmaps import documents_with, first_few
+from frontend.search.bitmaps import documents_with, first_few, size_of
 from frontend.search.meanings import Meanings
 from frontend.search.phrases import documents_with_phrase
 from frontend.search.query import And, Filter, Node, Not, Or, Prefix, Words
@@ -39,8 +39,13 @@ class Matcher:
             found = within & self._filtered(node)
         return found
 
-    def occurs(self, node: Words, within: Array) -> bool:
-        """Whether any document matches. The first few that have the terms usually settle it."""
+    def occurs(self, word: str, within: Array) -> bool:
+        """Whether any document has just this spelling. The first few that have its terms usually settle it."""
+        if size_of(within) == self._corpus.size:
+            return any(
+                map(self._corpus.is_in_text, self.meanings.matching(self.meanings.of(word), exact=True))
+            )
+        node = Words((word,), exact=True)
         candidates = self._having_terms(node, within)
         few = first_few(candidates, 64)
         return bool(self._words(node, few).any() or self._words(node, candidates ^ few).any())

@@ -159,6 +159,6 @@ def _occurring(matcher: Matcher, words: Array, within: Array) -> Iterator[str]:
     corpus, seen = matcher.meanings.corpus, set()
     for number in matcher.meanings.unblocked(words).tolist():
         word = corpus.vocabulary.word(number)
-        if word.folded not in seen and matcher.occurs(Words((word.folded,), exact=True), within):
+        if word.folded not in seen and matcher.occurs(word.folded, within):
             seen.add(word.folded)
             yield word.written

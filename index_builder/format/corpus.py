@@ -11,7 +11,7 @@ from index_builder.format.groups import Groups
 from index_builder.format.names import Names
 from index_builder.format.pairs import Pairs
 from index_builder.format.postings import Postings
-from index_builder.format.stored_text import StoredText
+from index_builder.format.stored_text import StoredText, count_tokens
 from index_builder.format.strings import Strings
 from index_builder.format.vocabulary import Vocabulary
 
@@ -35,6 +35,16 @@ class Corpus:
     @cached_property
     def urls(self) -> StoredText:
         return StoredText.read(self._container, f"{self._name}.urls")
+
+    def is_in_text(self, word: int) -> bool:
+        """Whether a document has it elsewhere than in its URL."""
+        return bool(self.vocabulary.uses[word] > self._url_uses[self.word_tokens.at(word)].sum())
+
+    @cached_property
+    def _url_uses(self) -> Array:
+        uses = np.zeros(len(self.first_bytes), np.uint32)
+        count_tokens(self.urls, uses)
+        return uses
 
     @cached_property
     def word_tokens(self) -> Groups:

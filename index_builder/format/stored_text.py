@@ -75,6 +75,14 @@ def _sum_rests(sizes: Array, firsts: Array, skipped: int, strides: Array) -> Non
         strides[stride] += size
 
 
+@kernel
+def count_tokens(text: StoredText, counts: Array) -> None:
+    rest = 0
+    for at in range(text.starts[-1]):
+        counts[token_at(text, at, rest)] += 1
+        rest += rest_size(text, at)
+
+
 @inlined
 def put_token(text: StoredText, token_code: int, at: int, rest: int) -> int:
     """Returns the place after its rest."""

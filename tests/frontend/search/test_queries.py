@@ -194,3 +194,11 @@ def test_limits_are_refused(engine):
 def test_a_quick_search_declines_slow_work(engine):
     with pytest.raises(SlowQuery):
         engine.search(" ".join(f"w{number}" for number in range(300)), quick=True)
+
+
+def test_a_word_that_only_addresses_have_is_never_offered(publish):
+    pages = [{"url": "http://a.test/herons", "text": "egret heron"}, {"url": "http://a.test/egret", "text": "stork"}]
+    engine = SearchEngine.open(publish(pages))
+    assert engine.search("herns").suggestion == "heron"
+    assert engine.suggest("eg") == ["egret"]
+    assert engine.suggest("tes") == []
