@@ -8,6 +8,7 @@ from benchmarks.harness.measure import Latency, latency, time_calls
 from benchmarks.harness.queries import Queries
 from benchmarks.harness.report import duration, print_table
 from benchmarks.harness.servers import connect
+from benchmarks.harness.work import warm
 
 _REQUESTS = 200
 _LONG_REQUESTS = 10
@@ -33,7 +34,8 @@ def run(size: int = 400_000) -> None:
 
 def _measure(pages: Pages) -> dict[str, Latency]:
     latencies = {}
-    with orbweb_server(orbweb_index(pages).folder) as server, connect(server) as get:
+    warm(output := orbweb_index(pages).folder)  # the reading pane reads the records
+    with orbweb_server(output) as server, connect(server) as get:
         for what, draw in _requests(Queries(records_of(pages))).items():
             get(draw())
             paths = [draw() for _ in range(_LONG_REQUESTS if "300" in what else _REQUESTS)]

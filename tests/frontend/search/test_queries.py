@@ -197,7 +197,10 @@ def test_a_quick_search_declines_slow_work(engine):
 
 
 def test_a_word_that_only_addresses_have_is_never_offered(publish):
-    pages = [{"url": "http://a.test/herons", "text": "egret heron"}, {"url": "http://a.test/egret", "text": "stork"}]
+    pages = [
+        {"url": "http://a.test/herons", "text": "egret heron"},
+        {"url": "http://a.test/egret", "text": "stork"},
+    ]
     engine = SearchEngine.open(publish(pages))
     assert engine.search("herns").suggestion == "heron"
     assert engine.suggest("eg") == ["egret"]
