@@ -96,4 +96,5 @@ def _start_worker(
         service.engine().warm_up()
     sys.setswitchinterval(GIL_TURN_SECONDS)
     gc.freeze()  # or each full collection would walk all of Numba's objects while requests wait
+    gc.set_threshold(2000, 10, 10)  # many short pauses, rather than the few long ones that suit a command
     return create_app(service, on_loopback)
