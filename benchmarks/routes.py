@@ -1,6 +1,7 @@
 """Every route and every kind of query, over HTTP on a warm server with the cache off."""
 
 from collections.abc import Callable
+from itertools import permutations
 from urllib.parse import quote_plus, urlsplit
 
 from benchmarks.harness.indexes import Pages, orbweb_index, orbweb_server, records_of, title_of
@@ -13,6 +14,7 @@ from benchmarks.harness.work import warm
 _REQUESTS = 200
 _LONG_REQUESTS = 10
 _PLAIN_ROUTES = ("/", "/about", "/api/about", "/opensearch.xml", "/openapi.json", "/widget.js", "/healthz")
+_COMMON = "set use get key row end run map add new one may see has any all".split()  # noqa: SIM905
 
 
 def run(size: int = 400_000) -> None:
@@ -83,6 +85,11 @@ def _requests(queries: Queries) -> dict[str, Callable[[], str]]:
         "`explain=1`": asking(typical, "/api/search?explain=1&"),
         "`limit=100`": asking(typical, "/api/search?limit=100&"),
         "Page 1,000": asking(word, "/api/search?page=1000&"),
+        "10 prefixes of 1 letter": asking(lambda: " ".join(f"{letter}*" for letter in "scpatdrmif")),
+        "5 compounds of noise words": asking(lambda: "of-the to-be in-a is-not if-the"),
+        "Over 300 words, as compounds with `OR`": asking(
+            lambda: " OR ".join(map("-".join, permutations(_COMMON, 2)))[:2048]
+        ),
         "300 words": asking(lambda: short_words(" ")),
         "300 words, `match=any`": asking(lambda: short_words(" "), "/api/search?match=any&"),
         "`/api/suggest`, 2 letters": asking(lambda: word()[:2], "/api/suggest?"),
