@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from index_builder.errors import DamagedIndexError, OrbwebError, OutdatedIndexError
 
 FILE_NAME = "index.orb"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # Larger arrays of bytes and of numbers are mapped, or each server process would hold a copy.
 _MOST_PACKED = 12 << 20, 6 << 20
 _MAGIC = b"ORBWEBIX"
