@@ -17,7 +17,7 @@ from benchmarks.harness.measure import race, run_command
 from benchmarks.harness.report import duration, megabytes, print_table
 from benchmarks.harness.servers import connect, nginx, serving
 from benchmarks.harness.work import cached, program, scratch
-from index_builder.collection.records import read_pages
+from index_builder.records import read_pages
 from index_builder.rules import Blacklists
 
 WILDCARDS = 10_000

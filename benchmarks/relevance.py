@@ -16,7 +16,7 @@ from benchmarks.harness.report import print_table
 from benchmarks.harness.work import outside_data, scratch
 from benchmarks.peers import omega, pagefind, tantivy_index
 from frontend import SearchEngine
-from index_builder.collection.records import encode_page, read_pages
+from index_builder.records import encode_page, read_pages
 
 Rank = Callable[[str], list[str]]  # a query's best pages, as URLs or paths
 Measure = Callable[[list[str], set[str]], float]

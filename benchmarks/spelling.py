@@ -13,7 +13,7 @@ from benchmarks.harness.manuals import RECORDS_URL, manual_records
 from benchmarks.harness.report import print_table
 from benchmarks.harness.work import outside_data, scratch
 from frontend import SearchEngine
-from index_builder.collection.records import Page, encode_page
+from index_builder.records import Page, encode_page
 
 
 def run() -> None:

@@ -15,7 +15,7 @@ from index_builder.format.lines import (
     TITLE,
     URL,
 )
-from index_builder.kernels import inlined, kernel
+from index_builder.jit.kernels import inlined, kernel
 
 # A tally has a column for each kind of line, one for words that open a line of the body, and one for links.
 LEADS, LINKS = LINE_KINDS, LINE_KINDS + 1

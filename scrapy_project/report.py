@@ -9,8 +9,8 @@ from time import monotonic
 from typing import TYPE_CHECKING
 
 from index_builder.collection.journal import OUTCOME_PHRASES, REASON_PHRASES, Outcome, Reason, Visit
-from index_builder.collection.records import decode_page
 from index_builder.config import output_option
+from index_builder.records import decode_page
 from index_builder.rules import Blacklists
 from index_builder.wording import counted, file_size
 from scrapy_project.options import Arguments, Plan

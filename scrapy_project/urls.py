@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from index_builder.collection.records import Link
+from index_builder.records import Link
 
 _TRACKING = re.compile(
     r"(?:utm_\w+|[gd]clid|[gw]braid|fbclid|msclkid|yclid|igshid|mc_[ce]id|_g[al]|_hs(?:enc|mi)|mkt_tok"

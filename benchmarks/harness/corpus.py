@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks.harness.manuals import RECORDS_URL, manual_records
 from benchmarks.harness.work import cached
-from index_builder.collection.records import Anchor, Heading, Image, Link, Page, encode_page, read_pages
+from index_builder.records import Anchor, Heading, Image, Link, Page, encode_page, read_pages
 
 _CHILDREN = 6
 _MENU = 5  # the pages that every page links to

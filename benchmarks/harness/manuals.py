@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from benchmarks.harness.measure import run_command
 from benchmarks.harness.work import cached, program, scratch, source_version
-from index_builder.collection.records import encode_page
+from index_builder.records import encode_page
 from scrapy_project.extraction import extract
 
 MANUALS = {  # the package, and the site's root under usr/share/doc

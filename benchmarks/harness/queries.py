@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from index_builder.collection.records import Page, decode_page
+from index_builder.records import Page, decode_page
 from index_builder.rules import Blacklists
 
 _RUN = re.compile(r"(?<!\S)[a-z]{2,}(?: [a-z]{2,})+(?!\S)")

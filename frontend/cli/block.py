@@ -10,7 +10,7 @@ from frontend.cli.stored_addresses import StoredAddresses
 from frontend.cli.terminal import say
 from index_builder.collection import Collection
 from index_builder.collection.journal import RECORDS
-from index_builder.collection.records import read_pages
+from index_builder.records import read_pages
 from index_builder.rules import Blacklists
 from index_builder.rules.editing import add_entries, page_entry, rules_of
 from index_builder.rules.list_files import Kind

@@ -19,8 +19,8 @@ from frontend.cli.terminal import print_json, printable
 from index_builder.collection import Collection
 from index_builder.collection.journal import JOURNAL, RECORDS, Outcome, read_visits
 from index_builder.collection.manifest import checked
-from index_builder.collection.records import Page, read_pages
 from index_builder.errors import UsageError
+from index_builder.records import Page, read_pages
 from index_builder.rules import Blacklists
 
 COLUMNS = {

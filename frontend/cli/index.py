@@ -14,9 +14,9 @@ from frontend.cli.options import collection_options
 from frontend.cli.terminal import say
 from index_builder.collection import Collection
 from index_builder.collection.journal import RECORDS, aliases
-from index_builder.collection.records import read_pages
 from index_builder.collection.sources import Sources, gather, published_records
 from index_builder.errors import OrbwebError
+from index_builder.records import read_pages
 from index_builder.rules import Blacklists
 from index_builder.wording import counted, file_size
 from scrapy_project.cluster.connection import connect

@@ -13,8 +13,8 @@ from frontend.search.bitmaps import BATCH
 from index_builder.arrays import Array
 from index_builder.format.elias_fano import decode, seek, shape_of
 from index_builder.format.postings import Postings
-from index_builder.instructions import at_least, count_ones, lowest_one, prefetch
-from index_builder.kernels import inlined, kernel, query_kernel, wide
+from index_builder.jit.instructions import at_least, count_ones, lowest_one, prefetch
+from index_builder.jit.kernels import inlined, kernel, query_kernel, wide
 
 _DOCUMENT_MASK = (1 << 31) - 1
 _INDEX, _BUCKET = range(2)  # a cursor in a rare term's list

@@ -5,8 +5,8 @@ import numpy as np
 from index_builder.arrays import Array
 from index_builder.format.elias_fano import Lists, decode, shape_of
 from index_builder.format.postings import Postings
-from index_builder.instructions import count_ones, lowest_one
-from index_builder.kernels import kernel, query_kernel
+from index_builder.jit.instructions import count_ones, lowest_one
+from index_builder.jit.kernels import kernel, query_kernel
 
 BATCH = 512  # values decoded at a time
 

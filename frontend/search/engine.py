@@ -23,10 +23,10 @@ from frontend.search.settings import SearchSettings
 from frontend.search.suggestions import complete, correct
 from frontend.search.word_list import word_entries
 from index_builder.collection import Collection
-from index_builder.collection.records import Page
 from index_builder.collection.watcher import GenerationWatcher
 from index_builder.config import read_section
 from index_builder.errors import UsageError
+from index_builder.records import Page
 from index_builder.rules import Blacklists, BlacklistWatcher
 
 __all__ = ["SearchEngine", "SlowQuery"]

@@ -12,7 +12,7 @@ from index_builder.format.corpus import Corpus
 from index_builder.format.lines import LINE_KINDS
 from index_builder.format.stored_text import StoredText, rest_of, rest_size, takes_position, token_at
 from index_builder.format.vocabulary import are_parts
-from index_builder.kernels import kernel
+from index_builder.jit.kernels import kernel
 
 NAMES = (*scoring.SIGNALS, "pagerank", *GAINS)
 

@@ -20,8 +20,8 @@ from index_builder.format.stored_text import (
     token_at,
     words_in_line,
 )
-from index_builder.instructions import bit_length, count_ones, lowest_one, prefetch
-from index_builder.kernels import called, inlined, kernel
+from index_builder.jit.instructions import bit_length, count_ones, lowest_one, prefetch
+from index_builder.jit.kernels import called, inlined, kernel
 
 COLUMNS = 6
 # Its count among the document's words, its slots, its line's kind and place, and its own place.

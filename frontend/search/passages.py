@@ -31,8 +31,8 @@ from index_builder.format.stored_text import (
     words_in_line,
 )
 from index_builder.format.strings import texts_in
-from index_builder.instructions import prefetch
-from index_builder.kernels import inlined, kernel, query_kernel, wide
+from index_builder.jit.instructions import prefetch
+from index_builder.jit.kernels import inlined, kernel, query_kernel, wide
 from index_builder.text.chunks import CLASSES
 
 PIECES = 4  # for each document: its title, its description, the section's heading and the snippet

@@ -26,8 +26,8 @@ from index_builder.format.stored_text import (
     takes_position,
     token_at,
 )
-from index_builder.instructions import lowest_one, prefetch
-from index_builder.kernels import inlined, kernel, wide
+from index_builder.jit.instructions import lowest_one, prefetch
+from index_builder.jit.kernels import inlined, kernel, wide
 
 _BATCH = 2048  # blocks
 _LISTED_AT_ONCE = 16

@@ -11,8 +11,8 @@ from index_builder.format.hashing import first_bytes
 from index_builder.format.lines import BODY, BOILERPLATE, LINE_KINDS, MAIN_HEADING
 from index_builder.format.stored_text import StoredText, rest_of, rest_size, takes_position, token_at
 from index_builder.format.strings import Strings
-from index_builder.instructions import count_ones, load_word, store_word
-from index_builder.kernels import called, inlined, wide
+from index_builder.jit.instructions import count_ones, load_word, store_word
+from index_builder.jit.kernels import called, inlined, wide
 from index_builder.text.chunks import LETTER, SPACE, character_at
 
 LINE_SIZE = 1000  # the most characters of a line or a snippet, whatever its words are

@@ -16,9 +16,9 @@ from frontend.search.results import Facets, Overview, PageFacts, PageSummary, St
 from frontend.search.scope import View
 from index_builder.arrays import Array
 from index_builder.collection.journal import RECORDS
-from index_builder.collection.records import Page, decode_page
 from index_builder.errors import OrbwebError
 from index_builder.format.catalog import Labels, record_checksum
+from index_builder.records import Page, decode_page
 from index_builder.text.analysis import analyze
 from index_builder.text.chunks import chunks_of
 from index_builder.text.folding import fold

@@ -21,8 +21,8 @@ from index_builder.format.corpus import Corpus
 from index_builder.format.lines import BOILERPLATE, MAIN_HEADING, TITLE
 from index_builder.format.names import Names
 from index_builder.format.stored_text import StoredText
-from index_builder.instructions import lowest_one, prefetch
-from index_builder.kernels import inlined, query_kernel, wide
+from index_builder.jit.instructions import lowest_one, prefetch
+from index_builder.jit.kernels import inlined, query_kernel, wide
 
 RESCORED = 20
 GAINS = ("closeness", "whole heading", "whole name", "exact words")

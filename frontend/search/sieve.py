@@ -7,8 +7,8 @@ import numpy as np
 from index_builder.arrays import Array
 from index_builder.format.corpus import Corpus
 from index_builder.format.stored_text import StoredText
-from index_builder.instructions import bytes_between
-from index_builder.kernels import inlined, kernel, query_kernel, wide
+from index_builder.jit.instructions import bytes_between
+from index_builder.jit.kernels import inlined, kernel, query_kernel, wide
 
 _KEY, _VALUE = range(2)
 _AT_ONCE = 3  # ranges; the spellings of a word usually lie in one of each length of code

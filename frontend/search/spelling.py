@@ -11,7 +11,7 @@ from rapidfuzz.distance import OSA
 from frontend.search.meanings import highest
 from index_builder.arrays import Array
 from index_builder.format.corpus import Corpus
-from index_builder.kernels import kernel
+from index_builder.jit.kernels import kernel
 
 _MOST_CANDIDATES = 10_000
 _COMMONER = 20

@@ -14,7 +14,7 @@ from index_builder.format.corpus import Corpus
 from index_builder.format.groups import Groups
 from index_builder.format.stored_text import StoredText, rest_of, rest_size, token_at
 from index_builder.format.vocabulary import word_of_key
-from index_builder.kernels import kernel
+from index_builder.jit.kernels import kernel
 
 _USES_AT_ONCE = 1 << 24
 

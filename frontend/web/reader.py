@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from frontend.search.results import Span
 from frontend.web.markup import is_web_url, mark
-from index_builder.collection.records import Image, Link, Page
+from index_builder.records import Image, Link, Page
 
 PART_CHARACTERS = 40_000  # a book is shown in parts, so that neither the server nor the browser stalls
 LONGEST_PARAGRAPH = 5_000  # a part ends at a line's end, unless that is further off than this

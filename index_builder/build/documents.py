@@ -9,9 +9,9 @@ from xxhash import xxh3_64_intdigest
 from index_builder.arrays import Array
 from index_builder.build.encoding import Chunked, encode_documents
 from index_builder.build.interning import hash_lines
-from index_builder.collection.records import Page
 from index_builder.format.lines import BODY, BOILERPLATE, KIND_OF_LEVEL, OPENING_LINES
 from index_builder.format.strings import Strings
+from index_builder.records import Page
 from index_builder.rules import WordRules
 from index_builder.text.analysis import file_name, in_pieces
 

@@ -7,8 +7,8 @@ import numpy as np
 from index_builder.arrays import Array
 from index_builder.build.interning import Interner, Table, intern
 from index_builder.format.strings import Strings
-from index_builder.instructions import PADDING
-from index_builder.kernels import kernel
+from index_builder.jit.instructions import PADDING
+from index_builder.jit.kernels import kernel
 from index_builder.text.chunks import CLASSES, cut
 
 

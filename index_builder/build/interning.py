@@ -7,8 +7,8 @@ import numpy as np
 from index_builder.arrays import Array
 from index_builder.format.hashing import first_bytes, hash_of, is_equal, mix
 from index_builder.format.strings import Strings
-from index_builder.instructions import PADDING, bytes_between, lowest_one, prefetch, store_word
-from index_builder.kernels import inlined, kernel, wide
+from index_builder.jit.instructions import PADDING, bytes_between, lowest_one, prefetch, store_word
+from index_builder.jit.kernels import inlined, kernel, wide
 
 # A string of up to 15 bytes is its own key, so most look-ups touch nothing but their slot.
 _HEAD, _TAIL, _ENTRY = range(3)

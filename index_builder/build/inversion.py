@@ -9,7 +9,7 @@ from index_builder.build.mentions import LinkTexts
 from index_builder.build.stretches import FOUND_COLUMN, FOUND_PART, FOUND_TERM, Stretch, list_terms
 from index_builder.format.lines import LINE_KINDS, URL
 from index_builder.format.postings import Postings, add_postings
-from index_builder.kernels import inlined, kernel
+from index_builder.jit.kernels import inlined, kernel
 from index_builder.scoring import LINKS, PART_SHARE, TALLY_COLUMNS, length_factors, signal_points
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from index_builder.arrays import Array
-from index_builder.kernels import kernel
+from index_builder.jit.kernels import kernel
 
 DAMPING = 0.85
 _TOLERANCE = 1e-8  # on the sum of all changes in one round

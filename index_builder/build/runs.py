@@ -13,9 +13,9 @@ import numpy as np
 from index_builder.arrays import Array
 from index_builder.build.documents import Documents, ImageDocuments, PageDocuments
 from index_builder.build.encoding import Encoded, Listed, Lister, encode_strings
-from index_builder.collection.records import Page, encode_page, parse_line, read_lines
 from index_builder.format.catalog import record_checksum
 from index_builder.format.strings import Strings
+from index_builder.records import Page, encode_page, parse_line, read_lines
 from index_builder.rules import Blacklists, url_key
 from index_builder.text.languages import language_number, page_language
 

@@ -11,8 +11,8 @@ from index_builder.build.stretches import CODE, MORE, WIDTH, Stretch, further_co
 from index_builder.format.container import ContainerWriter
 from index_builder.format.stored_text import StoredText, put_token, write_text
 from index_builder.format.token_code import TokenCode
-from index_builder.instructions import PADDING
-from index_builder.kernels import kernel
+from index_builder.jit.instructions import PADDING
+from index_builder.jit.kernels import kernel
 
 
 class TextStore:

@@ -9,7 +9,7 @@ from index_builder.build.lexicon import BREAK, Lexicon
 from index_builder.build.tokens import Tokens
 from index_builder.format.groups import Groups
 from index_builder.format.vocabulary import are_parts
-from index_builder.kernels import inlined, kernel, wide
+from index_builder.jit.kernels import inlined, kernel, wide
 from index_builder.scoring import column_of
 
 # A row for each chunk. Most have one token and at most one word, and then need nothing but their row.

@@ -13,7 +13,7 @@ from index_builder.format.lines import LINE_KINDS
 from index_builder.format.strings import Strings
 from index_builder.format.token_code import TokenCode, plan_code
 from index_builder.format.vocabulary import are_parts
-from index_builder.instructions import PADDING
+from index_builder.jit.instructions import PADDING
 
 
 class Tokens(NamedTuple):

@@ -10,8 +10,8 @@ import msgspec
 from index_builder.collection.generations import Generations
 from index_builder.collection.journal import JOURNAL, RECORDS, whole_turns
 from index_builder.collection.manifest import checked
-from index_builder.collection.records import parse_line, read_lines
 from index_builder.errors import DamagedIndexError, OrbwebError
+from index_builder.records import parse_line, read_lines
 
 OPTIONS = "options.json"  # the crawler writes it
 

@@ -7,7 +7,7 @@ import msgspec
 
 from index_builder.collection.journal import JOURNAL, RECORDS, Outcome, Reason, Visit, read_visits
 from index_builder.collection.manifest import checked
-from index_builder.collection.records import read_pages
+from index_builder.records import read_pages
 from index_builder.rules import UrlRules
 
 

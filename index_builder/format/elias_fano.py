@@ -15,8 +15,8 @@ import numpy as np
 
 from index_builder.arrays import Array, narrowed
 from index_builder.format.container import Container, ContainerWriter
-from index_builder.instructions import PADDING, bit_length, count_ones, load_word, lowest_one, store_word
-from index_builder.kernels import inlined, kernel, wide
+from index_builder.jit.instructions import PADDING, bit_length, count_ones, load_word, lowest_one, store_word
+from index_builder.jit.kernels import inlined, kernel, wide
 
 PASS_BYTES = 256 << 20  # the most that one pass of a build holds in memory
 

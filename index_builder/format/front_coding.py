@@ -3,8 +3,8 @@
 import numpy as np
 
 from index_builder.arrays import Array
-from index_builder.instructions import PADDING
-from index_builder.kernels import kernel
+from index_builder.jit.instructions import PADDING
+from index_builder.jit.kernels import kernel
 
 TEXT_END = 0xFF  # no UTF-8 text has it
 _MOST_SHARED = 255

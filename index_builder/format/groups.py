@@ -6,7 +6,7 @@ import numpy as np
 
 from index_builder.arrays import Array, offsets_of
 from index_builder.format.container import Container, ContainerWriter
-from index_builder.kernels import kernel
+from index_builder.jit.kernels import kernel
 
 
 class Groups(NamedTuple):

@@ -4,8 +4,8 @@ import numpy as np
 
 from index_builder.arrays import Array
 from index_builder.format.strings import Strings
-from index_builder.instructions import load_word
-from index_builder.kernels import inlined, kernel, wide
+from index_builder.jit.instructions import load_word
+from index_builder.jit.kernels import inlined, kernel, wide
 
 _MULTIPLIER = 0x2545F4914F6CDD1D
 

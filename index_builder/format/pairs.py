@@ -15,7 +15,7 @@ from index_builder.format.elias_fano import PASS_BYTES, Lists, append
 from index_builder.format.groups import Groups
 from index_builder.format.stored_text import StoredText, rest_size, takes_position, token_at
 from index_builder.format.strings import Strings
-from index_builder.kernels import kernel, wide
+from index_builder.jit.kernels import kernel, wide
 
 _FEWEST_TOKENS = 1 << 25
 MARKS = 256  # a pair's number is its first mark times this, plus its second

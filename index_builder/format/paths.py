@@ -8,7 +8,7 @@ from index_builder.arrays import Array
 from index_builder.format.container import Container, ContainerWriter
 from index_builder.format.front_coding import TEXT_END
 from index_builder.format.strings import Strings, copy_bytes, texts_in
-from index_builder.kernels import query_kernel
+from index_builder.jit.kernels import query_kernel
 
 _BYTES_AT_ONCE = 1 << 18
 

@@ -12,8 +12,8 @@ import numpy as np
 from index_builder.arrays import Array, batches_of, narrowed, offsets_of
 from index_builder.format.container import Container, ContainerWriter
 from index_builder.format.elias_fano import PASS_BYTES, PEN_COLUMNS, Lists, append
-from index_builder.instructions import prefetch
-from index_builder.kernels import inlined, wide
+from index_builder.jit.instructions import prefetch
+from index_builder.jit.kernels import inlined, wide
 
 _COMMON_SHARE = 16  # a term is common if it is in more than one document in this many
 

@@ -18,8 +18,15 @@ from index_builder.arrays import Array, offsets_of
 from index_builder.format.container import Container, ContainerWriter
 from index_builder.format.lines import LINE_KINDS, OPENING_LINES
 from index_builder.format.token_code import TokenCode
-from index_builder.instructions import bytes_between, count_ones, load_word, lowest_one, prefetch, store_word
-from index_builder.kernels import inlined, kernel, wide
+from index_builder.jit.instructions import (
+    bytes_between,
+    count_ones,
+    load_word,
+    lowest_one,
+    prefetch,
+    store_word,
+)
+from index_builder.jit.kernels import inlined, kernel, wide
 
 BLOCK = 64
 _STRIDE_BITS = 8

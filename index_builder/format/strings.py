@@ -9,8 +9,8 @@ import numpy as np
 from index_builder.arrays import Array, joined, narrowed, offsets_of
 from index_builder.format.container import Container, ContainerWriter, is_small
 from index_builder.format.front_coding import TEXT_END, restored, shortened
-from index_builder.instructions import PADDING, load_word, reverse_bytes, store_word
-from index_builder.kernels import inlined, kernel
+from index_builder.jit.instructions import PADDING, load_word, reverse_bytes, store_word
+from index_builder.jit.kernels import inlined, kernel
 
 _TEXT_END = bytes([TEXT_END])
 _BATCH = 1 << 16

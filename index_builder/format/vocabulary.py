@@ -15,8 +15,8 @@ from index_builder.format.container import Container, ContainerWriter
 from index_builder.format.groups import Groups
 from index_builder.format.hashing import find, hash_table
 from index_builder.format.strings import Strings
-from index_builder.instructions import PADDING
-from index_builder.kernels import query_kernel, wide
+from index_builder.jit.instructions import PADDING
+from index_builder.jit.kernels import query_kernel, wide
 from index_builder.text.languages import stems_of
 
 PART = "\1"

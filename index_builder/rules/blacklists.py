@@ -5,7 +5,7 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from index_builder.collection.records import Heading, Image, Link, Page
+from index_builder.records import Heading, Image, Link, Page
 from index_builder.rules.list_files import find_lists
 from index_builder.rules.rule_list import RuleList, load_list, version_of
 from index_builder.rules.urls import UrlRules

@@ -12,9 +12,9 @@ from urllib.parse import unquote
 import numpy as np
 
 from index_builder.arrays import Array, offsets_of
-from index_builder.collection.records import Image
-from index_builder.instructions import PADDING
-from index_builder.kernels import inlined, kernel
+from index_builder.jit.instructions import PADDING
+from index_builder.jit.kernels import inlined, kernel
+from index_builder.records import Image
 from index_builder.text.chunks import (
     CLASSES,
     HASH,

@@ -10,8 +10,8 @@ import unicodedata
 import numpy as np
 
 from index_builder.arrays import Array
-from index_builder.instructions import PADDING, bytes_between, lowest_one
-from index_builder.kernels import inlined, kernel, wide
+from index_builder.jit.instructions import PADDING, bytes_between, lowest_one
+from index_builder.jit.kernels import inlined, kernel, wide
 from index_builder.text.folding import APOSTROPHES, INVISIBLE
 
 OTHER, JOINER, BREAK, UNSPACED, MARK, LETTER = range(6)

@@ -1,6 +1,6 @@
 """A page's keywords: its stems that are neither noise nor blocked."""
 
-from index_builder.collection.records import Page
+from index_builder.records import Page
 from index_builder.rules import Blacklists
 from index_builder.text.analysis import words_of
 from index_builder.text.folding import fold

@@ -2,8 +2,8 @@
 
 import msgspec
 
-from index_builder.collection.records import Page
 from index_builder.errors import OrbwebError
+from index_builder.records import Page
 
 
 class UnreadableError(OrbwebError):

@@ -5,7 +5,7 @@ import re
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
-from index_builder.collection.records import Page
+from index_builder.records import Page
 from scrapy_project.extraction.extracted import Extracted
 from scrapy_project.extraction.layout import Elements, Layout
 from scrapy_project.extraction.nesting import refuse_deep_nesting

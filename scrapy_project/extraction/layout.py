@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 from selectolax.lexbor import LexborNode
 
-from index_builder.collection.records import Anchor, Heading
+from index_builder.records import Anchor, Heading
 from scrapy_project.extraction.compiled import sheet as rows
 from scrapy_project.extraction.compiled.boilerplate import CONTAINER, LINE, NOSCRIPT, strike_boilerplate
 from scrapy_project.extraction.compiled.sheet import Sheet, blank_sheet

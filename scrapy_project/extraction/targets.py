@@ -1,6 +1,6 @@
 """What a page points to: its links and its images."""
 
-from index_builder.collection.records import Image, Link
+from index_builder.records import Image, Link
 from scrapy_project.extraction.layout import Attributes, Layout
 from scrapy_project.extraction.urls import Base
 

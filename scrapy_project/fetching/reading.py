@@ -9,7 +9,7 @@ import msgspec
 from xxhash import xxh3_64_intdigest
 
 from index_builder.collection.journal import LeftOut, Reason, Traits
-from index_builder.collection.records import Link, Page, encode_page
+from index_builder.records import Link, Page, encode_page
 from index_builder.rules import Blacklists
 from scrapy_project.extraction import UnreadableError, extract
 from scrapy_project.fetching.jobs import Reading

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from index_builder.collection.journal import JOURNAL, RECORDS, Outcome, Traits, Visit, checksum, decode_visit
-from index_builder.collection.records import Link, decode_page
+from index_builder.records import Link, decode_page
 from index_builder.rules import Blacklists
 from scrapy_project.fetching.jobs import Reading
 from scrapy_project.fetching.reading import describe, sort_links

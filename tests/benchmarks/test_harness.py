@@ -9,7 +9,7 @@ from benchmarks.harness.measure import run_command
 from benchmarks.harness.queries import Queries
 from benchmarks.peers import tantivy_index
 from frontend import SearchEngine
-from index_builder.collection.records import encode_page
+from index_builder.records import encode_page
 from scrapy_project.extraction import extract
 
 PROSE = " ".join(

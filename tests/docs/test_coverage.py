@@ -8,7 +8,7 @@ import pytest
 from frontend.cli import COMMANDS, main
 from frontend.cli.export import COLUMNS
 from frontend.web.app import ROUTES
-from index_builder.collection.records import Page
+from index_builder.records import Page
 from tests.docs.reading import DOCS, PROJECT, code_spans, name_of, prose, table_under
 
 # Where each command's own options are described; the rest are in commands.md.

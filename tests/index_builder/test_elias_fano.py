@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from index_builder.format.elias_fano import Lists, append, decode, seek, shape_of
-from index_builder.instructions import PADDING
-from index_builder.kernels import kernel
+from index_builder.jit.instructions import PADDING
+from index_builder.jit.kernels import kernel
 
 
 @kernel

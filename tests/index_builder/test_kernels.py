@@ -4,7 +4,7 @@ import sys
 
 import numpy as np
 
-from index_builder.kernels import query_kernel
+from index_builder.jit.kernels import query_kernel
 
 
 def test_kernels_run_where_no_cache_can_be_written(tmp_path):

@@ -5,7 +5,7 @@ from index_builder.format import token_code
 from index_builder.format.container import FILE_NAME, Container, ContainerWriter
 from index_builder.format.lines import LINE_KINDS, OPENING_LINES
 from index_builder.format.stored_text import StoredText, rest_of, takes_position, token_at, write_text
-from index_builder.kernels import kernel
+from index_builder.jit.kernels import kernel
 
 
 @kernel

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from index_builder.build.interning import Interner
-from index_builder.collection.records import Image, Page
 from index_builder.format.strings import Strings
+from index_builder.records import Image, Page
 from index_builder.rules import Blacklists
 from index_builder.text.analysis import analyze, image_words, words_of
 from index_builder.text.chunks import LETTER, chunks_of, class_of

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from index_builder.collection.journal import read_visits
-from index_builder.collection.records import read_pages
+from index_builder.records import read_pages
 from scrapy_project.launch import project_process, run_crawl
 
 ORBWEB = [sys.executable, "-m", "frontend.cli"]

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from index_builder.collection.journal import Reason, aliases, trace
-from index_builder.collection.records import Link
 from index_builder.errors import OrbwebError
+from index_builder.records import Link
 from scrapy_project.options import Plan
 from scrapy_project.turns.scope import Scope
 from scrapy_project.urls import tidy, tidy_links

@@ -3,7 +3,7 @@
 import numpy as np
 
 from index_builder.arrays import Array
-from index_builder.kernels import inlined, wide
+from index_builder.jit.kernels import inlined, wide
 from scrapy_project.extraction.compiled.characters import ascii_of, holds
 from scrapy_project.extraction.compiled.lexbor import first_attribute, name_of, next_attribute, value_of
 

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from index_builder.arrays import Array
-from index_builder.kernels import called, kernel, spliced, wide
+from index_builder.jit.kernels import called, kernel, spliced, wide
 from scrapy_project.extraction.compiled.characters import count_characters
 from scrapy_project.extraction.compiled.sheet import HEADINGS, LINES, LINK_LINES, Sheet, fields
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from index_builder.arrays import Array
-from index_builder.kernels import inlined, wide
+from index_builder.jit.kernels import inlined, wide
 
 END, SPACE, NEWLINE = b"\0 \n"
 BLANK, LETTER, SIGN = 1, 2, 3  # a sign is what a permalink shows

@@ -1,6 +1,6 @@
 """Headings, and the fragments that lead to them."""
 
-from index_builder.kernels import spliced
+from index_builder.jit.kernels import spliced
 from scrapy_project.extraction.compiled import tags
 from scrapy_project.extraction.compiled.attributes import ID
 from scrapy_project.extraction.compiled.characters import NEWLINE, SPACE, count_characters

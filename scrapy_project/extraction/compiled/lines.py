@@ -1,6 +1,6 @@
 """Where lines start and end."""
 
-from index_builder.kernels import inlined, wide
+from index_builder.jit.kernels import inlined, wide
 from scrapy_project.extraction.compiled.characters import NEWLINE, count_characters
 from scrapy_project.extraction.compiled.sheet import LINES, LINK_LINES, Sheet, end_words, put_number
 

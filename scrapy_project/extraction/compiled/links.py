@@ -1,7 +1,7 @@
 """Links, their text, and the permalinks that are left out."""
 
 from index_builder.arrays import Array
-from index_builder.kernels import inlined, spliced, wide
+from index_builder.jit.kernels import inlined, spliced, wide
 from scrapy_project.extraction.compiled import tags
 from scrapy_project.extraction.compiled.attributes import ALT, HREF, REL, SRC, TITLE
 from scrapy_project.extraction.compiled.characters import END, ascii_of, count_worded, holds

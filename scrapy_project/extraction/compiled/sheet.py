@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from index_builder.arrays import Array
-from index_builder.kernels import called, inlined
+from index_builder.jit.kernels import called, inlined
 from scrapy_project.extraction.compiled.attributes import READ
 from scrapy_project.extraction.compiled.characters import BLANK, END, NEWLINE, SPACE, classify
 from scrapy_project.extraction.compiled.lexbor import value_of

@@ -1,7 +1,7 @@
 """The walk itself: what happens where an element starts, and where it ends."""
 
 from index_builder.arrays import Array
-from index_builder.kernels import inlined, kernel, spliced
+from index_builder.jit.kernels import inlined, kernel, spliced
 from scrapy_project.extraction.compiled import lexbor, tags
 from scrapy_project.extraction.compiled.attributes import (
     ALT,

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import unquote, urlsplit
 
-from index_builder.collection.records import Anchor, Heading, Page
+from index_builder.records import Anchor, Heading, Page
 
 _CONTROL_CHARACTERS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\ufffe\uffff]")  # colour codes too
 # What programs write when the author has given no title.

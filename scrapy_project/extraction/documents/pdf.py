@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pypdfium2
 
-from index_builder.collection.records import Anchor
+from index_builder.records import Anchor
 from scrapy_project.extraction.documents.draft import Draft, tidy
 from scrapy_project.extraction.documents.paragraphs import unwrap
 

@@ -1,6 +1,6 @@
 """Random pages, and random queries over the whole grammar."""
 
-from index_builder.collection.records import Anchor, Heading, Image, Link, Page
+from index_builder.records import Anchor, Heading, Image, Link, Page
 
 # Commonest first. Inflections, compounds, accents and three scripts, so that every path is taken.
 WORDS = """the cat cats dog of run running red fish bird Katze Katzen modèle modele HashMap map hash e-mail mail

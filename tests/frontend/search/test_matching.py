@@ -3,8 +3,8 @@ import random
 import pytest
 
 from frontend import SearchEngine
-from index_builder.collection.records import Page
 from index_builder.format import pairs
+from index_builder.records import Page
 from tests.frontend.search.generating import random_pages, random_query
 from tests.frontend.search.plain_matching import Document
 

@@ -5,8 +5,8 @@ import pytest
 from frontend import SearchEngine
 from frontend.search.parsing import parse
 from frontend.search.ranking import POINT
-from index_builder.collection.records import Heading, Image, Link, Page
 from index_builder.format.index import Index
+from index_builder.records import Heading, Image, Link, Page
 from tests.frontend.search.generating import random_pages, random_query, words
 from tests.frontend.search.plain_scoring import PlainRanker
 

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from frontend import SearchEngine
-from index_builder.collection.records import Anchor, Heading, Page
+from index_builder.records import Anchor, Heading, Page
 from tests.frontend.search.generating import random_pages, random_query
 
 FILLER = "Nothing much happens in this sentence at all. " * 40

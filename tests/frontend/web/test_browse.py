@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from frontend.web.markup import mark
 from frontend.web.reader import PART_CHARACTERS, lay_out
-from index_builder.collection.records import Anchor, Image, Link, Page
+from index_builder.records import Anchor, Image, Link, Page
 from tests.frontend.web.serving import attributes, parse, texts
 
 

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from index_builder.collection.records import Heading, Image, Link, Page
+from index_builder.records import Heading, Image, Link, Page
 from tests.spellings import respell_word
 
 

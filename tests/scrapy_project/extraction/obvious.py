@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from index_builder.collection.records import Anchor, Heading
+from index_builder.records import Anchor, Heading
 from scrapy_project.extraction.compiled import boilerplate as purposes
 from scrapy_project.extraction.compiled import tags
 from scrapy_project.extraction.regions import purpose_of

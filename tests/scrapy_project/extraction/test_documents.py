@@ -9,7 +9,7 @@ import openpyxl
 import pptx
 import pytest
 
-from index_builder.collection.records import Anchor, Heading
+from index_builder.records import Anchor, Heading
 from scrapy_project.extraction import UnreadableError, extract
 
 

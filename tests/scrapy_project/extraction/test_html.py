@@ -2,7 +2,7 @@ import codecs
 
 import pytest
 
-from index_builder.collection.records import DEFINED_TERM, Anchor, Heading, Image, Link
+from index_builder.records import DEFINED_TERM, Anchor, Heading, Image, Link
 from scrapy_project.extraction import extract
 
 URL = "http://a.test/a/page.html"

@@ -96,10 +96,10 @@ def spliced(function: Function) -> Function:
 def _cache_folder(package: Path) -> str:
     """Empty if it cannot be written."""
     # Numba watches only a kernel's own file, though it copies in code and constants from others.
-    shared = Path(__file__).parent
+    shared = Path(__file__).parents[1]
     paths = {
         path
-        for folder in (package, shared, shared / "format", shared / "text")
+        for folder in (package, shared, shared / "jit", shared / "format", shared / "text")
         for path in folder.glob("*.py")
     }
     sources = [path.read_bytes() for path in sorted(paths)]
