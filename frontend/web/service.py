@@ -7,7 +7,7 @@ from typing import Any
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 
-from frontend.search.engine import SearchEngine, SlowQuery
+from frontend.search.engine import SearchEngine
 from frontend.search.results import Results
 from frontend.web.assets import Assets
 from frontend.web.settings import ServeSettings
@@ -33,9 +33,4 @@ class Service:
             return self._engine
 
     async def search(self, query: str, **options: Any) -> Results:
-        """Most queries cost less than a hop to a thread and back, so only the slow ones make it."""
-        engine = self._engine or await run_in_threadpool(self.engine)
-        try:
-            return engine.search(query, quick=True, **options)
-        except SlowQuery:
-            return await run_in_threadpool(engine.search, query, **options)
+        return await run_in_threadpool(lambda: self.engine().search(query, **options))

@@ -7,7 +7,6 @@ import msgspec
 import pytest
 
 from frontend import SearchEngine
-from frontend.search.engine import SlowQuery
 from frontend.web.app import ROUTES
 from frontend.web.settings import ServeSettings
 from tests.frontend.web.serving import serving, wait_for
@@ -131,13 +130,11 @@ def test_a_slow_query_stalls_no_other(output):
     started, released = threading.Event(), threading.Event()
 
     class Held(SearchEngine):
-        def search(self, query, *, quick=False, **options):
+        def search(self, query, **options):
             if query == "comet":
-                if quick:
-                    raise SlowQuery
                 started.set()
                 assert released.wait(20)
-            return super().search(query, quick=quick, **options)
+            return super().search(query, **options)
 
     with serving(output, lambda: Held.open(output)) as client, ThreadPoolExecutor() as pool:
         slow = pool.submit(search, client, q="comet")
