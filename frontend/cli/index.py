@@ -14,6 +14,7 @@ from frontend.cli.options import collection_options
 from frontend.cli.terminal import say
 from index_builder.collection import Collection
 from index_builder.collection.journal import RECORDS, aliases
+from index_builder.collection.manifest import is_private
 from index_builder.collection.sources import Sources, gather, published_records
 from index_builder.errors import OrbwebError
 from index_builder.records import read_pages
@@ -52,7 +53,12 @@ def index(
             sources = gather(collection, list(files), workspace, Path(scratch.name))
             summary = _build(sources, workspace, rules, cluster)
         collection.remember_blacklists(*paths)
-        published = collection.publish(workspace, pages=summary.pages, replaces=sources.replaces)
+        private = is_private(workspace) or (
+            collection.exists() and not sources.replaces and is_private(collection.current())
+        )
+        published = collection.publish(
+            workspace, pages=summary.pages, replaces=sources.replaces, private=private
+        )
     say(*_report(summary, sources, time.monotonic() - started))
     if notice := published.notice(collection.output):
         say(notice)
@@ -65,7 +71,7 @@ def upgrade(collection: Collection, blacklists: Path | None, ignore: Path | None
     rules = open_blacklists(collection, blacklists, ignore)
     with collection.lock(), collection.workspace() as workspace:
         summary = _build(Sources([published_records(collection, workspace)]), workspace, rules, None)
-        collection.publish(workspace, pages=summary.pages)
+        collection.publish(workspace, pages=summary.pages, private=is_private(collection.current()))
 
 
 def _build(sources: Sources, workspace: Path, rules: Blacklists, cluster: str | None) -> "BuildSummary":

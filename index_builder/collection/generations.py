@@ -14,6 +14,7 @@ from index_builder.collection.journal import RECORDS
 from index_builder.collection.manifest import (
     INDEX,
     MANIFEST,
+    SIGNED_IN,
     Manifest,
     find_damage,
     read_manifest,
@@ -148,8 +149,11 @@ class Generations:
         finally:
             shutil.rmtree(folder, ignore_errors=True)
 
-    def publish(self, draft: Path, *, pages: int, replaces: bool = False) -> Published:
-        """Make the draft current. With `replaces` it starts a new collection, and the old one is kept."""
+    def publish(self, draft: Path, *, pages: int, replaces: bool = False, private: bool = False) -> Published:
+        """Make the draft current. With `replaces` it starts a new collection, and the old one is kept.
+
+        `private` says that it holds pages that were crawled with credentials.
+        """
         before = self._current.resolve() if self._current.is_dir() else None
         number = max((int(path.name) for path in self.generations()), default=0) + 1
         series = number if replaces or not before else _series_of(before) or number
@@ -157,12 +161,19 @@ class Generations:
         generation = self._folder.resolve() / str(number)
         try:
             (draft / MANIFEST).unlink(missing_ok=True)
+            if private:
+                (draft / SIGNED_IN).touch()
             paths = sorted(draft.rglob("*"))
             for path in paths:
                 durable.sync(path)
             files = {path.relative_to(draft).as_posix(): sum_file(path) for path in paths if path.is_file()}
             manifest = Manifest(
-                published=time.time(), series=series, previous=previous, pages=pages, files=files
+                published=time.time(),
+                series=series,
+                previous=previous,
+                pages=pages,
+                files=files,
+                private=private,
             )
             durable.write(draft / MANIFEST, seal(manifest))
             self._announce(generation)

@@ -2,16 +2,20 @@
 
 import shlex
 import sys
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import xxhash
 
-from index_builder.collection.journal import RECORDS
+from index_builder.collection.journal import JOURNAL, RECORDS
 from index_builder.errors import DamagedIndexError, OrbwebError
 
 MANIFEST = "manifest.json"
 INDEX = "index"
+OPTIONS = "options.json"  # the crawler writes it
+SIGNED_IN = "signed-in"  # an empty file that marks a private generation even if its manifest is damaged
 FORMAT_VERSION = 1  # of the records, the journal and this file; the index has its own
 
 
@@ -27,6 +31,16 @@ class Manifest(msgspec.Struct, kw_only=True):
     previous: int | None
     pages: int
     files: dict[str, FileSum]
+    private: bool | None = None  # None in a generation from Orbweb 0.1
+
+
+class CrawlOptions(msgspec.Struct):
+    """The fields of `options.json` that matter outside the crawler."""
+
+    plan: dict[str, Any] = {}
+    access: dict[str, Any] = {}
+    refreshes: bool = False  # it refreshes or extends the collection that was current when it began
+    signed_in: bool = False
 
 
 class _Sealed(msgspec.Struct):
@@ -76,6 +90,32 @@ def read_manifest(generation: Path) -> Manifest:
             f"{generation} was written by a newer Orbweb (records format {version}). Upgrade Orbweb."
         )
     return msgspec.json.decode(content, type=Manifest)
+
+
+def read_options(folder: Path) -> CrawlOptions | None:
+    """None if the file is missing or damaged."""
+    try:
+        return msgspec.json.decode(checked(folder, OPTIONS).read_bytes(), type=CrawlOptions)
+    except (OSError, ValueError, DamagedIndexError):
+        return None
+
+
+def is_private(generation: Path) -> bool:
+    """Whether a generation or a draft holds pages that were crawled with credentials."""
+    if (generation / SIGNED_IN).exists():
+        return True
+    with suppress(DamagedIndexError):
+        if (private := read_manifest(generation).private) is not None:
+            return private
+    journal = generation / JOURNAL
+    if not (options := read_options(generation)):
+        return journal.is_file()  # a crawl whose options are lost may have been signed in
+    if options.signed_in or options.access.get("credentials"):
+        return True
+    # Orbweb 0.1 did not record credentials from the environment, but only signed-in crawls skipped such links.
+    with suppress(FileNotFoundError), journal.open("rb") as lines:
+        return any(b'","sign_out"' in line for line in lines)
+    return False
 
 
 def find_damage(generation: Path) -> list[str]:

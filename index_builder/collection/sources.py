@@ -9,11 +9,11 @@ import msgspec
 
 from index_builder.collection.generations import Generations
 from index_builder.collection.journal import JOURNAL, RECORDS, whole_turns
-from index_builder.collection.manifest import checked
+from index_builder.collection.manifest import OPTIONS, checked
 from index_builder.errors import DamagedIndexError, OrbwebError
 from index_builder.records import parse_line, read_lines
 
-OPTIONS = "options.json"  # the crawler writes it
+__all__ = ["OPTIONS", "Sources", "gather", "published_records"]
 
 
 class Sources(NamedTuple):
