@@ -20,6 +20,7 @@ class Link(msgspec.Struct, omit_defaults=True, gc=False):
     text: str = ""
     line: Line = 0
     nofollow: bool = False
+    acts: bool = False  # the markup says that following it changes something, as `data-method="delete"` does
 
 
 class Image(msgspec.Struct, gc=False):

@@ -8,8 +8,8 @@ from scrapy_project.extraction.extracted import Extracted, UnreadableError
 from scrapy_project.extraction.filetypes import filetype_of
 
 
-def extract(url: str, body: bytes, content_type: str) -> Extracted:
-    """Read a response. `content_type` is its whole Content-Type header, or empty."""
+def extract(url: str, body: bytes, content_type: str, agent: str = "Orbweb") -> Extracted:
+    """Read a response. `content_type` is its whole Content-Type header, or empty. `agent` is the User-Agent."""
     filetype = "pdf" if body.startswith(b"%PDF-") else filetype_of(url, content_type)
     if filetype is None:
         raise UnreadableError(f"Files of type {content_type or 'unknown'} cannot be read.")
@@ -17,7 +17,7 @@ def extract(url: str, body: bytes, content_type: str) -> Extracted:
     if filetype == "html":
         from scrapy_project.extraction.html import read_html
 
-        return read_html(url, body, content_type)
+        return read_html(url, body, content_type, agent)
     read: Callable[[bytes, str], Draft] = import_module(f"{__package__}.documents.{filetype}").read
     try:
         return Extracted(read(body, content_type).page(url, filetype))

@@ -13,10 +13,8 @@ from scrapy_project.extraction.targets import find_images, find_links
 from scrapy_project.extraction.urls import Base, resolve
 
 _ROBOT_NAMES = ("robots", "orbweb")
-_META_NAMES = {
-    *_ROBOT_NAMES,
-    *("canonical", "content-language", "description", "og:description", "og:title", "refresh"),
-}
+_PRODUCT_TOKEN = re.compile(r"(?:^|compatible; ?)(?!mozilla/)([\w-]+)")
+_META_NAMES = {"canonical", "content-language", "description", "og:description", "og:title", "refresh"}
 _DIRECTIVE = re.compile(r"[\w-]+(?: ?: ?[\w-]+)?")  # "max-image-preview: none" is one
 _REFRESH = re.compile(r"""(\d{0,9})[\d.]* ?[;, ] ?(?:url ?= ?)?(?:"([^"]*)|'([^']*)|(.*))""", re.I)
 _REDIRECT_SECONDS = 30  # a later refresh is a session's time-out, or a slide show
@@ -24,7 +22,7 @@ _EMPTY_PAGE_CHARACTERS = 50
 _SIGN_IN_PAGE_CHARACTERS = 1000
 
 
-def read_html(url: str, body: bytes, content_type: str) -> Extracted:
+def read_html(url: str, body: bytes, content_type: str, agent: str) -> Extracted:
     encoding, html = html_to_unicode(content_type, body, url=url)
     refuse_deep_nesting(html)
     tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
@@ -32,7 +30,7 @@ def read_html(url: str, body: bytes, content_type: str) -> Extracted:
     layout = Layout(tree.root, len(tree.raw_html))
     elements = layout.textless
     base = Base(_base_url(url, elements["base"]), encoding)
-    meta = _meta_contents(elements["meta"] + elements["link"])
+    meta = _meta_contents(elements["meta"] + elements["link"], agent)
     page = Page(
         url=url,
         title=layout.title or meta.get("og:title") or _top_heading(layout),
@@ -78,17 +76,17 @@ def _top_heading(layout: Layout) -> str:
     return min(layout.headings, key=lambda heading: heading.level).text if layout.headings else ""
 
 
-def _meta_contents(elements: Elements) -> dict[str, str]:
+def _meta_contents(elements: Elements, agent: str) -> dict[str, str]:
+    robot_names = {*_ROBOT_NAMES, *_PRODUCT_TOKEN.findall(agent.strip().lower())}
     meta: dict[str, str] = {}
     robots = []
     for attributes, _ in elements:
         get = attributes.get
         name = (get("name") or get("rel") or get("property") or get("http-equiv") or "").strip().lower()
-        if name in _META_NAMES and (content := " ".join((get("content") or get("href") or "").split())):
-            if name in _ROBOT_NAMES:
-                robots.append(content)
-            else:
-                meta.setdefault(name, content)
+        if name in robot_names:
+            robots.append(" ".join(get("content", "").split()))
+        elif name in _META_NAMES and (content := " ".join((get("content") or get("href") or "").split())):
+            meta.setdefault(name, content)
     return meta | {"robots": ",".join(robots)}
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
@@ -41,6 +42,10 @@ class Layout:
         """Each one's href, text, line and nofollow."""
         strings, numbers = self._strings(rows.LINKS), self._numbers(rows.LINKS)
         return strings[::2], strings[1::2], numbers[::2], numbers[1::2]
+
+    def link_attributes(self) -> Iterator[tuple[int, str]]:
+        """For each link that has unusual attributes: its number, and a line of `name=value` for each."""
+        return zip(self._numbers(rows.LINK_ATTRIBUTES), self._strings(rows.LINK_ATTRIBUTES), strict=True)
 
     def languages(self) -> list[tuple[int, str]]:
         """How many lines a container declares to be in which."""

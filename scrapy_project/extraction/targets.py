@@ -1,22 +1,37 @@
 """What a page points to: its links and its images."""
 
+import re
+
 from index_builder.records import Image, Link
 from scrapy_project.extraction.layout import Attributes, Layout
 from scrapy_project.extraction.urls import Base
 
 # A lazily loaded image has a placeholder for its `src`, so that comes after the others.
 _SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "src", "data-srcset", "srcset")
+_NOFOLLOW, _ACTING = 1, 2
+# Attributes with which Rails, Turbo, Yii, Laravel, htmx, Unpoly and ASP.NET make a link send more than a GET.
+_ACTS = re.compile(
+    r"""^(?:data-)?(?:
+        (?:(?:turbo|ujs|ajax|http|request|up)-)?method=(?!\ ?(?:get|head)?$)
+        | (?:(?:turbo|ajax|request|hx|up)-|wire:)?confirm(?:[.-][\w.-]+)?=(?!false$)
+        | (?:hx-(?:post|put|patch|delete)|request|csrf)=
+        | (?:onclick|(?:@|x-on:|v-on:|hx-on:)click[\w.]*)=.*(?:confirm|submit|submitform|postback)\ ?\(
+    )""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
 
 
 def find_links(layout: Layout, base: Base, own_url: str) -> list[Link]:
     """In document order, without links to the page itself and without exact repeats."""
-    hrefs, texts, lines, nofollows = layout.links()
+    hrefs, texts, lines, flags = layout.links()
+    for number, attributes in layout.link_attributes():
+        flags[number] |= _ACTING if _ACTS.search(attributes) else 0
     first_lines: dict[tuple[str | None, str, int], int] = {}
-    list(map(first_lines.setdefault, zip(base.resolve_all(hrefs), texts, nofollows, strict=True), lines))
+    list(map(first_lines.setdefault, zip(base.resolve_all(hrefs), texts, flags, strict=True), lines))
     last = max(layout.line_count - 1, 0)
     return [
-        Link(url, text, line if line < last else last, nofollow == 1)
-        for (url, text, nofollow), line in first_lines.items()
+        Link(url, text, line if line < last else last, flag & _NOFOLLOW > 0, flag & _ACTING > 0)
+        for (url, text, flag), line in first_lines.items()
         if url and url != own_url
     ]
 

@@ -9,6 +9,7 @@ from scrapy_project.extraction.compiled.lexbor import first_attribute, name_of, 
 
 READ = "class href id name rel role style hidden x-show lang xml:lang alt src title".split()  # noqa: SIM905
 CLASS, HREF, ID, NAME, REL, ROLE, STYLE, HIDDEN, X_SHOW, LANG, XML_LANG, ALT, SRC, TITLE = range(len(READ))
+OTHER = len(READ)  # the slot for any attribute that is not in READ
 
 _LONGEST_NAME = 8  # so each is compared as one integer
 _KEYS = np.array([int.from_bytes(name.encode()) for name in READ])
@@ -18,7 +19,7 @@ _NO_DISPLAY, _UNTIL_FOUND = ascii_of("display : none"), ascii_of("until-found")
 @inlined
 def find_attributes(node: int, found: Array) -> None:
     """For each name in READ, the element's attribute."""
-    for slot in range(len(_KEYS)):
+    for slot in range(len(found)):
         found[slot] = 0
     attribute = first_attribute(node)
     while attribute:
@@ -27,8 +28,7 @@ def find_attributes(node: int, found: Array) -> None:
             key = key << 8 | wide(name[at])
         while slot < len(_KEYS) and _KEYS[slot] != key:
             slot += 1
-        if slot < len(_KEYS):
-            found[slot] = attribute
+        found[slot] = attribute
         attribute = next_attribute(attribute)
 
 

@@ -3,12 +3,13 @@
 from index_builder.arrays import Array
 from index_builder.jit.kernels import inlined, spliced, wide
 from scrapy_project.extraction.compiled import tags
-from scrapy_project.extraction.compiled.attributes import ALT, HREF, REL, SRC, TITLE
-from scrapy_project.extraction.compiled.characters import END, ascii_of, count_worded, holds
-from scrapy_project.extraction.compiled.lexbor import value_of
+from scrapy_project.extraction.compiled.attributes import ALT, HREF, OTHER, REL, SRC, TITLE
+from scrapy_project.extraction.compiled.characters import END, NEWLINE, ascii_of, count_worded, holds
+from scrapy_project.extraction.compiled.lexbor import first_attribute, name_of, next_attribute, value_of
 from scrapy_project.extraction.compiled.lines import start_of
 from scrapy_project.extraction.compiled.sheet import (
     LINES,
+    LINK_ATTRIBUTES,
     LINK_LINES,
     LINKS,
     Record,
@@ -22,7 +23,7 @@ from scrapy_project.extraction.compiled.sheet import (
 )
 
 _TEXT_BYTES, _CARD_LINES = 2000, 6  # what is longer has lost its end tag
-_HASH = ord("#")
+_HASH, _EQUALS = b"#="
 _NOFOLLOW = ascii_of("nofollow")
 
 
@@ -56,7 +57,22 @@ def end_link(sheet: Sheet, link: Record) -> None:
         return
     if leaves_page and (sheet.sizes[LINES] > at.line_start or not is_card):
         at.linked += count_worded(sheet.strings[LINKS], text_start, sheet.sizes[LINKS])
+    if link.attributes[OTHER]:
+        _put_attributes(sheet, link.node)
     _close(sheet, link.line, link.attributes[REL])
+
+
+@spliced
+def _put_attributes(sheet: Sheet, node: int) -> None:
+    attribute = first_attribute(node)
+    while attribute:
+        name = name_of(attribute)
+        put_words(sheet, LINK_ATTRIBUTES, name, 0, len(name))
+        end_words(sheet, LINK_ATTRIBUTES, _EQUALS)
+        put_value(sheet, LINK_ATTRIBUTES, attribute)
+        attribute = next_attribute(attribute)
+        end_words(sheet, LINK_ATTRIBUTES, NEWLINE if attribute else END)
+    put_number(sheet, LINK_ATTRIBUTES, sheet.counts[LINKS] // 2)
 
 
 @spliced

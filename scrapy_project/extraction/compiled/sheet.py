@@ -6,7 +6,7 @@ import numpy as np
 
 from index_builder.arrays import Array
 from index_builder.jit.kernels import called, inlined
-from scrapy_project.extraction.compiled.attributes import READ
+from scrapy_project.extraction.compiled.attributes import OTHER
 from scrapy_project.extraction.compiled.characters import BLANK, END, NEWLINE, SPACE, classify
 from scrapy_project.extraction.compiled.lexbor import value_of
 
@@ -16,13 +16,14 @@ Record = Any  # one item of a structured array
 (
     LINES,  # the text, with a newline after each line; where each line ends
     LINKS,  # href and text; line and nofollow
+    LINK_ATTRIBUTES,  # a line of name=value for each, if a link has unusual ones; the link's number
     HEADINGS,  # text and fragment; level and line
     CONTAINERS,  # role, class and id, as the lines of one string; tag, first line and the one after the last
     ELEMENTS,  # each attribute's name and value; tag, line and how many attributes
     LANGUAGES,  # as a container declares it; how many lines that holds
     TITLES,  # the text of each <title>
     LINK_LINES,  # no strings; the lines that are little else than links to other pages
-) = range(_ROWS := 8)
+) = range(_ROWS := 9)
 
 
 def fields(names: str, kind: type = np.int64) -> list[tuple[str, type]]:
@@ -43,7 +44,7 @@ _OPEN_ELEMENT = np.dtype(
         *fields("node kind is_hidden in_heading in_drawing"),
         *fields("line start"),  # where in the text it began
         *fields("outer_alt"),  # that of the link that this one stands in
-        ("attributes", np.int64, len(READ)),
+        ("attributes", np.int64, OTHER + 1),
     ]
 )
 

@@ -234,3 +234,51 @@ def test_a_sign_in_page_is_told_from_a_page_with_a_sign_in_box():
     assert read("<h1>Sign in</h1>" + form).sign_in_form
     assert not read(f"{form}<p>{'Term starts on Monday. ' * 60}").sign_in_form
     assert not read('<form><input type="search"></form>').sign_in_form
+
+
+@pytest.mark.parametrize(
+    ("attributes", "acts"),
+    [
+        ('data-method="delete"', True),
+        ('class="x" DATA-METHOD=" POST " rel="nofollow"', True),
+        ('data-turbo-method="patch"', True),
+        ('data-confirm="Sure?"', True),
+        ("data-turbo-confirm", True),
+        ('hx-delete="/x"', True),
+        ('data-hx-post="/x"', True),
+        ('hx-confirm="Sure?"', True),
+        ('wire:confirm="Sure?"', True),
+        ('data-ajax-method="POST"', True),
+        ("onclick=\"return confirm('Sure?')\"", True),
+        ("onclick=\"event.preventDefault();\n document.getElementById('out').submit();\"", True),
+        ('@click.prevent="$root.requestSubmit()"', True),
+        ('data-method="GET" target="_top"', False),
+        ('data-method=" get "', False),
+        ('data-method=""', False),
+        ('data-confirm="false"', False),
+        ('hx-get="/x"', False),
+        ('data-payment-method="card"', False),
+        ('onclick="track(this)" title="confirm(), and\ndata-method=post"', False),
+    ],
+)
+def test_a_link_acts_if_its_markup_says_so(attributes, acts):
+    html = f'<a href="#">¶</a> <a href="/x" target="_top">Post</a> <a href="/x" {attributes}>Other</a>'
+    links = extract("http://site.test/", html.encode(), "text/html").page.links
+    assert [link.acts for link in links] == [False, acts]
+
+
+@pytest.mark.parametrize(
+    ("name", "agent", "noindex"),
+    [
+        ("schoolbot", "SchoolBot/2.0 (+http://school.test/bot)", True),
+        ("SCHOOLBOT", "schoolbot", True),
+        ("schoolbot", "Mozilla/5.0 (compatible; SchoolBot/2.0)", True),
+        ("orbweb", "SchoolBot", True),
+        ("robots", "SchoolBot", True),
+        ("school", "SchoolBot", False),
+        ("schoolbot", "Orbweb", False),
+    ],
+)
+def test_a_robots_tag_may_name_the_crawler_by_its_product_token(name, agent, noindex):
+    html = f'<meta name="{name}" content="noindex">Text'.encode()
+    assert extract("http://site.test/", html, "text/html", agent).noindex == noindex
