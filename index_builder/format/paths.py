@@ -8,7 +8,7 @@ from index_builder.arrays import Array
 from index_builder.format.container import Container, ContainerWriter
 from index_builder.format.front_coding import TEXT_END
 from index_builder.format.strings import Strings, copy_bytes, texts_in
-from index_builder.jit.kernels import query_kernel
+from index_builder.jit.kernels import kernel
 
 _BYTES_AT_ONCE = 1 << 18
 
@@ -47,7 +47,7 @@ class Paths(Sequence[str]):
         return self.take(np.arange(len(self)))
 
 
-@query_kernel
+@kernel
 def _join(
     folders: Array,
     folder_offsets: Array,

@@ -16,7 +16,7 @@ from index_builder.format.groups import Groups
 from index_builder.format.hashing import find, hash_table
 from index_builder.format.strings import Strings
 from index_builder.jit.instructions import PADDING
-from index_builder.jit.kernels import query_kernel, wide
+from index_builder.jit.kernels import kernel, wide
 from index_builder.text.languages import stems_of
 
 PART = "\1"
@@ -109,7 +109,7 @@ class Vocabulary:
         return entry
 
 
-@query_kernel
+@kernel
 def _look_up(
     terms: Array,
     term_offsets: Array,

@@ -1,10 +1,12 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
+import pytest
 
-from index_builder.jit.kernels import query_kernel
+from index_builder.jit.kernels import kernel
 
 
 def test_kernels_run_where_no_cache_can_be_written(tmp_path):
@@ -28,7 +30,7 @@ def test_kernels_run_though_the_disk_has_no_room_for_them(tmp_path):
     assert done.stdout == "['a', 'b']\n", done.stderr
 
 
-@query_kernel
+@kernel
 def total(numbers):
     found = 0
     for number in numbers:
@@ -36,5 +38,55 @@ def total(numbers):
     return found
 
 
-def test_a_query_kernel_takes_items_of_another_width():
-    assert [total(np.array([1, 2, 3], dtype)) for dtype in (np.int32, np.int64, np.int32)] == [6, 6, 6]
+def test_a_kernel_takes_arrays_of_any_type_and_stride():
+    numbers = np.arange(6, dtype=np.int32)
+    arrays = numbers, numbers[::2], numbers.astype(np.float32), numbers.astype(np.int64)
+    assert [total(array) for array in arrays] == [15, 6, 15, 15]
+
+
+@pytest.fixture
+def project(tmp_path):
+    """A kernel in a subfolder, whose constant comes from another folder by way of a third."""
+    files = {
+        "app/deep/er/loop.py": "from index_builder.jit.kernels import kernel\n"
+        "from ...shared import (  # a comment\n    other,\n    steps,\n)\n"
+        "@kernel\ndef step(number):\n    return number + steps.STEP\n",
+        "app/shared/steps.py": "import numpy, constants\nSTEP = 2 * constants.UNIT\n",
+        "app/shared/other.py": "",
+        "app/deep/er/unrelated.py": "",
+        "constants.py": "UNIT = 1\n",
+    }
+    for name, source in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(source)
+    return tmp_path
+
+
+def run_step(project):
+    """The kernel's result, and whether it had to be compiled."""
+    done = subprocess.run(
+        [sys.executable, "-Bc", "from app.deep.er.loop import step; print(step(0))"],
+        cwd=project,
+        env=os.environ | {"XDG_CACHE_HOME": str(project / "cache")},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    return int(done.stdout), "Compiling" in done.stderr
+
+
+def test_a_kernel_is_compiled_again_only_when_a_source_that_it_imports_changes(project):
+    assert run_step(project) == (2, True)
+    (project / "app/deep/er/unrelated.py").write_text("EDITED = True\n")
+    assert run_step(project) == (2, False)
+    (project / "constants.py").write_text("UNIT = 5\n")
+    assert run_step(project) == (10, True)
+
+
+def test_a_damaged_file_in_the_cache_is_a_miss_and_is_written_again(project):
+    run_step(project)
+    for damage in (lambda _: b"", lambda data: data[:-900], lambda data: data[:900] + b"?" * 8 + data[908:]):
+        for path in filter(Path.is_file, (project / "cache").rglob("*")):
+            path.write_bytes(damage(path.read_bytes()))
+        assert run_step(project) == (2, True)
+    assert run_step(project) == (2, False)
