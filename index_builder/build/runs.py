@@ -13,6 +13,7 @@ import numpy as np
 from index_builder.arrays import Array
 from index_builder.build.documents import Documents, ImageDocuments, PageDocuments
 from index_builder.build.encoding import Encoded, Listed, Lister, encode_strings
+from index_builder.filetypes import BY_EXTENSION, extension_of
 from index_builder.format.catalog import record_checksum
 from index_builder.format.strings import Strings
 from index_builder.records import Page, encode_page, parse_line, read_lines
@@ -21,7 +22,6 @@ from index_builder.text.languages import language_number, page_language
 
 BATCH_BYTES = 6 << 20
 _LINE, _LINE_AND_FRAGMENT = attrgetter("line"), attrgetter("line", "fragment")
-_DOCUMENT_TYPES = {"pdf", "docx", "pptx", "xlsx", "txt"}
 
 
 class Batch(NamedTuple):
@@ -66,7 +66,7 @@ class _Facts(msgspec.Struct, gc=False):
     @classmethod
     def of(cls, page: Page, address: str, digest: int) -> "_Facts":
         host = address.partition("/")[0].rpartition("@")[2].lower()
-        filetype = page.filetype.lower() or _filetype_of(page.url)
+        filetype = page.filetype.lower() or BY_EXTENSION.get(extension_of(page.url), "html")
         language = page_language(page.lang, page.text)
         return cls(
             page.url,
@@ -145,8 +145,3 @@ def read_run(batch: Batch, blacklists: Blacklists, is_filtered: bool) -> Run:
         image_urls=listed_images,
         images=images.encoded(np.repeat(languages, listed_images.counts)),
     )
-
-
-def _filetype_of(url: str) -> str:
-    extension = url.partition("?")[0].rpartition(".")[2].lower()
-    return extension if extension in _DOCUMENT_TYPES else "html"

@@ -2,19 +2,8 @@
 
 from email.message import Message
 
-_OFFICE = "application/vnd.openxmlformats-officedocument."
-_BY_MEDIA_TYPE = {
-    "text/html": "html",
-    "application/xhtml+xml": "html",
-    "text/plain": "txt",
-    "text/csv": "txt",
-    "text/markdown": "txt",
-    "application/pdf": "pdf",
-    "application/x-pdf": "pdf",
-    _OFFICE + "wordprocessingml.document": "docx",
-    _OFFICE + "presentationml.presentation": "pptx",
-    _OFFICE + "spreadsheetml.sheet": "xlsx",
-}
+from index_builder.filetypes import BY_EXTENSION, BY_MEDIA_TYPE, FILETYPES, extension_of
+
 # What servers say when they don't know, want a file saved, or use an old Office type for a new file.
 _VAGUE_MEDIA_TYPES = {
     "",
@@ -29,11 +18,7 @@ _VAGUE_MEDIA_TYPES = {
     "application/zip",
     "binary/octet-stream",
 }
-_DOCUMENTS = {"pdf", "docx", "pptx", "xlsx"}
-_BY_ENDING = {"html": "html", "htm": "html", "xhtml": "html", "txt": "txt", "md": "txt"} | {
-    ending: ending for ending in _DOCUMENTS
-}
-_UNREADABLE_ENDINGS = frozenset(
+_UNREADABLE_EXTENSIONS = frozenset(
     """
     avif bmp eps gif heic ico jpeg jpg png psd svg svgz tif tiff webp
     aac avi flac flv m4a m4v mkv mov mp3 mp4 mpeg mpg oga ogg ogv opus swf wav webm wma wmv
@@ -48,9 +33,9 @@ def filetype_of(url: str, content_type: str) -> str | None:
     """The kind of file that a response holds, or None if it cannot be read."""
     media_type = _media_type(content_type)
     if media_type not in _VAGUE_MEDIA_TYPES:
-        return _BY_MEDIA_TYPE.get(media_type)
-    ending = _ending(url)
-    return _BY_ENDING.get(ending) if media_type or ending else "html"
+        return BY_MEDIA_TYPE.get(media_type)
+    extension = extension_of(url)
+    return BY_EXTENSION.get(extension) if media_type or extension else "html"
 
 
 def declared_type(content_type: str, disposition: str) -> str:
@@ -58,26 +43,20 @@ def declared_type(content_type: str, disposition: str) -> str:
     if disposition and _media_type(content_type) in _VAGUE_MEDIA_TYPES:
         headers = Message()
         headers["Content-Disposition"] = disposition
-        filetype = _BY_ENDING.get(headers.get_filename("").rpartition(".")[2].lower())
-        return next((name for name, kind in _BY_MEDIA_TYPE.items() if kind == filetype), content_type)
+        filetype = BY_EXTENSION.get(headers.get_filename("").rpartition(".")[2].lower())
+        return FILETYPES[filetype].media_types[0] if filetype else content_type
     return content_type
 
 
 def names_unreadable_file(url: str) -> bool:
-    return _ending(url) in _UNREADABLE_ENDINGS
+    return extension_of(url) in _UNREADABLE_EXTENSIONS
 
 
 def is_document(url: str) -> bool:
     """Whether the address names a PDF or an Office file."""
-    return _ending(url) in _DOCUMENTS
+    filetype = BY_EXTENSION.get(extension_of(url))
+    return filetype is not None and FILETYPES[filetype].is_document
 
 
 def _media_type(content_type: str) -> str:
     return content_type.partition(";")[0].partition(",")[0].strip().lower()
-
-
-def _ending(url: str) -> str:
-    """What follows the last dot of the file name, in lower case."""
-    path = url.partition("?")[0].partition("://")[2].partition("/")[2]
-    _, dot, ending = path.rpartition("/")[2].partition(";")[0].rpartition(".")
-    return ending.lower() if dot else ""
