@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from frontend.search.cache import Answer
-from frontend.search.effort import Effort
+from frontend.search.deadline import Deadline
 from frontend.search.explaining import explain
 from frontend.search.image_hits import ImageRanking
 from frontend.search.page_hits import bare_hits, page_hits
@@ -27,8 +27,8 @@ class Request(Struct, frozen=True, gc=False):
     snippets: bool
 
 
-def answer(view: View, scope: Scope, request: Request, effort: Effort) -> Answer:
-    ranking = Ranking(scope, request.node, request.noise, effort)
+def answer(view: View, scope: Scope, request: Request, deadline: Deadline) -> Answer:
+    ranking = Ranking(scope, request.node, request.noise, deadline)
     images = ImageRanking(view, ranking) if request.of_images else None
     ranked = images or ranking
     keys = ranked.best(request.end)[request.start : request.end]

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from frontend.search.bitmaps import BATCH
+from frontend.search.deadline import Deadline, has_expired
 from index_builder.arrays import Array
 from index_builder.format.elias_fano import decode, seek, shape_of
 from index_builder.format.postings import Postings
@@ -67,12 +68,20 @@ def _count_ranks(bitmaps: Array, ranks: Array) -> None:
 
 
 def best_keys(
-    postings: Postings, ranks: Array, priors: Priors, terms: Array, hits: Array, count: int
+    postings: Postings,
+    ranks: Array,
+    priors: Priors,
+    terms: Array,
+    hits: Array,
+    count: int,
+    deadline: Deadline,
 ) -> Array:
     """The keys of the best `count` hits, or of them all if there are fewer, in no order."""
     keys, cursors = np.empty(count, np.int64), np.empty((len(terms), 2), np.int64)
     room = np.empty(BATCH + 2 * len(hits), np.int32)
-    return keys[: _select(postings, ranks, *priors, terms, hits, cursors, room, keys)]
+    size = _select(postings, ranks, *priors, terms, hits, cursors, room, keys, deadline.timer)
+    deadline.check()
+    return keys[:size]
 
 
 @query_kernel
@@ -86,11 +95,14 @@ def _select(
     cursors: Array,
     room: Array,
     heap: Array,
+    timer: Array,
 ) -> int:
     batch, ceilings, blocks = room[:BATCH], room[BATCH : BATCH + len(hits)], room[BATCH + len(hits) :]
     for block in range(len(hits)):
         ceilings[block] = prior_maxima[block]
     for place in range(len(terms)):
+        if has_expired(timer):
+            return 0
         _raise_ceilings(postings, terms[place, 0], terms[place, 1], ceilings, batch)
     for block in range(len(hits)):
         ceilings[block] = ceilings[block] if hits[block] else -1
@@ -105,6 +117,8 @@ def _select(
             blocks[np.uintp(count)] = block
             count += ceilings[block] >= bar
         for turn in range(-_AHEAD, count):
+            if turn & 15 == 15 and has_expired(timer):
+                return 0
             if turn + _AHEAD < count and ceilings[blocks[turn + _AHEAD]] >= threshold >> 32:
                 for place in range(min(len(terms), _EXPECTED_TERMS)):
                     _expect_scores(postings, ranks, terms[place, 0], blocks[turn + _AHEAD])

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from frontend.search.deadline import Deadline, has_expired
 from index_builder.arrays import Array
 from index_builder.format.elias_fano import Lists, decode, shape_of
 from index_builder.format.postings import Postings
@@ -62,10 +63,11 @@ def _list(bitmap: Array, documents: Array) -> None:
             bits &= bits - 1
 
 
-def documents_with(postings: Postings, terms: list[int] | Array, within: Array) -> Array:
+def documents_with(postings: Postings, terms: list[int] | Array, within: Array, deadline: Deadline) -> Array:
     """Those of `within` that have any of the terms."""
     bitmap = np.zeros(len(within), np.int64)
-    _add_terms(postings, np.array(terms, np.int64), within, bitmap, np.empty(BATCH, np.int32))
+    _add_terms(postings, np.array(terms, np.int64), within, bitmap, np.empty(BATCH, np.int32), deadline.timer)
+    deadline.check()
     return bitmap
 
 
@@ -76,8 +78,12 @@ def documents_in(lists: Lists, number: int) -> Array:
 
 
 @query_kernel
-def _add_terms(postings: Postings, terms: Array, within: Array, bitmap: Array, batch: Array) -> None:
-    for term in terms:
+def _add_terms(
+    postings: Postings, terms: Array, within: Array, bitmap: Array, batch: Array, timer: Array
+) -> None:
+    for done, term in enumerate(terms):
+        if done % 8 == 7 and has_expired(timer):
+            return
         row = postings.rows[term]
         if row >= 0:
             for place in range(len(bitmap)):

@@ -11,7 +11,7 @@ from typing import Self
 from frontend.search import reports
 from frontend.search.answering import Request, answer
 from frontend.search.cache import AnswerCache
-from frontend.search.effort import Effort, SlowQuery
+from frontend.search.deadline import NO_DEADLINE, Deadline
 from frontend.search.highlights import Highlighter
 from frontend.search.parsing import parse
 from frontend.search.plan import make_plan
@@ -25,11 +25,9 @@ from frontend.search.word_list import word_entries
 from index_builder.collection import Collection
 from index_builder.collection.watcher import GenerationWatcher
 from index_builder.config import read_section
-from index_builder.errors import UsageError
+from index_builder.errors import DamagedIndexError, UsageError
 from index_builder.records import Page
 from index_builder.rules import Blacklists, BlacklistWatcher
-
-__all__ = ["SearchEngine", "SlowQuery"]
 
 _CHECK_SECONDS = 0.1
 
@@ -47,7 +45,7 @@ class _Current(View):
 
 
 class SearchEngine:
-    """Threads may share one. It follows new generations and edits to the blacklists by itself."""
+    """Threads may share one. A method that is given a `deadline` raises `TimeLimitError` past it."""
 
     def __init__(
         self,
@@ -55,12 +53,14 @@ class SearchEngine:
         blacklists: BlacklistWatcher,
         settings: SearchSettings,
         cache_size: int,
+        follow: bool,
     ) -> None:
         self.settings = settings
         self._generations, self._blacklists, self._cache_size = generations, blacklists, cache_size
         self._lock = threading.Lock()
         self._current = _Current(generations.current(), blacklists.current(), cache_size)
-        self._next_check, self._is_checking = monotonic() + _CHECK_SECONDS, False
+        self._damage = ""  # why the generation in use can no longer be read
+        self._follows, self._next_check = follow, monotonic() + _CHECK_SECONDS
 
     @classmethod
     def open(
@@ -69,11 +69,13 @@ class SearchEngine:
         blacklists: Path | str | None = None,
         ignore: Path | str | None = None,
         cache_size: int | None = None,
+        follow: bool = True,
     ) -> Self:
+        """With `follow`, queries look for a new generation and edited lists. Without, only `reload` does."""
         collection, settings = Collection(output), read_section("search", SearchSettings)
         generations = GenerationWatcher(collection, Generation)
         cache_size = settings.cache_size if cache_size is None else max(cache_size, 0)
-        return cls(generations, collection.watch_blacklists(blacklists, ignore), settings, cache_size)
+        return cls(generations, collection.watch_blacklists(blacklists, ignore), settings, cache_size, follow)
 
     def search(
         self,
@@ -86,41 +88,56 @@ class SearchEngine:
         match: str = "all",
         explain: bool = False,
         snippets: bool = True,
-        quick: bool = False,
+        deadline: Deadline | None = None,
     ) -> Results:
-        """One page of results, or `limit` of them from `offset`. With `quick`, slow work raises `SlowQuery`."""
-        started, effort = perf_counter(), Effort(quick)
+        """One page of results, or `limit` of them from `offset`."""
+        started, deadline = perf_counter(), deadline or NO_DEADLINE
         start = (page - 1) * limit if offset is None else offset
         if limit < 1 or page < 1 or start < 0:
             raise UsageError("The page and the limit must be 1 or more, and an offset 0 or more.")
         if start >= (depth := self.settings.result_depth):
             raise UsageError(f"Only the first {depth:,} results can be paged through. Narrow the query.")
-        view = self._view(effort)
+        view = self._view()
         node, noise = self._parse(view, query, match)
         request = Request(node, noise, _is_images(type), start, min(start + limit, depth), explain, snippets)
-        return self._results(view, query, request, start // limit + 1, effort, started)
+        return self._results(view, query, request, start // limit + 1, deadline, started)
 
-    def lookup(self, line: str) -> Results:
+    def lookup(self, line: str, *, deadline: Deadline | None = None) -> Results:
         """Every hit's URL and score, for a query in which words in brackets are excluded."""
         started, view = perf_counter(), self._view()
         node, noise = self._parse(view, line, "all", brackets_exclude=True)
         return self._results(
-            view, line, Request(node, noise, False, 0, sys.maxsize, False, False), 1, Effort(), started
+            view,
+            line,
+            Request(node, noise, False, 0, sys.maxsize, False, False),
+            1,
+            deadline or NO_DEADLINE,
+            started,
         )
 
-    def suggest(self, query: str, limit: int = 8) -> list[str]:
-        return complete(self._view().pages, self._checked(query).lstrip(), limit, self.settings.query_depth)
+    def suggest(self, query: str, limit: int = 8, *, deadline: Deadline | None = None) -> list[str]:
+        return complete(
+            self._view().pages,
+            self._checked(query).lstrip(),
+            limit,
+            self.settings.query_depth,
+            deadline or NO_DEADLINE,
+        )
 
-    def facets(self, query: str, *, type: str = "web", match: str = "all") -> Facets:
+    def facets(
+        self, query: str, *, type: str = "web", match: str = "all", deadline: Deadline | None = None
+    ) -> Facets:
         view = self._view()
         scope = view.images if _is_images(type) else view.pages
-        hits = scope.matcher(Effort()).matches(self._parse(view, query, match)[0], scope.allowed)
+        hits = scope.matcher(deadline or NO_DEADLINE).matches(
+            self._parse(view, query, match)[0], scope.allowed
+        )
         return reports.facets(view, hits, scope is not view.pages)
 
-    def highlights(self, query: str, text: str) -> list[Span]:
+    def highlights(self, query: str, text: str, *, deadline: Deadline | None = None) -> list[Span]:
         view = self._view()
         node, noise = self._parse(view, query, "all")
-        meanings = view.pages.matcher(Effort()).meanings
+        meanings = view.pages.matcher(deadline or NO_DEADLINE).meanings
         return Highlighter(node, make_plan(sought(node), noise, meanings), meanings).spans(text)
 
     def page(self, url: str) -> Page | None:
@@ -132,10 +149,10 @@ class SearchEngine:
         view = self._view()
         return None if (page := view.page_at(url)) is None else reports.facts(view, page)
 
-    def standing(self, url: str, query: str) -> Standing:
+    def standing(self, url: str, query: str, *, deadline: Deadline | None = None) -> Standing:
         view = self._view()
         return reports.standing(
-            Ranking(view.pages, *self._parse(view, query, "all"), Effort()), view.page_at(url)
+            Ranking(view.pages, *self._parse(view, query, "all"), deadline or NO_DEADLINE), view.page_at(url)
         )
 
     def words(self, noise: bool = False) -> Iterator[WordEntry]:
@@ -162,30 +179,40 @@ class SearchEngine:
 
     def warm_up(self) -> None:
         """Load all that searching needs, so that no visitor waits for it."""
-        view = self._view()
+        self._prepare(self._view())
+        self.highlights("a", "a")
+
+    def reload(self) -> None:
+        """Move on to a new generation or edited lists, if there are any. Queries go on until those are prepared."""
+        with self._lock:
+            try:
+                generation = self._generations.current()
+            except DamagedIndexError as error:
+                self._damage = str(error)
+                raise
+            blacklists = self._blacklists.current()
+            if generation is not self._current.generation or blacklists is not self._current.blacklists:
+                view = _Current(generation, blacklists, self._cache_size)
+                if not self._follows:
+                    self._prepare(view)
+                self._current = view
+            self._damage, self._next_check = "", monotonic() + _CHECK_SECONDS
+
+    def _prepare(self, view: _Current) -> None:
         for scope in (view.pages, view.images):
             words = scope.corpus.vocabulary.words
             word = scope.corpus.vocabulary.word(words.size // 2).folded if words.size else ""
             for query in (f'"{word}" OR inurl:{word}* OR -"{word} {word}"', "-qqqq", "qqqq"):
                 request = Request(*self._parse(view, query, "all"), scope is view.images, 0, 1, True, True)
-                answer(view, scope, request, Effort())
-            scope.matcher(Effort()).occurs(word, scope.allowed)
-        correct(view.pages, "qqqq", ["qqqq"], 1)
-        self.highlights("a", "a")
+                answer(view, scope, request, NO_DEADLINE)
+            scope.matcher(NO_DEADLINE).occurs(word, scope.allowed)
+            correct(scope, "qqqq", ["qqqq"], 1, NO_DEADLINE)
 
-    def _view(self, effort: Effort | None = None) -> _Current:
-        if (overdue := monotonic() - self._next_check) >= 0:
-            if effort and effort.must_be_quick:
-                # There may be a generation or a list to load. One search goes to look, and the rest go on a while.
-                if self._is_checking and overdue < _CHECK_SECONDS:
-                    return self._current
-                self._is_checking = True
-                raise SlowQuery
-            with self._lock:
-                generation, blacklists = self._generations.current(), self._blacklists.current()
-                if generation is not self._current.generation or blacklists is not self._current.blacklists:
-                    self._current = _Current(generation, blacklists, self._cache_size)
-                self._next_check, self._is_checking = monotonic() + _CHECK_SECONDS, False
+    def _view(self) -> _Current:
+        if self._follows and monotonic() >= self._next_check:
+            self.reload()
+        if self._damage:
+            raise DamagedIndexError(self._damage)
         return self._current
 
     def _checked(self, query: str) -> str:
@@ -206,18 +233,18 @@ class SearchEngine:
         return loosened(node) if match == "any" else node, frozenset(noise)
 
     def _results(
-        self, view: _Current, query: str, request: Request, page: int, effort: Effort, started: float
+        self, view: _Current, query: str, request: Request, page: int, deadline: Deadline, started: float
     ) -> Results:
         scope = view.images if request.of_images else view.pages
         cached = view.cache.get(request)
-        found = cached or answer(view, scope, request, effort)
-        if found.doubtful:
-            effort.spend_much()
+        found = cached or answer(view, scope, request, deadline)
         if not cached:
             view.cache.put(request, found)
         query = self._checked(query)
         suggestion = (
-            correct(scope, query, found.doubtful, self.settings.query_depth) if found.doubtful else None
+            correct(scope, query, found.doubtful, self.settings.query_depth, deadline)
+            if found.doubtful
+            else None
         )
         notices = _notices(scope, query, request)
         took = round(1000 * (perf_counter() - started), 3)

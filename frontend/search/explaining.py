@@ -19,7 +19,6 @@ NAMES = (*scoring.SIGNALS, "pagerank", *GAINS)
 
 def explain(ranking: Ranking, keys: Array) -> list[dict[str, float]]:
     corpus, priors = ranking.scope.corpus, ranking.scope.searchable.priors
-    ranking.meanings.effort.spend(40 * len(keys) * (1 + len(ranking.plan.terms)))
     documents = documents_of(keys)
     flags = np.zeros(corpus.size, bool)
     flags[documents] = True
@@ -30,6 +29,7 @@ def explain(ranking: Ranking, keys: Array) -> list[dict[str, float]]:
         ranking.plan.terms,
         bitmap_of(flags),
         len(keys) + 1,
+        ranking.meanings.deadline,
     )
     first_scores = dict(zip(documents_of(stored).tolist(), scores_of(stored).tolist(), strict=True))
     explanations, shares = [], [_token_shares(corpus, term) for term in ranking.plan.terms[:, 0].tolist()]
@@ -64,13 +64,13 @@ def _signals(ranking: Ranking, shares: list[tuple[Array, Array]], document: int)
     texts, sizes = (corpus.urls, corpus.text), np.zeros(LINE_KINDS, np.int64)
     rows = np.empty((sum(text.starts[document + 1] - text.starts[document] for text in texts), 2), int)
     count = 0
-    ranking.meanings.effort.spend(len(rows) / 30)
     for text in texts:
         count += _label_positions(text, corpus.spellings.offsets, document, rows[count:], sizes)
     tokens, columns = rows[:count].T
     averages = np.array(corpus.average_sizes)
     signals = np.zeros(len(scoring.SIGNALS), np.int64)
     for weight, (own, own_shares) in zip(weights, shares, strict=True):
+        ranking.meanings.deadline.check()
         places = own.searchsorted(tokens)
         uses = np.flatnonzero(own[places] == tokens)
         tally = np.bincount(columns[uses], own_shares[places[uses]], scoring.TALLY_COLUMNS).astype(

@@ -24,6 +24,7 @@ class Highlighter:
     """Marks a query in text whose positions the index does not have."""
 
     def __init__(self, node: Node, plan: Plan, meanings: Meanings) -> None:
+        self._deadline = meanings.deadline
         self._followers = plan.slots.followers
         self._prefixes = tuple(part.text for part in sought(node) if isinstance(part, Prefix))
         self._slots: dict[str, int] = {}
@@ -37,6 +38,7 @@ class Highlighter:
 
     def _filled_by(self, chunk: str) -> list[int]:
         """The slots that each of a chunk's positions fills."""
+        self._deadline.check()
         atoms, extras = analyze(chunk)
         filled = list(map(self._filled, atoms))
         for atom, word in extras:

@@ -46,7 +46,7 @@ class ImageRanking:
             strict=True,
         ):
             pages = index.use_pages[documents_of(np.sort(shown_uses[shown_images == image])[::-1])]
-            self._ranking.meanings.effort.spend(30 + 2 * min(len(pages), _PAGES_LISTED))
+            self._ranking.meanings.deadline.check()
             listed = list(dict.fromkeys(pages[: 2 * _PAGES_LISTED].tolist()))[:_PAGES_LISTED]
             urls = index.addresses.urls.take(listed)
             count = 1 + int(np.count_nonzero(np.diff(np.sort(pages))))

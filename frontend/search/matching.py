@@ -14,10 +14,11 @@ from index_builder.arrays import Array
 class Matcher:
     def __init__(self, meanings: Meanings, filtered: Callable[[Filter], Array]) -> None:
         self.meanings, self._filtered = meanings, filtered
-        self._corpus, self._effort = meanings.corpus, meanings.effort
+        self._corpus, self._deadline = meanings.corpus, meanings.deadline
 
     def matches(self, node: Node, within: Array) -> Array:
         """The documents of `within` that match. The fewer those are, the less a phrase costs."""
+        self._deadline.check()
         found: Array
         if isinstance(node, Words):
             found = self._words(node, within)
@@ -35,7 +36,6 @@ class Matcher:
         elif isinstance(node, Prefix):
             found = self._prefix(node, within)
         else:
-            self._effort.spend(100 + self._corpus.size / 500)
             found = within & self._filtered(node)
         return found
 
@@ -53,7 +53,9 @@ class Matcher:
     def _having_terms(self, node: Words, within: Array) -> Array:
         if node.field != "inurl":  # the postings leave out words that only the URL has
             for word in node.words:
-                within = documents_with(self._corpus.postings, self.meanings.of(word).terms, within)
+                within = documents_with(
+                    self._corpus.postings, self.meanings.of(word).terms, within, self._deadline
+                )
         return within
 
     def _words(self, node: Words, within: Array) -> Array:
@@ -66,15 +68,14 @@ class Matcher:
 
     def _phrase(self, slots: Sequence[list[int] | Array], field: str, within: Array) -> Array:
         arrays = [np.asarray(words, np.int64) for words in slots]
-        return documents_with_phrase(self._corpus, arrays, field, within, self._effort)
+        return documents_with_phrase(self._corpus, arrays, field, within, self._deadline)
 
     def _prefix(self, node: Prefix, within: Array) -> Array:
         expansion, postings = self.meanings.of_prefix(node), self._corpus.postings
         if node.field == "inurl":
             return self._phrase([expansion.words], node.field, within)
-        self._effort.spend(postings.lists.lengths[expansion.whole_terms].sum() / 500)
         sure, likely = (
-            documents_with(postings, terms, within)
+            documents_with(postings, terms, within, self._deadline)
             for terms in (expansion.whole_terms, expansion.other_terms)
         )
         if node.field:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from frontend.search.effort import Effort
+from frontend.search.deadline import Deadline
 from frontend.search.query import Prefix
 from index_builder.arrays import Array
 from index_builder.format.corpus import Corpus
@@ -29,14 +29,14 @@ class Expansion(NamedTuple):
 class Meanings:
     """Looks each of one query's words up once. A blocked word means nothing."""
 
-    def __init__(self, corpus: Corpus, rules: WordRules, effort: Effort) -> None:
-        self.corpus, self.effort, self._rules = corpus, effort, rules or None
+    def __init__(self, corpus: Corpus, rules: WordRules, deadline: Deadline) -> None:
+        self.corpus, self.deadline, self._rules = corpus, deadline, rules or None
         self._entries: dict[str, Entry] = {}
         self._expansions: dict[str, Expansion] = {}
 
     def of(self, word: str) -> Entry:
         if (entry := self._entries.get(word)) is None:
-            self.effort.spend(10 + self.corpus.size / 5000)
+            self.deadline.check()
             is_blocked = self._rules and self._rules.spans(word)
             entry = self._entries[word] = _NOTHING if is_blocked else self.corpus.vocabulary.look_up(word)
         return entry
@@ -50,7 +50,7 @@ class Meanings:
         if node.text not in self._expansions:
             vocabulary, offsets = self.corpus.vocabulary, self.corpus.postings.score_offsets
             span = vocabulary.words.starting_with(node.text) if node.text else range(0)
-            self.effort.spend(50 + len(span))
+            self.deadline.check()
             words = self.unblocked(np.arange(span.start, span.stop))
             terms, places, counts = np.unique(
                 vocabulary.word_terms[words], return_inverse=True, return_counts=True

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from frontend.search.deadline import has_expired
 from frontend.search.plan import SLOTS, TYPED, Slots
 from frontend.search.sieve import bits_of, covered, may_have, ranges_of
 from index_builder.arrays import Array
@@ -27,6 +28,7 @@ COLUMNS = 6
 # Its count among the document's words, its slots, its line's kind and place, and its own place.
 POSITION, FILLED, AS_TYPED, KIND, LINE, AT = range(COLUMNS)
 _INFLECTED_SHARE = 0.6
+_POLL_MASK = 4095  # the clock is read once in this many tokens
 _EXPECTED = 1024  # tokens; past these, the processor has seen where a scan is going
 
 
@@ -53,12 +55,14 @@ def expect_document(text: StoredText, document: int) -> None:
 
 
 @called
-def find_occurrences(text: StoredText, slots: Slots, document: int, found: Array) -> int:
+def find_occurrences(text: StoredText, slots: Slots, document: int, found: Array, timer: Array) -> int:
     """Fill `found`, in order of position, and return how many rows it has."""
     line, end = text.starts[document], text.starts[document + 1]
     cover, rest = slots.sieve.covers[0], rest_of(text, line)
     ranges, count, position = ranges_of(cover, 0), 0, 0
     for at in range(line, end, BLOCK):
+        if at & _POLL_MASK < BLOCK and has_expired(timer):
+            return 0
         words, lines = ~separators_in(text, at), lines_in(text, at)
         likely = covered(text, at, cover, ranges) & before(at, end)
         while likely:

@@ -25,15 +25,15 @@ def page_hits(view: View, ranking: Ranking, keys: Array) -> list[PageHit]:
     if not len(keys):
         return []
     corpus, index, words = view.pages.corpus, view.index, view.blacklists.words or None
-    ranking.meanings.effort.spend(10 * len(keys))
     documents = documents_of(keys)
     room = view.pages.searchable.rooms.room
-    texts, highlights, anchors = passages_of(corpus, ranking.plan.slots, documents, room.found)
+    texts, highlights, anchors = passages_of(
+        corpus, ranking.plan.slots, documents, room.found, ranking.meanings.deadline
+    )
     shown = list(map(words.mask, texts)) if words and words.spans("\0".join(texts)) else texts
     titles, descriptions, headings, snippets = [shown[first::PIECES] for first in range(PIECES)]
     # The positions say nothing of text that a new rule has masked, nor of words that got no slot.
     if shown is not texts or not ranking.plan.is_complete:
-        ranking.meanings.effort.spend(150 * len(keys))
         highlights = list(map(Highlighter(ranking.node, ranking.plan, ranking.meanings).spans, snippets))
 
     urls, pageranks = index.addresses.urls.take(documents), index.pageranks.take(documents).tolist()

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from frontend.search.deadline import Deadline, has_expired
 from frontend.search.highlights import atom_span
 from frontend.search.occurrences import (
     AT,
@@ -42,15 +43,16 @@ _HEADING_SIZE = 160  # characters
 
 
 def passages_of(
-    corpus: Corpus, slots: Slots, documents: Array, found: Array
+    corpus: Corpus, slots: Slots, documents: Array, found: Array, deadline: Deadline
 ) -> tuple[list[str], list[list[Span]], list[int]]:
     """The pieces, each snippet's highlights, and each document's anchor or -1."""
     pen = _pen(corpus, PIECES * len(documents))
     marks = np.empty((LINE_SIZE * len(documents), 3), np.int16)
     notes = np.empty((2, len(documents)), np.int64)
     size, count, has_atoms = _write_passages(
-        pen, corpus.anchors.places, slots, documents, found, marks, notes
+        pen, corpus.anchors.places, slots, documents, found, marks, notes, deadline.timer
     )
+    deadline.check()
     texts = texts_in(pen.out, size)
     spans = [*_SPAN.iter_unpack(marks[:count].tobytes())]
     lasts, anchors = notes.tolist()
@@ -79,14 +81,23 @@ def _write_titles(pen: Pen, documents: Array) -> int:
 
 @query_kernel
 def _write_passages(
-    pen: Pen, anchors: Groups, slots: Slots, documents: Array, found: Array, marks: Array, notes: Array
+    pen: Pen,
+    anchors: Groups,
+    slots: Slots,
+    documents: Array,
+    found: Array,
+    marks: Array,
+    notes: Array,
+    timer: Array,
 ) -> tuple[int, int, bool]:
     text, size, marked = pen.text, 0, 0
     for document in documents:
         prefetch(anchors.offsets, document)
     for place in range(len(documents)):
         document = documents[place]
-        count = find_occurrences(text, slots, document, found)
+        count = find_occurrences(text, slots, document, found, timer)
+        if has_expired(timer):
+            break
         best = _best_window(text, slots, found, count)
         anchor = heading = -1
         if best < 0 or found[best, KIND] == TITLE:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from frontend.search.bitmaps import documents_in, empty_bitmap, listed
-from frontend.search.effort import Effort
+from frontend.search.deadline import Deadline, has_expired, was_stopped
 from frontend.search.sieve import Sieve, bits_of, covered, ranges_of, sieve_for
 from index_builder.arrays import Array
 from index_builder.format.corpus import Corpus
@@ -32,6 +32,7 @@ from index_builder.jit.kernels import inlined, kernel, wide
 _BATCH = 2048  # blocks
 _LISTED_AT_ONCE = 16
 _AHEAD = 48
+_POLL_MASK = 255  # the clock is read at one place in 256
 _DOCUMENT_MASK = (1 << 32) - 1
 
 
@@ -42,13 +43,13 @@ class _Phrase(NamedTuple):
 
 
 def documents_with_phrase(
-    corpus: Corpus, slots: list[Array], field: str, within: Array, effort: Effort
+    corpus: Corpus, slots: list[Array], field: str, within: Array, deadline: Deadline
 ) -> Array:
     marks = [0] if field == "inurl" else [*map(corpus.pairs.mark_of, slots)]
     for mark in {*marks} - {0}:
         within = within & corpus.pairs.bitmaps[mark]
     for pair in {first * MARKS + second for first, second in pairwise(marks) if first and second}:
-        effort.spend(corpus.pairs.lists.lengths.item(pair) / 500)
+        deadline.check()
         within = within & documents_in(corpus.pairs.lists, pair)
     if len(slots) <= 2 and all(marks) and not field:
         return within
@@ -56,12 +57,11 @@ def documents_with_phrase(
     uses = [int(corpus.vocabulary.uses[words].sum()) for words in slots]
     if len(candidates) and all(uses):
         text = corpus.urls if field == "inurl" else corpus.titles if field else corpus.text
-        length = 2 * len(text.firsts) / corpus.size / BLOCK  # hits tend to be long
-        effort.spend(sum(map(len, slots)) / 20 + len(candidates) * (4 + length) / 150)
         pivot = min(range(1, len(slots)), key=lambda slot: uses[slot - 1] * uses[slot], default=0)
         phrase = _Phrase(*_sieve_and_groups(corpus, slots), pivot)
         blocks, likely = np.zeros((2, 2 * _BATCH + _AHEAD), np.int64)
-        _match(text, phrase, candidates, blocks, likely, found)
+        _match(text, phrase, candidates, blocks, likely, found, deadline.timer)
+        deadline.check()
     return found
 
 
@@ -77,16 +77,24 @@ def _sieve_and_groups(corpus: Corpus, slots: list[Array]) -> tuple[Sieve, Array]
 
 @kernel
 def _match(
-    text: StoredText, phrase: _Phrase, candidates: Array, blocks: Array, likely: Array, found: Array
+    text: StoredText,
+    phrase: _Phrase,
+    candidates: Array,
+    blocks: Array,
+    likely: Array,
+    found: Array,
+    timer: Array,
 ) -> None:
     done = resumed = carry = 0
-    while done < len(candidates):
+    while done < len(candidates) and not has_expired(timer):
         count, done, resumed = _list_blocks(text, candidates, done, resumed, blocks)
         count, carry = _keep_likely(text, phrase, blocks, count, carry, likely)
         for row in range(_keep_own(text, blocks, count, likely)):
             at, document = (blocks[row] >> 32) * BLOCK, blocks[row] & _DOCUMENT_MASK
             bits = 0 if found[np.uintp(document >> 6)] >> (document & 63) & 1 else likely[row]
-            while bits and not _stands_at(text, phrase, at + lowest_one(bits)):
+            while bits and not _stands_at(text, phrase, at + lowest_one(bits), timer):
+                if was_stopped(timer):
+                    return
                 bits &= bits - 1
             found[np.uintp(document >> 6)] |= wide(bits != 0) << (document & 63)
 
@@ -151,11 +159,13 @@ def _keep_own(text: StoredText, blocks: Array, count: int, likely: Array) -> int
 
 
 @inlined
-def _stands_at(text: StoredText, phrase: _Phrase, pivot_at: int) -> bool:
+def _stands_at(text: StoredText, phrase: _Phrase, pivot_at: int, timer: Array) -> bool:
     """No word is the start of an opening line, so neither way leads out of the document or the title."""
     pivot_rest = rest_of(text, pivot_at)
     at, rest, slot = pivot_at, pivot_rest, phrase.pivot
     while slot < len(phrase.groups):
+        if at & _POLL_MASK == 0 and has_expired(timer):
+            return False
         if takes_position(text, at):
             if not bits_of(phrase.sieve, token_at(text, at, rest), phrase.groups[slot]):
                 return False
@@ -164,6 +174,8 @@ def _stands_at(text: StoredText, phrase: _Phrase, pivot_at: int) -> bool:
     at, rest, slot = pivot_at, pivot_rest, phrase.pivot
     while slot:
         at, rest = at - 1, rest - rest_size(text, at - 1)
+        if at & _POLL_MASK == 0 and has_expired(timer):
+            return False
         if takes_position(text, at):
             slot -= 1
             if not bits_of(phrase.sieve, token_at(text, at, rest), phrase.groups[slot]):

@@ -2,7 +2,7 @@
 
 from frontend.search.best_hits import best_keys, scores_of
 from frontend.search.bitmaps import size_of
-from frontend.search.effort import Effort
+from frontend.search.deadline import Deadline
 from frontend.search.plan import UNIT, make_plan
 from frontend.search.query import Node, Words, sought
 from frontend.search.rescoring import RESCORED, rescore
@@ -13,9 +13,9 @@ POINT = 100 * UNIT  # the stored score that is shown as 1
 
 
 class Ranking:
-    def __init__(self, scope: Scope, node: Node, noise: frozenset[Words], effort: Effort) -> None:
+    def __init__(self, scope: Scope, node: Node, noise: frozenset[Words], deadline: Deadline) -> None:
         self.scope, self.node, self.sought = scope, node, sought(node)
-        matcher = scope.matcher(effort)
+        matcher = scope.matcher(deadline)
         self.meanings = matcher.meanings
         self.hits = matcher.matches(node, scope.allowed)
         self.total = size_of(self.hits)
@@ -25,10 +25,15 @@ class Ranking:
         """The first step alone, in no order."""
         # With room to spare, the hits are simply listed.
         count = self.total + 1 if count >= self.total else count
-        self.meanings.effort.spend(count / 10 + self.total * len(self.plan.terms) / 4000)
         searchable = self.scope.searchable
         return best_keys(
-            searchable.corpus.postings, searchable.ranks, searchable.priors, self.plan.terms, self.hits, count
+            searchable.corpus.postings,
+            searchable.ranks,
+            searchable.priors,
+            self.plan.terms,
+            self.hits,
+            count,
+            self.meanings.deadline,
         )
 
     def best(self, count: int) -> Array:
@@ -43,7 +48,9 @@ class Ranking:
         return keys[::-1]
 
     def rescore(self, keys: Array) -> Array:
-        return rescore(self.scope.corpus, self.plan, keys, self.scope.searchable.rooms.room)
+        return rescore(
+            self.scope.corpus, self.plan, keys, self.scope.searchable.rooms.room, self.meanings.deadline
+        )
 
 
 def shown_scores(keys: Array) -> list[float]:

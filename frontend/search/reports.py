@@ -7,7 +7,6 @@ import numpy as np
 
 from frontend.search.best_hits import documents_of
 from frontend.search.bitmaps import contains, flags_of
-from frontend.search.effort import Effort
 from frontend.search.explaining import explain
 from frontend.search.page_hits import titles_of
 from frontend.search.query import NOTHING, required_parts, spelled
@@ -111,7 +110,7 @@ def standing(ranking: Ranking, page: int | None) -> Standing:
         place = int(np.flatnonzero(documents_of(keys) == page)[0])
         key = keys[place : place + 1]
         return Standing(place + 1, ranking.total, [], shown_scores(key)[0], explain(ranking, key)[0])
-    matcher = ranking.scope.matcher(Effort())
+    matcher = ranking.scope.matcher(ranking.meanings.deadline)
     parts = () if page is None or ranking.node == NOTHING else required_parts(ranking.node)
     unmet = [
         spelled(part)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from frontend.search.best_hits import document_of
+from frontend.search.deadline import Deadline
 from frontend.search.occurrences import (
     AS_TYPED,
     FILLED,
@@ -45,10 +46,11 @@ _CLOSENESS, _TITLE, _HEADINGS, _RECALL, _PRECISION = 0, 2, 3, 7, 8
 _FRAGMENT, _LINK, _MORE_LINKS, _EXACT = 9, 10, 11, 12
 
 
-def rescore(corpus: Corpus, plan: Plan, keys: Array, room: Room) -> Array:
+def rescore(corpus: Corpus, plan: Plan, keys: Array, room: Room, deadline: Deadline) -> Array:
     """Raise some keys, and return a row of GAINS for each. None is negative, so these hits stay on top."""
     gains = np.empty((len(keys), len(GAINS)), np.int64)
-    _rescore(corpus.text, corpus.names, plan.slots, plan.codes, WEIGHTS, keys, *room, gains)
+    _rescore(corpus.text, corpus.names, plan.slots, plan.codes, WEIGHTS, keys, *room, gains, deadline.timer)
+    deadline.check()
     return gains
 
 
@@ -63,6 +65,7 @@ def _rescore(
     found: Array,
     by_slot: Array,
     gains: Array,
+    timer: Array,
 ) -> None:
     for key in keys:
         prefetch(text.starts, document_of(key))
@@ -72,7 +75,7 @@ def _rescore(
         prefetch(names.entries, wide(names.offsets[document_of(key)]))
     for place in range(len(keys)):
         document = document_of(keys[place])
-        count = find_occurrences(text, slots, document, found)
+        count = find_occurrences(text, slots, document, found, timer)
         gains[place, 0] = _closeness(slots, found, count, by_slot, weights)
         gains[place, 1] = UNIT * _heading_fit(text, slots, found, count, weights)
         gains[place, 2] = UNIT * _name_fit(names, document, codes, weights)

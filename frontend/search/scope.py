@@ -12,7 +12,7 @@ import numpy as np
 
 from frontend.search.best_hits import Priors, ranks_of
 from frontend.search.bitmaps import bitmap_of
-from frontend.search.effort import Effort
+from frontend.search.deadline import Deadline
 from frontend.search.matching import Matcher
 from frontend.search.meanings import Meanings
 from frontend.search.occurrences import Rooms
@@ -77,8 +77,8 @@ class Scope:
         self.flags, self.allowed = flags, bitmap_of(flags)
         self._filtered = lru_cache(_FILTERS_KEPT)(lambda node: bitmap_of(filtered(node)))
 
-    def matcher(self, effort: Effort) -> Matcher:
-        meanings = Meanings(self.corpus, self.blacklists.words, effort)
+    def matcher(self, deadline: Deadline) -> Matcher:
+        meanings = Meanings(self.corpus, self.blacklists.words, deadline)
         return Matcher(meanings, self._filtered)
 
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from frontend.search.best_hits import documents_of
 from frontend.search.bitmaps import bitmap_of, contains, documents_with, first_few, size_of
-from frontend.search.effort import Effort
+from frontend.search.deadline import Deadline
 from frontend.search.matching import Matcher
 from frontend.search.meanings import highest
 from frontend.search.page_hits import titles_of
@@ -43,9 +43,9 @@ _SAMPLE = 300  # pages in which to count what follows a word
 _TITLES = 3
 
 
-def correct(scope: Scope, query: str, doubtful: list[str], deepest: int) -> str | None:
+def correct(scope: Scope, query: str, doubtful: list[str], deepest: int, deadline: Deadline) -> str | None:
     """The query with its doubtful words replaced: by the likeliest words that give hits, or else just the likeliest."""
-    matcher, blacklists = scope.matcher(Effort()), scope.blacklists
+    matcher, blacklists = scope.matcher(deadline), scope.blacklists
     choices = {
         word: found for word in doubtful[:_MOST_CORRECTED] if (found := _likeliest(scope, matcher, word))
     }
@@ -66,6 +66,7 @@ def _unlikeliness(picked: tuple[tuple[int, str], ...]) -> int:
 def _likeliest(scope: Scope, matcher: Matcher, word: str) -> list[str]:
     if scope.blacklists.words.spans(word):
         return []
+    matcher.meanings.deadline.check()
     meaning = matcher.meanings.of(word)
     candidates = np.array(
         scope.searchable.speller.candidates(word, meaning.typed_uses)[:_CANDIDATES], np.int64
@@ -98,7 +99,7 @@ def _replaced(query: str, fixes: dict[str, str]) -> str:
     return TOKEN.sub(fix_token, query)
 
 
-def complete(scope: Scope, typed: str, limit: int, deepest: int) -> list[str]:
+def complete(scope: Scope, typed: str, limit: int, deepest: int, deadline: Deadline) -> list[str]:
     """The last word completed, and then the titles that have all the words."""
     last = "".join(chunks_of(typed)[-1:])
     if not last or class_of(last) != LETTER:
@@ -107,17 +108,19 @@ def complete(scope: Scope, typed: str, limit: int, deepest: int) -> list[str]:
     node = parse(head, deepest)
     required = [] if node == NOTHING else [*required_parts(node)]
     before = fold("".join([atom for chunk in chunks_of(head) for atom in analyze(chunk)[0]][-1:]))
-    words = _last_words(scope, required, before, fold(last), limit) if last else []
-    titles = _titles(scope, required, words) if words or (required and not last) else []
+    words = _last_words(scope, required, before, fold(last), limit, deadline) if last else []
+    titles = _titles(scope, required, words, deadline) if words or (required and not last) else []
     completions = {
         fold(text): text for text in [*(head + word for word in words[: limit - len(titles)]), *titles]
     }
     return [text for text in completions.values() if not scope.blacklists.words.spans(text)][:limit]
 
 
-def _last_words(scope: Scope, required: list[Node], before: str, prefix: str, limit: int) -> list[str]:
+def _last_words(
+    scope: Scope, required: list[Node], before: str, prefix: str, limit: int, deadline: Deadline
+) -> list[str]:
     """Those that most often follow the word before come first, and then those with most hits."""
-    matcher, corpus, noise = scope.matcher(Effort()), scope.corpus, scope.blacklists.noise
+    matcher, corpus, noise = scope.matcher(deadline), scope.corpus, scope.blacklists.noise
     node = without_noise(combine(And, [*required, Prefix(prefix)]), noise, set())
     hits = matcher.matches(And(required_parts(node) - {Prefix(prefix)}), scope.allowed)
     sample = first_few(hits, _SAMPLE)
@@ -128,22 +131,26 @@ def _last_words(scope: Scope, required: list[Node], before: str, prefix: str, li
         word, term = corpus.vocabulary.word(number), int(corpus.vocabulary.word_terms[number])
         if term not in ranks and word.folded not in noise and not word.is_part:
             following = size_of(matcher.matches(Words((before, word.folded)), sample)) if before else 0
-            ranks[term] = -following, -size_of(documents_with(corpus.postings, [term], hits)), number
+            ranks[term] = (
+                -following,
+                -size_of(documents_with(corpus.postings, [term], hits, deadline)),
+                number,
+            )
     words = np.array([word for *_, word in sorted(ranks.values())], np.int64)
     return list(islice(_occurring(matcher, words, hits), limit))
 
 
-def _titles(scope: Scope, required: list[Node], last_words: list[str]) -> list[str]:
+def _titles(scope: Scope, required: list[Node], last_words: list[str], deadline: Deadline) -> list[str]:
     """Those of the best hits' titles that have every word."""
     endings = [Words((fold(word),)) for word in last_words[:_TITLES]]
     noise: set[Words] = set()
     node = combine(And, [*required, combine(Or, endings)] if endings else required)
     node = without_noise(node, scope.blacklists.noise, noise)
-    ranking = Ranking(scope, node, frozenset(noise), Effort())
+    ranking = Ranking(scope, node, frozenset(noise), deadline)
     best = documents_of(ranking.best(RESCORED))
     flags = np.zeros(scope.corpus.size, bool)
     flags[best] = True
-    titled = scope.matcher(Effort()).matches(_in_title(combine(And, [node, *noise])), bitmap_of(flags))
+    titled = scope.matcher(deadline).matches(_in_title(combine(And, [node, *noise])), bitmap_of(flags))
     titles = titles_of(scope, [page for page in best.tolist() if contains(titled, page)][:_TITLES])
     return [title for title in titles if MASK not in title]
 

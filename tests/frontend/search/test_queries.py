@@ -3,7 +3,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from frontend import SearchEngine
-from frontend.search.engine import SlowQuery
 from frontend.search.parsing import parse
 from index_builder.errors import UsageError
 from tests.publishing import publish_pages
@@ -189,11 +188,6 @@ def test_limits_are_refused(engine):
     ]:
         with pytest.raises(UsageError, match=message):
             engine.search(query, **options)
-
-
-def test_a_quick_search_declines_slow_work(engine):
-    with pytest.raises(SlowQuery):
-        engine.search(" ".join(f"w{number}" for number in range(300)), quick=True)
 
 
 def test_a_word_that_only_addresses_have_is_never_offered(publish):
