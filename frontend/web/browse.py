@@ -13,14 +13,14 @@ from starlette.responses import Response
 from frontend.search.engine import SearchEngine
 from frontend.web.listing import list_results
 from frontend.web.parameters import Search, read_parameters
-from frontend.web.reader import Reading, lay_out
-from frontend.web.rendering import render
+from frontend.web.reader import LONGEST_LABEL, LONGEST_URL, Layout, lay_out
+from frontend.web.rendering import query_string, render
 from frontend.web.service import Service
 from index_builder.rules.words import MASK
 
 
 class Browse(Search, gc=False):
-    url: Annotated[str, Meta(max_length=8192, description="an address of up to 8,192 characters")] = ""
+    url: Annotated[str, Meta(max_length=LONGEST_URL, description="an address of up to 8,192 characters")] = ""
     part: Annotated[int, Meta(ge=0, description="a part number, from 1")] = 0
 
 
@@ -30,7 +30,7 @@ class Pane:
     url: str = ""
     shown_url: str = ""
     title: str = ""
-    reading: Reading | None = None
+    layout: Layout | None = None
 
 
 def browse(service: Service, request: Request) -> Response:
@@ -58,8 +58,9 @@ def _fill_pane(engine: SearchEngine, asked: Browse) -> Pane:
     shown_url = readable if MASK in readable else url  # exact where it can be, so that Fetch finds it again
     if page is None:
         return Pane("missing" if spellings else "invalid", url, shown_url)
-    reading = lay_out(page, fragment, asked.part, partial(engine.highlights, asked.q))
-    return Pane("stored", url, shown_url, page.title, reading)
+    link_prefix = len(query_string(asked, url=""))
+    layout = lay_out(page, fragment, asked.part, partial(engine.highlights, asked.q), link_prefix)
+    return Pane("stored", url, shown_url, page.title[:LONGEST_LABEL], layout)
 
 
 def _spellings(address: str) -> list[str]:

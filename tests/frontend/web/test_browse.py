@@ -1,3 +1,4 @@
+import random
 import re
 
 import pytest
@@ -5,10 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
+from frontend.web import reader
 from frontend.web.markup import mark
 from frontend.web.reader import PART_CHARACTERS, lay_out
 from index_builder.records import Anchor, Image, Link, Page
-from tests.frontend.web.serving import attributes, parse, texts
+from tests.frontend.web.serving import attributes, parse, serving, texts
 
 
 def browse(client, **parameters):
@@ -59,32 +61,32 @@ def test_only_web_addresses_are_linked(client, typed):
     assert (texts(tree, ".pane h2"), tree.css(".pane a")) == (["That is not a web address"], [])
 
 
-def shown_text(reading):
-    return "".join(html for _, blocks in reading.groups for block in blocks for html, _ in block.runs)
+def shown_text(layout):
+    return "".join(html for _, blocks in layout.groups for block in blocks for html, _ in block.runs)
 
 
 @pytest.mark.parametrize("separator", ["\n", " "])
 def test_the_parts_of_a_long_page_hold_all_of_it_once(separator):
     text = separator.join(f"line{number}" for number in range(PART_CHARACTERS // 4))
     page = Page(url="https://a.test/", text=text, images=[Image("https://a.test/last.png", line=10**6)])
-    readings = [lay_out(page, "", part, lambda _: []) for part in (1, 2, 3)]
-    assert [reading.parts for reading in readings] == [3, 3, 3]
-    assert "".join(map(shown_text, readings)) == text.replace("\n", "")
-    assert [len(reading.groups[-1][1][-1].images) for reading in readings] == [0, 0, 1]
+    layouts = [lay_out(page, "", part, lambda _: []) for part in (1, 2, 3)]
+    assert [layout.parts for layout in layouts] == [3, 3, 3]
+    assert "".join(map(shown_text, layouts)) == text.replace("\n", "")
+    assert [len(layout.groups[-1][1][-1].images) for layout in layouts] == [0, 0, 1]
 
 
 def test_a_fragment_opens_the_part_that_holds_it():
     lines = [f"line{number}" for number in range(PART_CHARACTERS // 4)]
     page = Page(url="https://a.test/", text="\n".join(lines), anchors=[Anchor("caf%C3%A9", 6000)])
-    reading = lay_out(page, "café", 0, lambda _: [])
-    [target] = [block for block in reading.groups[0][1] if block.is_target]
-    assert (reading.part, target.runs) == (2, [("line6000", "")])
+    layout = lay_out(page, "café", 0, lambda _: [])
+    [target] = [block for block in layout.groups[0][1] if block.is_target]
+    assert (layout.part, target.runs) == (2, [("line6000", "")])
 
 
 def test_without_a_fragment_the_first_part_with_a_mark_opens():
     page = Page(url="https://a.test/", text="filler\n" * (PART_CHARACTERS // 4) + "needle")
-    reading = lay_out(page, "", 0, lambda text: [match.span() for match in re.finditer("needle", text)])
-    assert (reading.part, reading.groups[0][1][-1].runs) == (2, [("<mark>needle</mark>", "")])
+    layout = lay_out(page, "", 0, lambda text: [match.span() for match in re.finditer("needle", text)])
+    assert (layout.part, layout.groups[0][1][-1].runs) == (2, [("<mark>needle</mark>", "")])
 
 
 def test_links_and_marks_may_overlap():
@@ -112,3 +114,50 @@ def test_marking_changes_no_text_and_marks_exactly_the_spans(text, start, length
     paragraph = LexborHTMLParser(f"<p>{mark(text, spans, start, end)}</p>").css_first("p")
     assert paragraph.text() == text[start:end]
     assert [node.text() for node in paragraph.css("mark")] == re.findall("[a<]+", text[start:end])
+
+
+def links_to(count, text="", path=""):
+    return [{"url": f"https://a.test/{path}{n}", "text": text or f"w{n}"} for n in range(count)]
+
+
+def test_every_answer_of_the_pane_is_small(publish):
+    words = [f"w{n}" for n in range(20_000)]
+    pages = {
+        "one-line": {"text": " ".join(words), "links": links_to(20_000)},
+        "unmatched": {"text": "heron " * 50_000, "links": links_to(20_000)},
+        "long-urls": {"text": "a", "links": links_to(500, path="p" * 4000)},
+        "long-labels": {"text": "b", "title": "t " * 600_000, "links": links_to(2, "c " * 600_000)},
+        "pictures": {"text": "d", "images": [{"url": f"https://a.test/{n}.png"} for n in range(20_000)]},
+    }
+    with serving(
+        publish([{"url": f"https://a.test/{name}", **page} for name, page in pages.items()])
+    ) as client:
+        for name in pages:
+            for query, part in [("", 1), ("", 10**6), ("é" * 2000, 1)]:
+                response = client.get("/browse", params={"url": f"a.test/{name}", "q": query, "part": part})
+                assert "Stored copy" in response.text
+                assert len(response.content) < 700_000, name
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_parts_hold_every_word_link_and_picture_once(monkeypatch, seed):
+    for name, value in {"PART_CHARACTERS": 60, "LONGEST_PARAGRAPH": 10, "PART_MARKUP": 200}.items():
+        monkeypatch.setattr(reader, name, value)
+    draw = random.Random(seed)
+    lines = ["".join(draw.choices("abc", k=draw.choice([0, 3, 150]))) for _ in range(draw.randint(1, 9))]
+    links = [
+        Link(f"https://a.test/{n}", draw.choice(["ab", "c", "X"]), draw.randrange(10)) for n in range(30)
+    ]
+    images = [Image(f"https://a.test/{n}.png", line=draw.randrange(10)) for n in range(10)]
+    links = [link for link in links if link.text == "X" or len(lines[min(link.line, len(lines) - 1)]) == 150]
+    page = Page(url="u", text="\n".join(lines), links=links, images=images)
+    parts = lay_out(page, "", 1, lambda _: []).parts
+    layouts = [lay_out(page, "", part, lambda _: []) for part in range(1, parts + 1)]
+    blocks = [block for layout in layouts for _, group in layout.groups for block in group]
+    assert "".join(map(shown_text, layouts)).replace(" X", "") == "".join(lines)
+    assert sorted(url for block in blocks for _, url in block.runs if url) == sorted(
+        link.url for link in links
+    )
+    assert sorted(image.url for block in blocks for image in block.images) == sorted(
+        each.url for each in images
+    )
