@@ -44,8 +44,8 @@ class Gate:
             (b"referrer-policy", b"no-referrer"),
             (b"x-content-type-options", b"nosniff"),
         ]
-        # No cache may keep an answer, for a new blacklist entry must show at once.
-        self.uncached_headers = [*self.headers, (b"cache-control", b"private, no-cache")]
+        # A new blacklist entry must apply at once. With `no-cache`, Back would still show a stored answer.
+        self.uncached_headers = [*self.headers, (b"cache-control", b"no-store")]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":

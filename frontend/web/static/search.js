@@ -1,4 +1,4 @@
-// What the pages gain from JavaScript: completions, keys, and no holes where pictures are broken.
+// What the pages gain from JavaScript: completions, keys, removal of broken pictures, and Back that reloads.
 
 const box = document.querySelector("#q");
 
@@ -106,10 +106,55 @@ for (const picture of document.querySelectorAll(".pictures img, article img")) {
   if (picture.complete && !picture.naturalWidth) picture.decode().catch(drop); // it failed before this script ran
 }
 
-// A stored copy with no section to open at opens at its first mark.
-if (document.querySelector(".pane#here")) document.querySelector("article mark")?.scrollIntoView({ block: "nearest" });
-
 // Choosing a result on /browse loads a new page, which would lose the place in the list.
 const list = document.querySelector(".choices .scroller");
 const current = list?.querySelector("li:has([aria-current])");
 if (current) list.scrollTop = current.offsetTop - list.offsetTop - list.clientHeight / 3;
+
+// Back loads the page again, since its text may have been blocked meanwhile, so the reader's place is saved here.
+// It is saved as an element and its offset, because pictures that load lazily change the distance from the top.
+const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+const scrollers = [document.documentElement, ...all(".scroller")].filter(
+  (each) => each === document.documentElement || getComputedStyle(each).overflowY === "auto",
+);
+const blocksOf = (scroller) => all("header, main :is(p, li, h2, h3, h4, h5, h6, summary)", scroller);
+const topOf = (element) => element.getBoundingClientRect().top;
+
+function savePlace() {
+  const positions = scrollers.map((scroller) => {
+    const blocks = blocksOf(scroller);
+    const edge = Math.max(topOf(scroller), 0);
+    const index = blocks.findIndex((block) => block.checkVisibility?.() !== false && block.getBoundingClientRect().bottom > edge);
+    return scroller.scrollTop && index >= 0 ? [index, topOf(blocks[index])] : [];
+  });
+  const open = all("details").map((details) => details.open);
+  const focused = all("[data-result]").indexOf(document.activeElement);
+  sessionStorage.setItem(location.href, JSON.stringify({ positions, open, focused }));
+}
+
+function restorePlace({ positions, open, focused }) {
+  all("details").forEach((details, index) => (details.open = open[index] ?? details.open));
+  all("[data-result]")[focused]?.focus({ preventScroll: true });
+  scrollers.forEach((scroller, at) => {
+    const [index, top] = positions[at] ?? [];
+    const block = blocksOf(scroller)[index];
+    scroller.scrollTop = block ? scroller.scrollTop + topOf(block) - top : 0;
+  });
+}
+
+// The back-forward cache keeps a page whatever its headers say, so a page is hidden as it is left.
+addEventListener("pagehide", () => {
+  try {
+    if (!document.body.hidden) savePlace();
+  } finally {
+    document.body.hidden = true;
+  }
+});
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+
+const isReturn = performance.getEntriesByType("navigation")[0]?.type !== "navigate";
+const place = isReturn && JSON.parse(sessionStorage.getItem(location.href));
+history.scrollRestoration = "manual";
+if (place) restorePlace(place);
+// A stored copy with no section to open at opens at its first mark.
+else if (document.querySelector(".pane#here")) document.querySelector("article mark")?.scrollIntoView({ block: "nearest" });

@@ -74,8 +74,28 @@
   let searching = Promise.resolve();
 
   function open() {
-    if (!dialog.open) dialog.showModal();
+    if (!dialog.open) {
+      dialog.showModal();
+      searchAgain();
+    }
     box.select();
+  }
+
+  // Results are never kept while they are out of sight, since a page may be blocked meanwhile.
+  function forget() {
+    pending?.abort();
+    show([], "", chosen);
+  }
+
+  function searchAgain() {
+    forget();
+    startSearch(chosen);
+  }
+
+  function startSearch(selected) {
+    pending?.abort();
+    pending = new AbortController();
+    searching = search(box.value, selected, pending.signal);
   }
 
   function choose(index) {
@@ -105,16 +125,17 @@
     );
   }
 
-  function show(hits, message) {
+  function show(hits, message, selected = 0) {
     list.replaceChildren(...hits.map(row));
     list.hidden = !hits.length;
     list.scrollTop = 0;
     box.ariaExpanded = String(!list.hidden);
     status.textContent = message;
-    choose(0);
+    choose(hits.length ? Math.min(selected, hits.length - 1) : selected);
+    list.children[chosen]?.scrollIntoView({ block: "nearest" });
   }
 
-  async function search(query, signal) {
+  async function search(query, selected, signal) {
     async function ask(q, match = "all") {
       const headers = options.token ? { authorization: `Bearer ${options.token}` } : {};
       const answer = await (await fetch(address("api/search", { q, match, limit: LIMIT }), { headers, signal })).json();
@@ -135,7 +156,7 @@
       if (!found.total) [found, note] = [await ask(query, "any"), " with some of the words"];
       if (!found.total) return show([], `No results for “${query}”.`);
       everything.href = address("search", { q: found.q, match: found.match });
-      show(found.results, `${found.total.toLocaleString("en")} result${found.total > 1 ? "s" : ""}${note}`);
+      show(found.results, `${found.total.toLocaleString("en")} result${found.total > 1 ? "s" : ""}${note}`, selected);
     } catch (failure) {
       if (signal.aborted) return;
       show([], failure.error?.message ?? "Search cannot be reached from this page.");
@@ -143,11 +164,10 @@
     }
   }
 
-  box.oninput = () => {
-    pending?.abort();
-    pending = new AbortController();
-    searching = search(box.value, pending.signal);
-  };
+  box.oninput = () => startSearch(0);
+  dialog.onclose = () => dialog.open || forget(); // the event comes late, and it may be open again
+  addEventListener("pagehide", forget);
+  addEventListener("pageshow", () => dialog.open && searchAgain());
   form.onsubmit = async (event) => {
     event.preventDefault();
     await searching; // Enter may come before the answer does

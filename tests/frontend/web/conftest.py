@@ -1,4 +1,3 @@
-import shutil
 from urllib.parse import urljoin
 
 import pytest
@@ -6,7 +5,7 @@ from playwright.sync_api import sync_playwright
 
 from frontend.demo import BLACKLISTS, SITE, hosted_site
 from scrapy_project.extraction import extract
-from tests.frontend.web.serving import serving
+from tests.frontend.web.serving import chromium_path, serving
 from tests.publishing import publish_pages
 
 NOTES = [
@@ -66,11 +65,10 @@ def demo_output(demo_site, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser():
-    chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if not chromium:
+    if not chromium_path():
         pytest.skip("Chromium is not installed, so the pages are not tried in a browser")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
+        browser = playwright.chromium.launch(executable_path=chromium_path())
         yield browser
         browser.close()
 

@@ -1,6 +1,7 @@
 """Real servers on loopback for the web tests."""
 
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -20,6 +21,10 @@ from frontend.web.service import Service
 from frontend.web.settings import read_settings
 
 ORBWEB = [sys.executable, "-m", "frontend.cli"]
+
+
+def chromium_path():
+    return next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 
 
 def client_for(url):

@@ -33,7 +33,7 @@ def test_every_answer_has_the_security_headers(client, path):
         "default-src 'none'; script-src 'self'; style-src 'self';"
     )
     assert (headers["referrer-policy"], headers["x-content-type-options"]) == ("no-referrer", "nosniff")
-    assert headers["cache-control"] == ("max-age=3600" if path == "/widget.js" else "private, no-cache")
+    assert headers["cache-control"] == ("max-age=3600" if path == "/widget.js" else "no-store")
 
 
 @pytest.mark.parametrize(
