@@ -107,19 +107,21 @@ def _locate(page: Page, line_starts: list[int]) -> Iterator[_Element]:
     last_line = len(line_starts) - 2
     for line, on_line in groupby(items, lambda item: min(item.line, last_line)):
         start, end = line_starts[line], line_starts[line + 1] - 1
-        unmatched: list[_Element] = []
+        trailing: list[_Element] = []
         for item in on_line:
             if isinstance(item, Image):
-                start = end if item.line > line else start  # it follows the page's last line
-                yield _Element(start, start, line, item)
+                if item.line > line:  # it follows the page's last line
+                    trailing.append(_Element(end, end, line, item))
+                else:
+                    yield _Element(start, start, line, item)
                 continue
-            reach = end if len(unmatched) < _FULL_SCANS else min(end, start + len(item.text) + LONGEST_LABEL)
+            reach = end if len(trailing) < _FULL_SCANS else min(end, start + len(item.text) + LONGEST_LABEL)
             if (at := page.text.find(item.text, start, reach)) < 0:
-                unmatched.append(_Element(end, end, line, item))
+                trailing.append(_Element(end, end, line, item))
             else:
                 start = at + len(item.text)
                 yield _Element(at, start, line, item)
-        yield from unmatched
+        yield from trailing
 
 
 def _split(text: str, elements: list[_Element], link_prefix: int) -> Iterator[_Part]:
