@@ -13,11 +13,12 @@ from frontend.search.answering import Request, answer
 from frontend.search.cache import AnswerCache
 from frontend.search.deadline import NO_DEADLINE, Deadline
 from frontend.search.highlights import Highlighter
+from frontend.search.inspection import term_infos
 from frontend.search.parsing import parse
 from frontend.search.plan import make_plan
 from frontend.search.query import NOTHING, Node, Words, loosened, sought, spelled, without_noise
 from frontend.search.ranking import Ranking
-from frontend.search.results import Facets, Overview, PageFacts, Results, Span, Standing, WordEntry
+from frontend.search.results import Facets, Overview, PageFacts, Results, Span, Standing, TermInfo, WordEntry
 from frontend.search.scope import Generation, Scope, View
 from frontend.search.settings import SearchSettings
 from frontend.search.suggestions import complete, correct
@@ -154,6 +155,16 @@ class SearchEngine:
         return reports.standing(
             Ranking(view.pages, *self._parse(view, query, "all"), deadline or NO_DEADLINE), view.page_at(url)
         )
+
+    def inspect(self, word: str, limit: int = 10) -> list[TermInfo]:
+        """The terms that a word stands for, each with the first `limit` pages of its posting list."""
+        view, node = self._view(), parse(self._checked(word), self.settings.query_depth)
+        parts = [part for part in sought(node) if isinstance(part, Words)]
+        words = sorted({it for part in parts for it in (*part.wholes, *part.words)})
+        if limit < 0 or not words:
+            raise UsageError("Give a word to inspect, and a limit of 0 or more.")
+        matcher = view.pages.matcher(NO_DEADLINE)
+        return [*{it.number: it for each in words for it in term_infos(view, matcher, each, limit)}.values()]
 
     def words(self, noise: bool = False) -> Iterator[WordEntry]:
         return word_entries(self._view(), noise)

@@ -102,3 +102,24 @@ class WordUse(msgspec.Struct, gc=False):
 class WordEntry(msgspec.Struct, gc=False):
     word: str
     pages: list[WordUse]
+
+
+class Posting(msgspec.Struct, gc=False):
+    """One page in a term's posting list."""
+
+    page: int  # its number in the index
+    url: str
+    display_url: str
+    title: str
+    score: int  # what the build found the term to be worth in this page, from 0 to 255
+
+
+class TermInfo(msgspec.Struct):
+    """A term of the inverted index: one stem in one language."""
+
+    stem: str
+    language: str
+    number: int  # its place in the sorted dictionary
+    spellings: list[str]
+    document_frequency: int
+    postings: list[Posting]  # the first few, in order of page number

@@ -118,6 +118,26 @@ def test_standing_gives_the_rank_or_what_is_missing(publish):
     assert engine.standing("http://a.test/1", 'cat dog -fish "a cat"').unmet == ['"a cat"', "-fish", "dog"]
 
 
+def test_inspect_gives_each_term_with_its_posting_list_under_both_blacklists(publish, tmp_path):
+    collection = pages("dog", "a cat runs", "running RunTime", "run run run", "runs away", "runs")
+    collection[3]["title"], collection[5]["lang"] = "Run, dog", "de"
+    engine = SearchEngine.open(publish(collection))
+    english, german = engine.inspect("Runs", 3)
+    assert (english.stem, english.language, english.document_frequency) == ("run", "en", 4)
+    assert (english.spellings, german.language) == (["run", "running", "runs"], "de")
+    assert english.number < engine.inspect("time", 1)[0].number
+    assert [(it.page, it.url[-1]) for it in english.postings] == [(1, "1"), (2, "2"), (3, "3")]
+    shares = engine.search("running", explain=True).results[0].explanation
+    assert english.postings[2].score == round(100 * (shares["body"] + shares["title"] + shares["headings"]))
+
+    (tmp_path / "blacklists" / "urls.txt").write_text("a.test/1\na.test/4\na.test/5\n")
+    (tmp_path / "blacklists" / "words.txt").write_text('dog\n"running"\n')
+    engine = SearchEngine.open(tmp_path / "output")
+    (term,) = engine.inspect("runs", 9)
+    assert (term.spellings, [it.title for it in term.postings]) == (["run"], ["", "Run, ***"])
+    assert engine.inspect("dog", 9) == engine.inspect("away", 9) == []
+
+
 def test_threads_can_share_an_engine(publish):
     engine = SearchEngine.open(
         publish(pages(*(f"w{n % 7} x{n % 11} " * n for n in range(300)))), cache_size=0
