@@ -1,9 +1,14 @@
 """Bytes in, page record out. Pure functions: fetching, and limits on time and memory, are the crawler's."""
 
+from scrapy_project.extraction.content_types import (
+    declared_type,
+    filetype_of,
+    is_document,
+    names_unreadable_file,
+)
 from scrapy_project.extraction.extracted import Extracted, UnreadableError
-from scrapy_project.extraction.filetypes import declared_type, filetype_of, is_document, names_unreadable_file
 from scrapy_project.extraction.formats import extract
-from scrapy_project.extraction.urls import resolve
+from scrapy_project.extraction.resolving import resolve
 
 __all__ = [
     "Extracted",

@@ -1,4 +1,6 @@
-"""What reading a response gives."""
+"""What a reader takes, returns and raises."""
+
+from typing import NamedTuple
 
 import msgspec
 
@@ -8,6 +10,13 @@ from index_builder.records import Page
 
 class UnreadableError(OrbwebError):
     """The file is damaged, locked, past a limit, or of a kind that cannot be read."""
+
+
+class Source(NamedTuple):
+    url: str
+    body: bytes
+    content_type: str  # the whole header, or empty
+    agent: str  # the crawler's User-Agent
 
 
 class Extracted(msgspec.Struct, gc=False):

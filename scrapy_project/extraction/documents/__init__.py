@@ -1,1 +1,1 @@
-"""Readers for what is not HTML. A module named for a file type has `read(body, content_type) -> Draft`."""
+"""Readers for what is not HTML. Each gathers a `DocumentText`, and is listed in `formats.py`."""

@@ -1,7 +1,7 @@
 """What Word, PowerPoint and Excel files share: they are zip archives of XML."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from io import BytesIO
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
@@ -9,6 +9,8 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 from scrapy_project.extraction.extracted import UnreadableError
 
 XmlElement = Any  # lxml comes without types
+
+TRUE = ("1", "true")
 
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 
@@ -33,10 +35,18 @@ def unpack(body: bytes, limit: int) -> BytesIO:
     return unpacked
 
 
+def remove(elements: Iterable[XmlElement]) -> str:
+    """Empty some elements. Returns the text that they held."""
+    texts: list[str] = []
+    for element in list(elements):
+        texts += (text.text or "" for text in element.iter("{*}t"))
+        element.clear()
+    return "".join(texts)
+
+
 def paragraphs(root: XmlElement) -> Iterator[tuple[XmlElement, str]]:
     """Each paragraph under `root` with its text, those of tables and text boxes too."""
-    for fallback in list(root.iter(_FALLBACK)):  # a second copy of a text box, for older programs
-        fallback.clear()
+    remove(root.iter(_FALLBACK))  # a second copy of a text box, for older programs
     texts: dict[XmlElement, list[str]] = {}
     for element in root.iter("{*}t", "{*}tab", "{*}br", "{*}cr", "{*}noBreakHyphen"):
         text = (element.text or "") if element.tag.endswith("}t") else "-" if "Hyphen" in element.tag else " "

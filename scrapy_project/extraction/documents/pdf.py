@@ -8,27 +8,30 @@ from contextlib import closing
 import pypdfium2
 
 from index_builder.records import Anchor
-from scrapy_project.extraction.documents.draft import Draft, tidy
 from scrapy_project.extraction.documents.paragraphs import unwrap
+from scrapy_project.extraction.documents.text import DocumentText, clean
+from scrapy_project.extraction.extracted import Extracted, Source
 
 _BROKEN_WORD = re.compile(r"[\x02\ufffe]")  # PDFium's mark for a hyphen at the end of a line
 _NUMBERING = re.compile(r"^[\d. ]+")
 
 
-def read(body: bytes, content_type: str) -> Draft:
-    with closing(pypdfium2.PdfDocument(body)) as pdf:
-        draft = Draft(pdf.get_metadata_value("Title"), pdf.get_metadata_value("Subject"), _language(pdf))
+def read(source: Source) -> Extracted:
+    with closing(pypdfium2.PdfDocument(source.body)) as pdf:
+        content = DocumentText(
+            pdf.get_metadata_value("Title"), pdf.get_metadata_value("Subject"), _language(pdf)
+        )
         bookmarks = _bookmarks(pdf)
         for index in range(len(pdf)):
             with closing(pdf[index]) as page, closing(page.get_textpage()) as text:
-                lines = [tidy(line) for line in _mend_words(text.get_text_range()).splitlines()]
+                lines = [clean(line) for line in _mend_words(text.get_text_range()).splitlines()]
             if any(lines):
-                draft.anchors.append(Anchor(f"page={index + 1}", len(draft.lines)))
+                content.anchors.append(Anchor(f"page={index + 1}", len(content.lines)))
             levels = bookmarks.get(index, {})
             headings = {line: level for line in lines if levels and (level := levels.get(_unnumbered(line)))}
             for paragraph in unwrap(lines, headings):
-                draft.add(paragraph, headings.get(paragraph))
-        return draft
+                content.add(paragraph, headings.get(paragraph))
+        return content.extracted(source.url)
 
 
 def _mend_words(text: str) -> str:
@@ -41,7 +44,7 @@ def _bookmarks(pdf: pypdfium2.PdfDocument) -> dict[int, dict[str, int]]:
     """For each page, the headings that the outline leads to, and their levels."""
     bookmarks: dict[int, dict[str, int]] = defaultdict(dict)
     for bookmark in pdf.get_toc():
-        if (destination := bookmark.get_dest()) and (title := _unnumbered(tidy(bookmark.get_title()))):
+        if (destination := bookmark.get_dest()) and (title := _unnumbered(clean(bookmark.get_title()))):
             bookmarks[destination.get_index()][title] = bookmark.level + 1
     return bookmarks
 

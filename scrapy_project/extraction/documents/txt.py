@@ -2,16 +2,16 @@
 
 from w3lib.encoding import html_to_unicode
 
-from scrapy_project.extraction.documents.draft import Draft, tidy
 from scrapy_project.extraction.documents.paragraphs import unwrap
-from scrapy_project.extraction.extracted import UnreadableError
+from scrapy_project.extraction.documents.text import DocumentText, clean
+from scrapy_project.extraction.extracted import Extracted, Source, UnreadableError
 
 
-def read(body: bytes, content_type: str) -> Draft:
-    text = html_to_unicode(content_type, body)[1]
+def read(source: Source) -> Extracted:
+    text = html_to_unicode(source.content_type, source.body)[1]
     if text.count("\0", 0, 1024) > 1:
         raise UnreadableError("The file is sent as plain text, but holds binary data.")
-    draft = Draft()
-    for paragraph in unwrap([tidy(line) for line in text.splitlines()]):
-        draft.add(paragraph)
-    return draft
+    content = DocumentText()
+    for paragraph in unwrap([clean(line) for line in text.splitlines()]):
+        content.add(paragraph)
+    return content.extracted(source.url)

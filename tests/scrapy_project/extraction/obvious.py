@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 
 from index_builder.records import Anchor, Heading
-from scrapy_project.extraction.compiled import boilerplate as purposes
-from scrapy_project.extraction.compiled import tags
-from scrapy_project.extraction.regions import purpose_of
+from scrapy_project.extraction.html.kernels import boilerplate as purposes
+from scrapy_project.extraction.html.kernels import tags
+from scrapy_project.extraction.html.regions import purpose_of
 
 SIGNS = "¶§#🔗⚓∞\u200b\ufe0e\ufe0f\uf0c1 "
 
@@ -31,10 +31,10 @@ def id_of(node):
     return node.id or (node.tag == "a" and node.attributes.get("name"))
 
 
-class ObviousLayout:
+class ObviousPage:
     def __init__(self, root):
         self.lines, self.links, self.headings, self.anchors, self.containers = [], [], [], [], []
-        self.titles, self.languages, self.textless, self.link_lines = [], [], defaultdict(list), set()
+        self.titles, self.languages, self.elements, self.link_lines = [], [], defaultdict(list), set()
         self.line, self.linked, self.after_link, self.target = "", 0, None, (None, "", -2)
         self.walk(root, ancestors=[], is_hidden=False)
 
@@ -89,7 +89,7 @@ class ObviousLayout:
         elif is_block and kind >= tags.HEADING and first < len(self.lines):
             self.heading(node, first, kind - tags.HEADING + 1)
         elif tags.FIELD <= kind <= tags.SCRIPT:
-            self.textless[node.tag].append((attributes, first))
+            self.elements[node.tag].append((attributes, first))
         elif kind == tags.AREA and attributes.get("href"):
             self.links.append((attributes["href"], words(attributes.get("alt")), first, nofollow))
         elif kind == tags.FRAME and attributes.get("src"):
@@ -113,7 +113,7 @@ class ObviousLayout:
             text = words(alt)
         if href[0] != "#" and (self.line or not is_card):
             self.linked += len(text.strip(SIGNS))
-        if href[0] != "#" or self.textless["base"]:
+        if href[0] != "#" or self.elements["base"]:
             self.links.append(("".join(href.partition("#")[:2]), text, first, nofollow))
 
     def heading(self, node, line, level):
@@ -131,7 +131,7 @@ class ObviousLayout:
 
 
 def obvious_boilerplate(layout):
-    """The numbers of the lines that are struck."""
+    """The numbers of the lines that are dropped."""
     lines, everything = layout.lines, set(range(len(layout.lines)))
     parts = [(purpose, set(range(first, end))) for purpose, first, end in layout.containers]
     groups = [part for _, part in parts if len(part) > 1]
@@ -155,7 +155,7 @@ def obvious_boilerplate(layout):
         kept.difference(*(it for it in of(purposes.HEADER) if not any(it <= outer for outer in contents)))
         | titles
     )
-    kept = kept.difference(*(it for it in of(purposes.FURNITURE) if not any(main <= it for main in mains)))
+    kept = kept.difference(*(it for it in of(purposes.BOILERPLATE) if not any(main <= it for main in mains)))
 
     suspects = of(purposes.SUSPECT, purposes.NOSCRIPT) + list(filter(linked, of(purposes.ASIDE)))
     suspects += [
@@ -163,7 +163,7 @@ def obvious_boilerplate(layout):
     ]
     suspects += [
         {n}
-        for image, n in layout.textless["img"]
+        for image, n in layout.elements["img"]
         if lines[n : n + 1] == [image.get("alt")] and n not in headings
     ]
     suspects += [{n} for n in everything if "©" in lines[n] and len(lines[n]) < 160]

@@ -9,8 +9,8 @@ MENU = "".join(f'<li><a href="/{n}">Another story, number {n}</a>' for n in rang
 
 
 def own_lines(page):
-    struck = {line for first, end in page.boilerplate for line in range(first, end)}
-    return [line for number, line in enumerate(page.text.split("\n")) if number not in struck]
+    dropped = {line for first, end in page.boilerplate for line in range(first, end)}
+    return [line for number, line in enumerate(page.text.split("\n")) if number not in dropped]
 
 
 def read(html):
@@ -18,7 +18,7 @@ def read(html):
 
 
 @pytest.mark.parametrize(
-    "furniture",
+    "boilerplate",
     [
         "<nav>Home</nav>",
         "<header>Hill School</header>",
@@ -35,8 +35,8 @@ def read(html):
         "<p>Welcome</p>",
     ],
 )
-def test_furniture_is_boilerplate_but_stays_in_the_text(furniture):
-    page = read(f"{furniture}<h1>Rover</h1><p>{STORY}</p>")
+def test_furniture_is_boilerplate_but_stays_in_the_text(boilerplate):
+    page = read(f"{boilerplate}<h1>Rover</h1><p>{STORY}</p>")
     assert own_lines(page) == ["Rover", STORY]
     assert page.text.count("\n") > 1
 

@@ -9,8 +9,10 @@ import openpyxl
 import pptx
 import pytest
 
+from index_builder.filetypes import FILETYPES
 from index_builder.records import Anchor, Heading
 from scrapy_project.extraction import UnreadableError, extract
+from scrapy_project.extraction.formats import READERS
 
 
 def read(name, body):
@@ -40,6 +42,10 @@ def pdf(pages, title=""):
         objects.append(f"<</Length {len(text)}>>stream\n{text}\nendstream")
     body = "".join(f"{number} 0 obj\n{value}\nendobj\n" for number, value in enumerate(objects, 1))
     return f"%PDF-1.4\n{body}trailer<</Root 1 0 R/Info 3 0 R>>\n%%EOF".encode()
+
+
+def test_each_file_type_has_a_reader():
+    assert READERS.keys() == FILETYPES.keys()
 
 
 def test_pdf_has_paragraphs_headings_and_an_anchor_for_each_page():

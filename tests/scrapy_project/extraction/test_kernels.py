@@ -3,8 +3,9 @@ import random
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from scrapy_project.extraction import extract, layout
-from tests.scrapy_project.extraction.obvious import ObviousLayout, obvious_boilerplate
+from scrapy_project.extraction import extract
+from scrapy_project.extraction.html import parsed_page
+from tests.scrapy_project.extraction.obvious import ObviousPage, obvious_boilerplate
 
 TAGS = (
     """
@@ -37,18 +38,18 @@ def tag_soup(rng):
     return "".join(pieces)
 
 
-@pytest.mark.parametrize("first_room", [100_000, 16], ids=["roomy", "overflowing"])
-def test_the_kernels_agree_with_the_obvious_version(first_room, monkeypatch):
-    monkeypatch.setattr(layout, "_SPARE_BYTES", 0)
-    for seed in range(first_room, first_room + 500):
+@pytest.mark.parametrize("first_size", [100_000, 16], ids=["ample", "overflowing"])
+def test_the_kernels_agree_with_the_obvious_version(first_size, monkeypatch):
+    monkeypatch.setattr(parsed_page, "_SPARE_BYTES", 0)
+    for seed in range(first_size, first_size + 500):
         html = tag_soup(random.Random(seed))
         root = LexborHTMLParser(html).root
-        fast, plain = layout.Layout(root, first_room), ObviousLayout(root)
+        fast, plain = parsed_page.ParsedPage(root, first_size), ObviousPage(root)
         assert fast.text == "\n".join(plain.lines), html
         assert list(zip(*fast.links(), strict=True)) == plain.links, html
         assert (fast.headings, fast.anchors) == (plain.headings, plain.anchors), html
         assert (fast.title, fast.languages()) == (next(filter(None, plain.titles), ""), plain.languages), html
-        assert all(fast.textless[tag] == plain.textless[tag] for tag in ("img", "input", "link", "base")), (
+        assert all(fast.elements[tag] == plain.elements[tag] for tag in ("img", "input", "link", "base")), (
             html
         )
         assert {n for span in fast.boilerplate for n in range(*span)} == obvious_boilerplate(plain), html

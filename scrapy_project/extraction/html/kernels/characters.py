@@ -1,9 +1,10 @@
-"""What the walk asks of text in UTF-8."""
+"""Classifies, counts and searches the characters of UTF-8 text."""
 
 import numpy as np
 
 from index_builder.arrays import Array
 from index_builder.jit.kernels import inlined, wide
+from index_builder.jit.utf8 import decode_character
 
 END, SPACE, NEWLINE = b"\0 \n"
 BLANK, LETTER, SIGN = 1, 2, 3  # a sign is what a permalink shows
@@ -17,12 +18,7 @@ _CLASSES[list(map(ord, "¶§#🔗⚓∞\u200b\ufe0e\ufe0f\uf0c1"))] = SIGN
 @inlined
 def classify(text: Array, start: int, end: int) -> tuple[int, int]:
     """The class of the character that starts here, and where the next one starts."""
-    point, at = wide(text[np.uintp(start)]), start + 1
-    if point >= 0xC0:
-        point &= 0x1F if point < 0xF0 else 0x07
-        while at < end and text[at] & 0xC0 == 0x80 and point < _LAST:
-            point = point << 6 | text[at] & 0x3F
-            at += 1
+    point, at = decode_character(text, start, end)
     return wide(_CLASSES[np.uintp(point if point < _LAST else _LAST)]), at
 
 
@@ -36,7 +32,7 @@ def count_characters(text: Array, start: int, end: int) -> int:
 
 
 @inlined
-def count_worded(text: Array, start: int, end: int) -> int:
+def count_trimmed(text: Array, start: int, end: int) -> int:
     """How many characters there are, without the spaces and signs at either end."""
     count = worded = 0
     while start < end:
@@ -49,7 +45,7 @@ def count_worded(text: Array, start: int, end: int) -> int:
 
 
 @inlined
-def holds(text: Array, wanted: Array) -> bool:
+def contains(text: Array, wanted: Array) -> bool:
     """Whether `wanted` stands in the text, in any case. Each space in it is any number of them, or none."""
     matched = at = 0
     while at < len(text) and matched < len(wanted):

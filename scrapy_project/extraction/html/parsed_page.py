@@ -1,4 +1,4 @@
-"""A parsed page as lines of text, with white space collapsed, and notes that refer to them by number."""
+"""A page as lines of text, with white space collapsed. Links, headings and elements refer to lines by number."""
 
 import re
 from collections import defaultdict
@@ -9,37 +9,37 @@ import numpy as np
 from selectolax.lexbor import LexborNode
 
 from index_builder.records import Anchor, Heading
-from scrapy_project.extraction.compiled import sheet as rows
-from scrapy_project.extraction.compiled.boilerplate import CONTAINER, LINE, NOSCRIPT, strike_boilerplate
-from scrapy_project.extraction.compiled.sheet import Sheet, blank_sheet
-from scrapy_project.extraction.compiled.tags import KINDS, NAMES
-from scrapy_project.extraction.compiled.walk import walk
-from scrapy_project.extraction.regions import purpose_of
+from scrapy_project.extraction.html.kernels import buffers as rows
+from scrapy_project.extraction.html.kernels.boilerplate import CONTAINER, LINE, NOSCRIPT, drop_boilerplate
+from scrapy_project.extraction.html.kernels.buffers import ParseBuffers, allocate_buffers
+from scrapy_project.extraction.html.kernels.tags import KINDS, NAMES
+from scrapy_project.extraction.html.kernels.walk import walk
+from scrapy_project.extraction.html.regions import purpose_of
 
 Span = tuple[int, int]  # a first line, and the one after the last
 Attributes = dict[str, str]
 Elements = list[tuple[Attributes, int]]
 
 _SPARE_BYTES = 1 << 13
-_STRUCK = re.compile(b"\0+")
+_DROPPED = re.compile(b"\0+")
 
 
-class Layout:
+class ParsedPage:
     def __init__(self, root: LexborNode, size: int) -> None:
-        """`size` is that of the markup, which is nearly always room enough for what it holds."""
-        self._sheet = _walked(root, size + _SPARE_BYTES)
-        self._sizes: list[int] = self._sheet.sizes.tolist()
-        self._counts: list[int] = self._sheet.counts.tolist()
+        """`size` is that of the markup, which is nearly always enough for the buffers."""
+        self._buffers = _walk_until_it_fits(root, size + _SPARE_BYTES)
+        self._sizes: list[int] = self._buffers.sizes.tolist()
+        self._counts: list[int] = self._buffers.counts.tolist()
         self.text = self._written(rows.LINES)[:-1]
         self.line_count = self._counts[rows.LINES]
         self.title = next(filter(None, (" ".join(title.split()) for title in self._strings(rows.TITLES))), "")
-        self.textless: dict[str, Elements] = defaultdict(list)  # by tag
+        self.elements: dict[str, Elements] = defaultdict(list)  # those without text, by tag
         self._read_elements()
         self._read_headings()
-        self._judge_lines()
+        self._find_boilerplate()
 
     def links(self) -> tuple[list[str], list[str], list[int], list[int]]:
-        """Each one's href, text, line and nofollow."""
+        """Four lists: each link's href, text, line and nofollow."""
         strings, numbers = self._strings(rows.LINKS), self._numbers(rows.LINKS)
         return strings[::2], strings[1::2], numbers[::2], numbers[1::2]
 
@@ -48,7 +48,7 @@ class Layout:
         return zip(self._numbers(rows.LINK_ATTRIBUTES), self._strings(rows.LINK_ATTRIBUTES), strict=True)
 
     def languages(self) -> list[tuple[int, str]]:
-        """How many lines a container declares to be in which."""
+        """For each container that declares a language: its count of lines, and the language."""
         return list(zip(self._numbers(rows.LANGUAGES), self._strings(rows.LANGUAGES), strict=True))
 
     def noscripts(self) -> list[Span]:
@@ -62,7 +62,7 @@ class Layout:
         strings, numbers = iter(self._strings(rows.ELEMENTS)), iter(self._numbers(rows.ELEMENTS))
         pairs = zip(strings, strings, strict=True)
         for tag, line, attributes in zip(numbers, numbers, numbers, strict=True):
-            self.textless[NAMES[tag]].append((dict(islice(pairs, attributes)), line))
+            self.elements[NAMES[tag]].append((dict(islice(pairs, attributes)), line))
 
     def _read_headings(self) -> None:
         strings, numbers = self._strings(rows.HEADINGS), self._numbers(rows.HEADINGS)
@@ -70,25 +70,25 @@ class Layout:
         self.headings = list(map(Heading, strings[::2], numbers[::2], lines))
         self.anchors = [Anchor(name, line) for name, line in zip(strings[1::2], lines, strict=True) if name]
 
-    def _judge_lines(self) -> None:
-        numbers = self._sheet.numbers[rows.CONTAINERS, : self._counts[rows.CONTAINERS]]
+    def _find_boilerplate(self) -> None:
+        numbers = self._buffers.numbers[rows.CONTAINERS, : self._counts[rows.CONTAINERS]]
         numbers[::3] = bytearray(map(purpose_of, numbers[::3].tolist(), self._strings(rows.CONTAINERS)))
         self._containers, self._lines = numbers.view(CONTAINER), np.zeros(self.line_count + 1, LINE)
-        for image, line in self.textless["img"]:
+        for image, line in self.elements["img"]:
             if (alt := image.get("alt")) and line < self.line_count and self._line_is(line, alt):
                 self._lines["is_caption"][line] = 1
-        strike_boilerplate(self._sheet, self._containers, self._lines)
+        drop_boilerplate(self._buffers, self._containers, self._lines)
         kept = self._lines["is_kept"].tobytes()[:-1]
-        self.boilerplate: list[Span] = [stretch.span() for stretch in _STRUCK.finditer(kept)]
+        self.boilerplate: list[Span] = [span.span() for span in _DROPPED.finditer(kept)]
 
     def _line_is(self, line: int, text: str) -> bool:
-        """Without a copy, since one long line may hold many images."""
-        ends, lines = self._sheet.numbers[rows.LINES], self._sheet.strings[rows.LINES]
+        """Compares in place, since one long line may hold many images."""
+        ends, lines = self._buffers.numbers[rows.LINES], self._buffers.strings[rows.LINES]
         return bool(lines[ends[line - 1] if line else 0 : ends[line] - 1].data == text.encode())
 
     def _written(self, row: int) -> str:
         size = self._sizes[row]
-        return str(self._sheet.strings[row, :size].data, "utf-8") if size else ""
+        return str(self._buffers.strings[row, :size].data, "utf-8") if size else ""
 
     def _strings(self, row: int) -> list[str]:
         strings = self._written(row).split("\0")
@@ -97,13 +97,13 @@ class Layout:
 
     def _numbers(self, row: int) -> list[int]:
         count = self._counts[row]
-        return self._sheet.numbers[row, :count].tolist() if count else []
+        return self._buffers.numbers[row, :count].tolist() if count else []
 
 
-def _walked(root: LexborNode, size: int) -> Sheet:
+def _walk_until_it_fits(root: LexborNode, size: int) -> ParseBuffers:
     while True:
-        sheet, stack = blank_sheet(size)
-        if walk(root.mem_id, KINDS, sheet, stack):
-            return sheet
-        del sheet, stack  # even untouched, they count toward a reader's memory
+        buffers, stack = allocate_buffers(size)
+        if walk(root.mem_id, KINDS, buffers, stack):
+            return buffers
+        del buffers, stack  # even untouched, they count toward a reader's memory
         size *= 2

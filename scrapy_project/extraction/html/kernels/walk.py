@@ -1,9 +1,9 @@
-"""The walk itself: what happens where an element starts, and where it ends."""
+"""A depth-first walk over the DOM, with an explicit stack: what happens where each element starts and ends."""
 
 from index_builder.arrays import Array
 from index_builder.jit.kernels import inlined, kernel, spliced
-from scrapy_project.extraction.compiled import lexbor, tags
-from scrapy_project.extraction.compiled.attributes import (
+from scrapy_project.extraction.html.kernels import lexbor, tags
+from scrapy_project.extraction.html.kernels.attributes import (
     ALT,
     CLASS,
     HREF,
@@ -13,57 +13,63 @@ from scrapy_project.extraction.compiled.attributes import (
     ROLE,
     XML_LANG,
     find_attributes,
-    first_filled,
+    first_with_value,
     is_hidden,
 )
-from scrapy_project.extraction.compiled.characters import END, LETTER, NEWLINE, classify
-from scrapy_project.extraction.compiled.headings import end_heading
-from scrapy_project.extraction.compiled.lexbor import first_child, next_sibling, tag_number, text_of, value_of
-from scrapy_project.extraction.compiled.lines import end_line
-from scrapy_project.extraction.compiled.links import end_link, note_textless_link, start_link
-from scrapy_project.extraction.compiled.sheet import (
+from scrapy_project.extraction.html.kernels.buffers import (
     CONTAINERS,
     ELEMENTS,
     LANGUAGES,
     LINES,
     TITLES,
+    ParseBuffers,
     Record,
-    Sheet,
+    end_line,
     end_words,
+    put_bytes,
     put_number,
     put_space,
     put_value,
-    put_whole,
     put_words,
 )
+from scrapy_project.extraction.html.kernels.characters import END, LETTER, NEWLINE, classify
+from scrapy_project.extraction.html.kernels.headings import end_heading
+from scrapy_project.extraction.html.kernels.lexbor import (
+    first_child,
+    next_sibling,
+    tag_number,
+    text_of,
+    value_of,
+)
+from scrapy_project.extraction.html.kernels.links import end_link, note_textless_link, start_link
 
 _BODY_DEPTH = 2
 
 
 @kernel
-def walk(root: int, kinds: Array, sheet: Sheet, stack: Array) -> bool:
-    """False if the sheet or the stack is too small for the page."""
+def walk(root: int, kinds: Array, buffers: ParseBuffers, stack: Array) -> bool:
+    """False if the buffers or the stack are too small for the page."""
     stack[0].is_hidden = stack[0].in_heading = stack[0].in_drawing = 0
     node, depth = root, 0
-    while (node or depth) and depth + 1 < len(stack) and not sheet.at.is_full:
+    while (node or depth) and depth + 1 < len(stack) and not buffers.state.is_full:
         element = stack[depth]
         if not node:
-            _leave(sheet, element, stack[depth - 1])
+            _leave(buffers, element, stack[depth - 1])
             node, depth = next_sibling(element.node), depth - 1
         elif lexbor.node_type(node) == lexbor.ELEMENT_NODE:
             depth += 1
             child, tag = stack[depth], tag_number(node)
             _open(child, element, node, kinds[tag if tag < len(kinds) else -1])
-            # A hidden body waits for a script.
+            # A hidden <body> counts as shown, since a script will reveal it.
             child.is_hidden = element.is_hidden or (depth > _BODY_DEPTH and is_hidden(child.attributes))
-            _enter(sheet, child)
+            _enter(buffers, child)
             node = first_child(node) if child.kind < tags.FIELD else 0
         else:
             if lexbor.node_type(node) == lexbor.TEXT_NODE and not element.is_hidden:
                 text = text_of(node)
-                put_words(sheet, LINES, text, 0, len(text))
+                put_words(buffers, LINES, text, 0, len(text))
             node = next_sibling(node)
-    return not (node or depth or sheet.at.is_full)
+    return not (node or depth or buffers.state.is_full)
 
 
 @spliced
@@ -94,75 +100,75 @@ def _is_all_letters(element: int) -> bool:
 
 
 @spliced
-def _enter(sheet: Sheet, element: Record) -> None:
-    at, kind, found = sheet.at, element.kind, element.attributes
-    fragment = first_filled(found[ID], found[NAME] if kind == tags.LINK else 0)
+def _enter(buffers: ParseBuffers, element: Record) -> None:
+    state, kind, found = buffers.state, element.kind, element.attributes
+    fragment = first_with_value(found[ID], found[NAME] if kind == tags.LINK else 0)
     if kind == tags.LINK:
         is_target = not len(value_of(found[HREF]))
         if is_target:
             element.kind = tags.INLINE
         else:
-            start_link(sheet, element)
+            start_link(buffers, element)
     else:
         is_target = kind == tags.CONTAINER or (kind == tags.INLINE and not first_child(element.node))
-        _set_apart(sheet, kind)
-    element.line, element.start = sheet.counts[LINES], sheet.sizes[LINES]
+        _separate(buffers, kind)
+    element.line, element.start = buffers.counts[LINES], buffers.sizes[LINES]
     if fragment and is_target:
-        at.target, at.target_line = fragment, element.line
-    if not at.fragment or tags.HEADING <= kind <= tags.TERM:
-        at.fragment = fragment
-    at.alt = first_filled(at.alt, found[ALT])
-    at.has_base |= kind == tags.BASE
+        state.target, state.target_line = fragment, element.line
+    if not state.fragment or tags.HEADING <= kind <= tags.TERM:
+        state.fragment = fragment
+    state.alt = first_with_value(state.alt, found[ALT])
+    state.has_base |= kind == tags.BASE
 
 
 @inlined
-def _set_apart(sheet: Sheet, kind: int) -> None:
+def _separate(buffers: ParseBuffers, kind: int) -> None:
     if tags.BLOCK <= kind <= tags.TERM:
-        end_line(sheet)
+        end_line(buffers)
     elif tags.APART <= kind <= tags.FIELD:
-        put_space(sheet, LINES)
+        put_space(buffers, LINES)
 
 
 @spliced
-def _leave(sheet: Sheet, element: Record, parent: Record) -> None:
+def _leave(buffers: ParseBuffers, element: Record, parent: Record) -> None:
     kind = element.kind
-    _set_apart(sheet, kind)
-    if sheet.at.is_full:  # what follows reads the lines back
+    _separate(buffers, kind)
+    if buffers.state.is_full:  # what follows reads the lines back
         return
     if kind == tags.LINK:
-        end_link(sheet, element)
+        end_link(buffers, element)
     elif tags.AREA <= kind <= tags.FRAME:
-        note_textless_link(sheet, element)
-    elif kind == tags.CONTAINER and element.line < sheet.counts[LINES]:
-        _note_container(sheet, element)
+        note_textless_link(buffers, element)
+    elif kind == tags.CONTAINER and element.line < buffers.counts[LINES]:
+        _note_container(buffers, element)
     elif tags.HEADING <= kind <= tags.TERM:
-        end_heading(sheet, element, parent)
+        end_heading(buffers, element, parent)
     elif tags.FIELD <= kind <= tags.SCRIPT:
-        _note_element(sheet, element)
+        _note_element(buffers, element)
     elif kind == tags.TITLE and not element.in_drawing:
-        put_whole(sheet, TITLES, text_of(element.node))
+        put_bytes(buffers, TITLES, text_of(element.node))
 
 
 @spliced
-def _note_container(sheet: Sheet, container: Record) -> None:
-    found, first, end = container.attributes, container.line, sheet.counts[LINES]
+def _note_container(buffers: ParseBuffers, container: Record) -> None:
+    found, first, end = container.attributes, container.line, buffers.counts[LINES]
     for name in (ROLE, CLASS, ID):
-        put_value(sheet, CONTAINERS, found[name])
-        end_words(sheet, CONTAINERS, END if name == ID else NEWLINE)
+        put_value(buffers, CONTAINERS, found[name])
+        end_words(buffers, CONTAINERS, END if name == ID else NEWLINE)
     for number in (tag_number(container.node), first, end):
-        put_number(sheet, CONTAINERS, number)
-    language = first_filled(found[LANG], found[XML_LANG])
+        put_number(buffers, CONTAINERS, number)
+    language = first_with_value(found[LANG], found[XML_LANG])
     if language and end > first + 1:
-        put_whole(sheet, LANGUAGES, value_of(language))
-        put_number(sheet, LANGUAGES, end - first)
+        put_bytes(buffers, LANGUAGES, value_of(language))
+        put_number(buffers, LANGUAGES, end - first)
 
 
 @spliced
-def _note_element(sheet: Sheet, element: Record) -> None:
+def _note_element(buffers: ParseBuffers, element: Record) -> None:
     attribute, count = lexbor.first_attribute(element.node), 0
     while attribute:
-        put_whole(sheet, ELEMENTS, lexbor.name_of(attribute))
-        put_whole(sheet, ELEMENTS, value_of(attribute))
+        put_bytes(buffers, ELEMENTS, lexbor.name_of(attribute))
+        put_bytes(buffers, ELEMENTS, value_of(attribute))
         attribute, count = lexbor.next_attribute(attribute), count + 1
     for number in (tag_number(element.node), element.line, count):
-        put_number(sheet, ELEMENTS, number)
+        put_number(buffers, ELEMENTS, number)

@@ -3,20 +3,20 @@
 import re
 from functools import lru_cache
 
-from scrapy_project.extraction.compiled.boilerplate import (
+from scrapy_project.extraction.html.kernels.boilerplate import (
     ARTICLE,
     ASIDE,
-    FURNITURE,
+    BOILERPLATE,
     HEADER,
     MAIN,
     NOSCRIPT,
     SUSPECT,
     UNKNOWN,
 )
-from scrapy_project.extraction.compiled.tags import NAMES
+from scrapy_project.extraction.html.kernels.tags import NAMES
 
-_FURNITURE_TAGS = ("dialog", "footer", "menu", "nav", "search", "select")
-_FURNITURE_ROLES = (
+_BOILERPLATE_TAGS = ("dialog", "footer", "menu", "nav", "search", "select")
+_BOILERPLATE_ROLES = (
     "alertdialog",
     "banner",
     "contentinfo",
@@ -34,13 +34,13 @@ _BY_TAG = {
     "figcaption": SUSPECT,
     "form": SUSPECT,
     "noscript": NOSCRIPT,
-    **dict.fromkeys(_FURNITURE_TAGS, FURNITURE),
+    **dict.fromkeys(_BOILERPLATE_TAGS, BOILERPLATE),
 }
 _BY_ROLE = {
     "main": MAIN,
     "article": ARTICLE,
     "complementary": ASIDE,
-    **dict.fromkeys(_FURNITURE_ROLES, FURNITURE),
+    **dict.fromkeys(_BOILERPLATE_ROLES, BOILERPLATE),
 }
 _SUSPECT_NAME = re.compile(
     r"""nav(?:i|bar|igation|header)?(?![a-z])|footer|breadcrumb|cookie|consent|newsletter

@@ -17,7 +17,7 @@ def resolve(base: str, href: str) -> str | None:
     return url.partition("#")[0] if url.startswith(("http://", "https://")) else None
 
 
-class _Resolved(dict[tuple[str, str], dict[str, str]]):
+class _UrlCache(dict[tuple[str, str], dict[str, str]]):
     """For each folder and encoding, where hrefs lead."""
 
     size = 0
@@ -33,7 +33,7 @@ class _Resolved(dict[tuple[str, str], dict[str, str]]):
         return self.setdefault((folder, encoding), {})
 
 
-_resolved = _Resolved()
+_cache = _UrlCache()
 
 
 class Base:
@@ -43,7 +43,7 @@ class Base:
         self._encoding = "utf-8" if encoding.startswith("utf") else encoding
         self.url = resolve(url, url) or url
         self._folder = self.url.partition("?")[0].rpartition("/")[0] + "/"
-        self._known = _resolved.of(self._folder, self._encoding)
+        self._known = _cache.of(self._folder, self._encoding)
 
     def resolve_all(self, hrefs: list[str]) -> list[str | None]:
         known = self._known.get
@@ -62,5 +62,5 @@ class Base:
         if url and url.partition("?")[0] == self._folder:  # the page's own name may matter, as for `?page=2`
             return resolve(self.url, sent)
         if url and len(href) < _CACHED_LENGTH:
-            _resolved.remember(self._known, href, url)
+            _cache.remember(self._known, href, url)
         return url

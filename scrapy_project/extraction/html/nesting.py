@@ -8,7 +8,7 @@ from scrapy_project.extraction.extracted import UnreadableError
 MAX_DEPTH = 10_000  # parsing takes time in proportion to the square of the depth
 
 _SHORT_PAGE = 100_000  # characters, too few to do harm
-_SAMPLE, _STRETCH = 1 << 11, 1 << 14
+_SAMPLE, _STRIDE = 1 << 11, 1 << 14
 _TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)")
 _NEVER_NESTED = {
     *("area", "br", "col", "hr", "img", "input", "link", "meta", "param", "source", "wbr"),  # have no content
@@ -34,11 +34,11 @@ def refuse_deep_nesting(html: str) -> None:
 
 
 def _leaves_many_open(html: str) -> bool:
-    """A quick look at samples, which spares nearly every page the closer one."""
+    """An estimate from samples, which spares nearly every page the exact count."""
     unclosed = 0
-    for start in range(0, len(html), _STRETCH):
+    for start in range(0, len(html), _STRIDE):
         sample = html[start : start + _SAMPLE]
         unclosed += sample.count("<") - 2 * sample.count("</")
-        if unclosed * _STRETCH > MAX_DEPTH * _SAMPLE:
+        if unclosed * _STRIDE > MAX_DEPTH * _SAMPLE:
             return True
     return False

@@ -1,18 +1,25 @@
-"""Where the walk keeps its place and writes its results."""
+"""The walk's state and output, in preallocated arrays, and the functions that append to them."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from index_builder.arrays import Array
-from index_builder.jit.kernels import called, inlined
-from scrapy_project.extraction.compiled.attributes import OTHER
-from scrapy_project.extraction.compiled.characters import BLANK, END, NEWLINE, SPACE, classify
-from scrapy_project.extraction.compiled.lexbor import value_of
+from index_builder.jit.kernels import called, inlined, wide
+from scrapy_project.extraction.html.kernels.attributes import OTHER
+from scrapy_project.extraction.html.kernels.characters import (
+    BLANK,
+    END,
+    NEWLINE,
+    SPACE,
+    classify,
+    count_characters,
+)
+from scrapy_project.extraction.html.kernels.lexbor import value_of
 
 Record = Any  # one item of a structured array
 
-# A sheet has a row of bytes and a row of numbers for each of these. END ends each string.
+# The buffers have a row of bytes and a row of numbers for each of these. END ends each string.
 (
     LINES,  # the text, with a newline after each line; where each line ends
     LINKS,  # href and text; line and nofollow
@@ -30,7 +37,7 @@ def fields(names: str, kind: type = np.int64) -> list[tuple[str, type]]:
     return [(name, kind) for name in names.split()]
 
 
-_PLACE = np.dtype(
+_STATE = np.dtype(
     [
         *fields("is_full line_start has_base"),
         *fields("linked"),  # how many characters of this line link to other pages
@@ -49,59 +56,59 @@ _OPEN_ELEMENT = np.dtype(
 )
 
 
-class Sheet(NamedTuple):
-    at: Record
+class ParseBuffers(NamedTuple):
+    state: Record
     strings: Array
     sizes: Array
     numbers: Array
     counts: Array
 
 
-def blank_sheet(size: int) -> tuple[Sheet, Array]:
-    """A sheet with `size` bytes in each row, and a stack for the elements that are open."""
-    sheet = Sheet(
-        np.zeros(1, _PLACE)[0],
+def allocate_buffers(size: int) -> tuple[ParseBuffers, Array]:
+    """Buffers with `size` bytes in each row, and a stack for the elements that are open."""
+    buffers = ParseBuffers(
+        np.zeros(1, _STATE)[0],
         np.empty((LINK_LINES, size), np.uint8),
         np.zeros(_ROWS, np.int64),
         np.empty((_ROWS, size // 8), np.int32),
         np.zeros(_ROWS, np.int64),
     )
-    return sheet, np.empty(size // 128 + 1, _OPEN_ELEMENT)
+    return buffers, np.empty(size // 128 + 1, _OPEN_ELEMENT)
 
 
 @inlined
-def put_number(sheet: Sheet, row: int, number: int) -> None:
-    if sheet.counts[row] < sheet.numbers.shape[1]:
-        sheet.numbers[row, sheet.counts[row]] = number
-        sheet.counts[row] += 1
+def put_number(buffers: ParseBuffers, row: int, number: int) -> None:
+    if buffers.counts[row] < buffers.numbers.shape[1]:
+        buffers.numbers[row, buffers.counts[row]] = number
+        buffers.counts[row] += 1
     else:
-        sheet.at.is_full = 1
+        buffers.state.is_full = 1
 
 
 @inlined
-def put_string(sheet: Sheet, row: int, string: Array, start: int, end: int) -> None:
-    size, written = sheet.sizes[row], sheet.strings[row]
+def put_string(buffers: ParseBuffers, row: int, string: Array, start: int, end: int) -> None:
+    size, written = buffers.sizes[row], buffers.strings[row]
     if size + end - start >= len(written):
-        sheet.at.is_full = 1
+        buffers.state.is_full = 1
         return
     while start < end:
         written[np.uintp(size)] = string[np.uintp(start)]
         size, start = size + 1, start + 1
     written[size] = END
-    sheet.sizes[row] = size + 1
+    buffers.sizes[row] = size + 1
 
 
 @inlined
-def put_whole(sheet: Sheet, row: int, string: Array) -> None:
-    put_string(sheet, row, string, 0, len(string))
+def put_bytes(buffers: ParseBuffers, row: int, string: Array) -> None:
+    put_string(buffers, row, string, 0, len(string))
 
 
 @called
-def put_words(sheet: Sheet, row: int, text: Array, start: int, end: int) -> None:
+def put_words(buffers: ParseBuffers, row: int, text: Array, start: int, end: int) -> None:
     """Add to a line or a string, with white space collapsed, and with none at its start."""
-    size, written = sheet.sizes[row], sheet.strings[row]
+    size, written = buffers.sizes[row], buffers.strings[row]
     if size + end - start >= len(written):
-        sheet.at.is_full = 1
+        buffers.state.is_full = 1
         return
     after_blank = not _follows_word(written, size)
     while start < end:
@@ -121,13 +128,13 @@ def put_words(sheet: Sheet, row: int, text: Array, start: int, end: int) -> None
             written[size] = text[start]
             size, start = size + 1, start + 1
         after_blank = kind == BLANK
-    sheet.sizes[row] = size
+    buffers.sizes[row] = size
 
 
 @inlined
-def put_value(sheet: Sheet, row: int, attribute: int) -> None:
+def put_value(buffers: ParseBuffers, row: int, attribute: int) -> None:
     value = value_of(attribute)
-    put_words(sheet, row, value, 0, len(value))
+    put_words(buffers, row, value, 0, len(value))
 
 
 @inlined
@@ -137,18 +144,39 @@ def _follows_word(written: Array, size: int) -> bool:
 
 
 @inlined
-def put_space(sheet: Sheet, row: int) -> None:
-    if _follows_word(sheet.strings[row], sheet.sizes[row]):
-        end_words(sheet, row, SPACE)
+def put_space(buffers: ParseBuffers, row: int) -> None:
+    if _follows_word(buffers.strings[row], buffers.sizes[row]):
+        end_words(buffers, row, SPACE)
 
 
 @inlined
-def end_words(sheet: Sheet, row: int, ending: int) -> None:
-    """Write a byte, in place of the space that the row may end with."""
-    size, written = sheet.sizes[row], sheet.strings[row]
+def end_words(buffers: ParseBuffers, row: int, ending: int) -> None:
+    """Append a delimiter, in place of the space that the row may end with."""
+    size, written = buffers.sizes[row], buffers.strings[row]
     size -= size > 0 and written[size - 1] == SPACE
     if size < len(written):
         written[size] = ending
-        sheet.sizes[row] = size + 1
+        buffers.sizes[row] = size + 1
     else:
-        sheet.at.is_full = 1
+        buffers.state.is_full = 1
+
+
+@inlined
+def start_of(buffers: ParseBuffers, line: int) -> int:
+    return wide(buffers.numbers[LINES, line - 1]) if line else 0
+
+
+@inlined
+def end_line(buffers: ParseBuffers) -> None:
+    state = buffers.state
+    if buffers.sizes[LINES] > state.line_start:
+        end_words(buffers, LINES, NEWLINE)
+        end = buffers.sizes[LINES]
+        if (
+            state.linked
+            and state.linked * 4 > count_characters(buffers.strings[LINES], state.line_start, end - 1) * 3
+        ):
+            put_number(buffers, LINK_LINES, buffers.counts[LINES])
+        put_number(buffers, LINES, end)
+        state.line_start = end
+    state.linked = 0

@@ -4,8 +4,8 @@ import numpy as np
 
 from index_builder.arrays import Array
 from index_builder.jit.kernels import inlined, wide
-from scrapy_project.extraction.compiled.characters import ascii_of, holds
-from scrapy_project.extraction.compiled.lexbor import first_attribute, name_of, next_attribute, value_of
+from scrapy_project.extraction.html.kernels.characters import ascii_of, contains
+from scrapy_project.extraction.html.kernels.lexbor import first_attribute, name_of, next_attribute, value_of
 
 READ = "class href id name rel role style hidden x-show lang xml:lang alt src title".split()  # noqa: SIM905
 CLASS, HREF, ID, NAME, REL, ROLE, STYLE, HIDDEN, X_SHOW, LANG, XML_LANG, ALT, SRC, TITLE = range(len(READ))
@@ -13,6 +13,7 @@ OTHER = len(READ)  # the slot for any attribute that is not in READ
 
 _LONGEST_NAME = 8  # so each is compared as one integer
 _KEYS = np.array([int.from_bytes(name.encode()) for name in READ])
+_IGNORED_INITIALS = tuple(b"at")  # `aria-*`, `accesskey` and `target` are common, and never make a link act
 _NO_DISPLAY, _UNTIL_FOUND = ascii_of("display : none"), ascii_of("until-found")
 
 
@@ -28,12 +29,13 @@ def find_attributes(node: int, found: Array) -> None:
             key = key << 8 | wide(name[at])
         while slot < len(_KEYS) and _KEYS[slot] != key:
             slot += 1
-        found[slot] = attribute
+        if slot < len(_KEYS) or name[0] not in _IGNORED_INITIALS:
+            found[slot] = attribute
         attribute = next_attribute(attribute)
 
 
 @inlined
-def first_filled(one: int, other: int) -> int:
+def first_with_value(one: int, other: int) -> int:
     """The first of two attributes that has a value, or else 0."""
     if len(value_of(one)):
         return one
@@ -42,9 +44,9 @@ def first_filled(one: int, other: int) -> int:
 
 @inlined
 def is_hidden(found: Array) -> bool:
-    """Not if it has a handle for a script or a style sheet: such are the tabs and answers that a click shows."""
+    """An element with an id, a class or a role counts as shown: it is likely a tab that a script reveals."""
     if found[ID] | found[CLASS] | found[ROLE] | found[X_SHOW]:
         return False
-    if found[HIDDEN] and not holds(value_of(found[HIDDEN]), _UNTIL_FOUND):
+    if found[HIDDEN] and not contains(value_of(found[HIDDEN]), _UNTIL_FOUND):
         return True
-    return holds(value_of(found[STYLE]), _NO_DISPLAY)
+    return contains(value_of(found[STYLE]), _NO_DISPLAY)

@@ -9,8 +9,8 @@ import numpy as np
 
 from index_builder.arrays import Array
 from index_builder.jit.kernels import called, kernel, spliced, wide
-from scrapy_project.extraction.compiled.characters import count_characters
-from scrapy_project.extraction.compiled.sheet import HEADINGS, LINES, LINK_LINES, Sheet, fields
+from scrapy_project.extraction.html.kernels.buffers import HEADINGS, LINES, LINK_LINES, ParseBuffers, fields
+from scrapy_project.extraction.html.kernels.characters import count_characters
 
 # What a container is for.
 (
@@ -18,9 +18,9 @@ from scrapy_project.extraction.compiled.sheet import HEADINGS, LINES, LINK_LINES
     MAIN,  # the page says that this is its content
     ARTICLE,
     HEADER,  # the site's banner, unless it heads the content
-    FURNITURE,  # the page says that this is not its content
+    BOILERPLATE,  # the page says that this is not its content
     NOSCRIPT,  # this and those after it are suspect
-    SUSPECT,  # its name suggests that it is furniture
+    SUSPECT,  # its name suggests that it is boilerplate
     ASIDE,  # a side column of the site, or a box within the text
 ) = range(8)
 
@@ -30,12 +30,12 @@ LINE = np.dtype(
     [
         *fields("is_kept was_kept is_links is_caption is_notice level", np.uint8),
         *_numbers("size"),
-        *_numbers("plain linked prose"),  # sums over the kept lines before this one
+        *_numbers("plain linked prose"),  # prefix sums: the kept characters before this line
         *_numbers("content_end"),  # the furthest end of a <main> or an <article> that starts here or before
         *_numbers("in_main_until"),  # the furthest end of a <main> that starts here
         *_numbers("main_end"),  # the nearest end of a <main> that starts here or after
-        *_numbers("suspect_end"),  # that of the suspect part under this heading
-        *_numbers("struck_end"),  # that of a part that starts here, and was struck in this step
+        *_numbers("suspect_end"),  # the end of the suspect part under this heading
+        *_numbers("dropped_end"),  # the end of a part that starts here, and was dropped in this step
     ],
     align=True,
 )
@@ -43,49 +43,49 @@ LINE = np.dtype(
 _PARAGRAPH = 80  # characters
 _MENU_ITEM = 25
 _INTRODUCTION = 1000  # a `<main>` with less text than this is there for its links
-_MUCH = 0.4  # a part with this share of the text is content, whatever else it looks like
+_CONTENT_SHARE = 0.4  # a part with this share of the text is content, whatever else it looks like
 _COPYRIGHT = tuple("©".encode())
 
 
 @kernel
-def strike_boilerplate(sheet: Sheet, containers: Array, lines: Array) -> None:
-    """Set each line's `is_kept`. Inner containers come first, and `lines` ends with a spare one."""
-    _measure(sheet, lines)
-    _add_up(lines)
-    _strike_declared(containers, lines, _find_content(containers, lines))
-    _add_up(lines)
-    _strike_suspects(containers, lines)
-    _add_up(lines)
+def drop_boilerplate(buffers: ParseBuffers, containers: Array, lines: Array) -> None:
+    """Set each line's `is_kept`. Inner containers come first, and `lines` ends with a sentinel."""
+    _measure(buffers, lines)
+    _update_prefix_sums(lines)
+    _drop_declared(containers, lines, _find_content(containers, lines))
+    _update_prefix_sums(lines)
+    _drop_suspects(containers, lines)
+    _update_prefix_sums(lines)
     whole, has_main = lines[-1], lines[0].main_end > 0
     if 0 < whole.linked < 2 * whole.plain and not (has_main and whole.plain < _INTRODUCTION):
-        _strike_link_lists(containers, lines)  # unless they are what the page is for
-        _add_up(lines)
-    _strike_preamble(lines)
+        _drop_link_lists(containers, lines)  # unless they are what the page is for
+        _update_prefix_sums(lines)
+    _drop_preamble(lines)
 
 
 @spliced
-def _measure(sheet: Sheet, lines: Array) -> None:
-    text, start = sheet.strings[LINES], 0
-    for number in range(sheet.counts[LINES]):
-        line, end = lines[number], sheet.numbers[LINES, number] - 1
+def _measure(buffers: ParseBuffers, lines: Array) -> None:
+    text, start = buffers.strings[LINES], 0
+    for number in range(buffers.counts[LINES]):
+        line, end = lines[number], buffers.numbers[LINES, number] - 1
         line.is_kept, line.size = 1, count_characters(text, start, end)
         if line.size < 2 * _PARAGRAPH and line.size < end - start:
             for at in range(start, end - 1):
                 line.is_notice |= text[at] == _COPYRIGHT[0] and text[at + 1] == _COPYRIGHT[1]
         start = end + 1
-    for at in range(sheet.counts[LINK_LINES]):
-        lines[sheet.numbers[LINK_LINES, at]].is_links = 1
-    for at in range(sheet.counts[HEADINGS] // 2):
-        lines[sheet.numbers[HEADINGS, 2 * at + 1]].level = sheet.numbers[HEADINGS, 2 * at]
+    for at in range(buffers.counts[LINK_LINES]):
+        lines[buffers.numbers[LINK_LINES, at]].is_links = 1
+    for at in range(buffers.counts[HEADINGS] // 2):
+        lines[buffers.numbers[HEADINGS, 2 * at + 1]].level = buffers.numbers[HEADINGS, 2 * at]
 
 
 @called
-def _add_up(lines: Array) -> None:
+def _update_prefix_sums(lines: Array) -> None:
     plain = linked = prose = 0
     for number in range(len(lines)):
         line = lines[number]
         line.plain, line.linked, line.prose, line.was_kept = plain, linked, prose, line.is_kept
-        line.struck_end = 0
+        line.dropped_end = 0
         if line.is_kept and line.is_links:
             linked += line.size
         elif line.is_kept:
@@ -94,13 +94,13 @@ def _add_up(lines: Array) -> None:
 
 
 @called
-def _strike(lines: Array, first: int, end: int) -> None:
-    """Inner parts are skipped, or each line would cost as much as it is deep."""
+def _drop(lines: Array, first: int, end: int) -> None:
+    """Jumps over inner parts that are already dropped, so that deep nesting takes linear time."""
     number = first
     while number < end:
         lines[number].is_kept = 0
-        number = wide(lines[number].struck_end) or number + 1
-    lines[first].struck_end = end
+        number = wide(lines[number].dropped_end) or number + 1
+    lines[first].dropped_end = end
 
 
 @spliced
@@ -127,7 +127,7 @@ def _find_content(containers: Array, lines: Array) -> int:
 
 
 @spliced
-def _strike_declared(containers: Array, lines: Array, in_main: int) -> None:
+def _drop_declared(containers: Array, lines: Array, in_main: int) -> None:
     """What is outside `<main>`, the site's `<header>`, and `<nav>`, `<footer>` and their like."""
     main_end = 0
     for number in range(len(lines) if in_main * 5 > lines[-1].plain else 0):
@@ -137,43 +137,43 @@ def _strike_declared(containers: Array, lines: Array, in_main: int) -> None:
     for number in range(len(containers)):
         part = containers[number]
         if part.purpose == HEADER and lines[part.first].content_end < part.end:
-            _strike(lines, wide(part.first), wide(part.end))
+            _drop(lines, wide(part.first), wide(part.end))
     for number in range(len(lines)):
         lines[number].is_kept |= lines[number].level == 1
-        lines[number].struck_end = 0
+        lines[number].dropped_end = 0
     for number in range(len(containers)):
         part = containers[number]
-        if part.purpose == FURNITURE and not 0 < lines[part.first].main_end <= part.end:
-            _strike(lines, wide(part.first), wide(part.end))
+        if part.purpose == BOILERPLATE and not 0 < lines[part.first].main_end <= part.end:
+            _drop(lines, wide(part.first), wide(part.end))
 
 
 @spliced
-def _strike_suspects(containers: Array, lines: Array) -> None:
-    """Parts with telling names, unless one holds much of the text: many a site wraps its pages in a form."""
-    much = _MUCH * lines[-1].plain
+def _drop_suspects(containers: Array, lines: Array) -> None:
+    """Parts named like boilerplate, unless one holds much of the text, as a form around a whole page does."""
+    limit = _CONTENT_SHARE * lines[-1].plain
     for number in range(len(containers)):
         part = containers[number]
         start, is_named = lines[part.first], part.purpose >= NOSCRIPT
         if is_named and part.first and lines[part.first - 1].level:
             lines[part.first - 1].suspect_end = part.end
-        if (is_named or start.suspect_end == part.end) and lines[part.end].plain - start.plain < much:
-            _strike(lines, wide(part.first), wide(part.end))
+        if (is_named or start.suspect_end == part.end) and lines[part.end].plain - start.plain < limit:
+            _drop(lines, wide(part.first), wide(part.end))
     kept = titles = 0
     for number in range(len(lines) - 1):
         line = lines[number]
         is_suspect = line.is_notice or (line.is_caption and not line.level)
         if line.level == 1:
             line.is_kept, titles = line.was_kept, titles + 1
-        elif is_suspect and lines[number + 1].plain - line.plain < much:
+        elif is_suspect and lines[number + 1].plain - line.plain < limit:
             line.is_kept = 0
         kept += line.is_kept
-    if kept <= titles:  # they were all there is, like a gallery's captions
+    if kept <= titles:  # nothing else is left, as in a gallery of captions, so undo this step
         for number in range(len(lines)):
             lines[number].is_kept = lines[number].was_kept
 
 
 @spliced
-def _strike_link_lists(containers: Array, lines: Array) -> None:
+def _drop_link_lists(containers: Array, lines: Array) -> None:
     """Lists of links, and teasers for other pages."""
     whole, core_first, core_end = lines[-1], 0, len(lines)
     for number in range(len(containers)):  # the core is the smallest container with most of the paragraphs
@@ -190,16 +190,16 @@ def _strike_link_lists(containers: Array, lines: Array) -> None:
         links, text, prose = end.linked - start.linked, end.plain - start.plain, end.prose - start.prose
         is_beside_core = (part.end <= core_first or part.first >= core_end) and prose < 0.15 * whole.prose
         is_list = links > 0.15 * text if is_beside_core else links > text and links > _MENU_ITEM
-        if is_list and part.end > part.first + 1 and text < _MUCH * whole.plain:
-            _strike(lines, wide(part.first), wide(part.end))
+        if is_list and part.end > part.first + 1 and text < _CONTENT_SHARE * whole.plain:
+            _drop(lines, wide(part.first), wide(part.end))
 
 
 @spliced
-def _strike_preamble(lines: Array) -> None:
+def _drop_preamble(lines: Array) -> None:
     """A few words above the page's title."""
     for number in range(len(lines)):
         if lines[number].level == 1 and lines[number].is_kept:
             above = lines[number].plain
             if 0 < above < 2 * _PARAGRAPH and above * 10 < lines[-1].plain:
-                _strike(lines, 0, number)
+                _drop(lines, 0, number)
             return

@@ -6,11 +6,11 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
 from index_builder.records import Page
-from scrapy_project.extraction.extracted import Extracted
-from scrapy_project.extraction.layout import Elements, Layout
-from scrapy_project.extraction.nesting import refuse_deep_nesting
-from scrapy_project.extraction.targets import find_images, find_links
-from scrapy_project.extraction.urls import Base, resolve
+from scrapy_project.extraction.extracted import Extracted, Source
+from scrapy_project.extraction.html.nesting import refuse_deep_nesting
+from scrapy_project.extraction.html.parsed_page import Elements, ParsedPage
+from scrapy_project.extraction.html.targets import find_images, find_links
+from scrapy_project.extraction.resolving import Base, resolve
 
 _ROBOT_NAMES = ("robots", "orbweb")
 _PRODUCT_TOKEN = re.compile(r"(?:^|compatible; ?)(?!mozilla/)([\w-]+)")
@@ -22,27 +22,27 @@ _EMPTY_PAGE_CHARACTERS = 50
 _SIGN_IN_PAGE_CHARACTERS = 1000
 
 
-def read_html(url: str, body: bytes, content_type: str, agent: str) -> Extracted:
+def read(source: Source) -> Extracted:
+    url, body, content_type, agent = source
     encoding, html = html_to_unicode(content_type, body, url=url)
     refuse_deep_nesting(html)
     tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
     assert tree.root is not None
-    layout = Layout(tree.root, len(tree.raw_html))
-    elements = layout.textless
+    parsed = ParsedPage(tree.root, len(tree.raw_html))
+    elements = parsed.elements
     base = Base(_base_url(url, elements["base"]), encoding)
     meta = _meta_contents(elements["meta"] + elements["link"], agent)
     page = Page(
         url=url,
-        title=layout.title or meta.get("og:title") or _top_heading(layout),
+        title=parsed.title or meta.get("og:title") or _top_heading(parsed),
         description=meta.get("description") or meta.get("og:description", ""),
-        text=layout.text,
-        lang=_language(tree, layout, meta),
-        filetype="html",
-        headings=layout.headings,
-        anchors=layout.anchors,
-        boilerplate=layout.boilerplate,
-        links=find_links(layout, base, url),
-        images=find_images(layout, base),
+        text=parsed.text,
+        lang=_language(tree, parsed, meta),
+        headings=parsed.headings,
+        anchors=parsed.anchors,
+        boilerplate=parsed.boilerplate,
+        links=find_links(parsed, base, url),
+        images=find_images(parsed, base),
         canonical=("canonical" in meta and base.resolve(meta["canonical"])) or "",
     )
     robots = _DIRECTIVE.findall(meta["robots"].lower())
@@ -53,9 +53,9 @@ def read_html(url: str, body: bytes, content_type: str, agent: str) -> Extracted
         nofollow="nofollow" in robots or "none" in robots,
         refresh_url=refresh_url,
         needs_javascript=bool(elements["script"] and not page.links and not refresh_url)
-        and layout.characters_outside(layout.noscripts()) < _EMPTY_PAGE_CHARACTERS,
+        and parsed.characters_outside(parsed.noscripts()) < _EMPTY_PAGE_CHARACTERS,
         sign_in_form=any((field.get("type") or "").lower() == "password" for field, _ in elements["input"])
-        and layout.characters_outside(page.boilerplate) < _SIGN_IN_PAGE_CHARACTERS,
+        and parsed.characters_outside(page.boilerplate) < _SIGN_IN_PAGE_CHARACTERS,
     )
 
 
@@ -72,8 +72,8 @@ def _refresh_url(content: str, base: Base, own_url: str) -> str | None:
     return url if url != own_url else None
 
 
-def _top_heading(layout: Layout) -> str:
-    return min(layout.headings, key=lambda heading: heading.level).text if layout.headings else ""
+def _top_heading(parsed: ParsedPage) -> str:
+    return min(parsed.headings, key=lambda heading: heading.level).text if parsed.headings else ""
 
 
 def _meta_contents(elements: Elements, agent: str) -> dict[str, str]:
@@ -90,12 +90,12 @@ def _meta_contents(elements: Elements, agent: str) -> dict[str, str]:
     return meta | {"robots": ",".join(robots)}
 
 
-def _language(tree: LexborHTMLParser, layout: Layout, meta: dict[str, str]) -> str:
+def _language(tree: LexborHTMLParser, parsed: ParsedPage, meta: dict[str, str]) -> str:
     """As declared for the whole page, or for a part that holds much of it."""
     wholes = [element.attributes for element in (tree.root, tree.body) if element is not None]
     declared = [
         *(whole.get("lang") or whole.get("xml:lang") for whole in wholes),
-        *(language for lines, language in reversed(layout.languages()) if lines * 3 > layout.line_count),
+        *(language for lines, language in reversed(parsed.languages()) if lines * 3 > parsed.line_count),
         meta.get("content-language"),
     ]
     return next(filter(None, declared), "").partition(",")[0].strip().replace("_", "-")

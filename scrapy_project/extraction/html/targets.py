@@ -1,10 +1,10 @@
-"""What a page points to: its links and its images."""
+"""A page's links and images, with their URLs resolved."""
 
 import re
 
 from index_builder.records import Image, Link
-from scrapy_project.extraction.layout import Attributes, Layout
-from scrapy_project.extraction.urls import Base
+from scrapy_project.extraction.html.parsed_page import Attributes, ParsedPage
+from scrapy_project.extraction.resolving import Base
 
 # A lazily loaded image has a placeholder for its `src`, so that comes after the others.
 _SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "src", "data-srcset", "srcset")
@@ -21,14 +21,14 @@ _ACTS = re.compile(
 )
 
 
-def find_links(layout: Layout, base: Base, own_url: str) -> list[Link]:
+def find_links(parsed: ParsedPage, base: Base, own_url: str) -> list[Link]:
     """In document order, without links to the page itself and without exact repeats."""
-    hrefs, texts, lines, flags = layout.links()
-    for number, attributes in layout.link_attributes():
+    hrefs, texts, lines, flags = parsed.links()
+    for number, attributes in parsed.link_attributes():
         flags[number] |= _ACTING if _ACTS.search(attributes) else 0
     first_lines: dict[tuple[str | None, str, int], int] = {}
     list(map(first_lines.setdefault, zip(base.resolve_all(hrefs), texts, flags, strict=True), lines))
-    last = max(layout.line_count - 1, 0)
+    last = max(parsed.line_count - 1, 0)
     return [
         Link(url, text, line if line < last else last, flag & _NOFOLLOW > 0, flag & _ACTING > 0)
         for (url, text, flag), line in first_lines.items()
@@ -36,13 +36,13 @@ def find_links(layout: Layout, base: Base, own_url: str) -> list[Link]:
     ]
 
 
-def find_images(layout: Layout, base: Base) -> list[Image]:
+def find_images(parsed: ParsedPage, base: Base) -> list[Image]:
     images: dict[tuple[str, str], Image] = {}
-    for attributes, line in layout.textless["img"]:
+    for attributes, line in parsed.elements["img"]:
         is_tracker = attributes.get("width") in ("0", "1") and attributes.get("height") in ("0", "1")
         if not is_tracker and (url := _source(attributes, base)):
             alt = " ".join((attributes.get("alt") or "").split())
-            images.setdefault((url, alt), Image(url, alt, max(min(line, layout.line_count - 1), 0)))
+            images.setdefault((url, alt), Image(url, alt, max(min(line, parsed.line_count - 1), 0)))
     return list(images.values())
 
 
