@@ -1,6 +1,9 @@
 """Changes to files that a crash or a power cut leaves either done or not done."""
 
+import fcntl
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -16,6 +19,17 @@ def sync(path: Path) -> None:
 def rename(source: Path, target: Path) -> None:
     source.replace(target)
     sync(target.parent)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Waits until no other thread or process is in this block for the same folder."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def write(path: Path, data: bytes) -> None:

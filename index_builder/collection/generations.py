@@ -16,9 +16,9 @@ from index_builder.collection.manifest import (
     MANIFEST,
     SIGNED_IN,
     Manifest,
+    encode_checksummed,
     find_damage,
     read_manifest,
-    seal,
     sum_file,
     without_remedy,
 )
@@ -175,7 +175,7 @@ class Generations:
                 files=files,
                 private=private,
             )
-            durable.write(draft / MANIFEST, seal(manifest))
+            durable.write(draft / MANIFEST, encode_checksummed(manifest))
             self._announce(generation)
             durable.rename(draft, generation)
             self._switch()

@@ -43,7 +43,7 @@ class CrawlOptions(msgspec.Struct):
     signed_in: bool = False
 
 
-class _Sealed(msgspec.Struct):
+class _Checksummed(msgspec.Struct):
     content: msgspec.Raw
     xxh3: str
 
@@ -61,16 +61,16 @@ def sum_file(path: Path, most: int = sys.maxsize) -> FileSum:
     return FileSum(size, checksum.hexdigest())
 
 
-def seal(value: msgspec.Struct) -> bytes:
+def encode_checksummed(value: msgspec.Struct) -> bytes:
     """JSON that carries its own checksum."""
     content = msgspec.json.encode(value)
-    return msgspec.json.encode(_Sealed(msgspec.Raw(content), xxhash.xxh3_64_hexdigest(content)))
+    return msgspec.json.encode(_Checksummed(msgspec.Raw(content), xxhash.xxh3_64_hexdigest(content)))
 
 
-def unseal(path: Path) -> bytes:
-    """Raises ValueError if the file is not as it was written."""
-    sealed = msgspec.json.decode(path.read_bytes(), type=_Sealed)
-    if xxhash.xxh3_64_hexdigest(content := bytes(sealed.content)) != sealed.xxh3:
+def decode_checksummed(data: bytes) -> bytes:
+    """The JSON that was encoded. Raises ValueError if it has been altered."""
+    wrapper = msgspec.json.decode(data, type=_Checksummed)
+    if xxhash.xxh3_64_hexdigest(content := bytes(wrapper.content)) != wrapper.xxh3:
         raise ValueError("wrong checksum")
     return content
 
@@ -78,7 +78,7 @@ def unseal(path: Path) -> bytes:
 def read_manifest(generation: Path) -> Manifest:
     path = generation / MANIFEST
     try:
-        content = unseal(path)
+        content = decode_checksummed(path.read_bytes())
     except (FileNotFoundError, ValueError) as error:
         raise DamagedIndexError(
             f"{path} is missing or damaged. Run `orbweb index` to write it again."

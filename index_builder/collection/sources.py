@@ -19,6 +19,7 @@ __all__ = ["OPTIONS", "Sources", "gather", "published_records"]
 class Sources(NamedTuple):
     files: list[Path]
     replaces: bool = False
+    private: bool = False
     gathered: int = 0  # pages from an unfinished crawl
 
 

@@ -1,12 +1,12 @@
 """Follows edits to the blacklists. New entries count at once, removals when the file is surely whole."""
 
 import math
-import threading
 from collections.abc import Callable
 from pathlib import Path
-from time import monotonic, time
+from time import time
 
 from index_builder.errors import OrbwebError
+from index_builder.polling import Poller
 from index_builder.rules.blacklists import Blacklists
 from index_builder.rules.list_files import Kind, find_lists
 from index_builder.rules.rule_list import RuleList, load_list
@@ -15,7 +15,7 @@ CHECK_SECONDS = 0.25
 WHOLE_SECONDS = 1.0  # how long a file that still has its last entry must rest before its removals count
 DOUBT_SECONDS = 15.0  # the same for one that has lost its end, or is gone
 
-Location = tuple[Path | None, Path | None]  # the folder, and the file of noise words
+ListPaths = tuple[Path | None, Path | None]  # the folder, and the file of noise words
 
 
 class _WatchedList:
@@ -80,22 +80,17 @@ def _covers(newer: RuleList | None, older: RuleList) -> bool:
 
 
 class BlacklistWatcher:
-    def __init__(self, locate: Callable[[], Location]) -> None:
+    def __init__(self, locate: Callable[[], ListPaths]) -> None:
         self._locate = locate
         self._watched: dict[tuple[Kind, Path], _WatchedList] = {}
-        self._lock = threading.Lock()
         if errors := self._check_files():
             raise OrbwebError(errors[0])
         self._problems: tuple[str, ...] = ()
         self._snapshot = Blacklists(self._versions())
-        self._next_check = monotonic() + CHECK_SECONDS
+        self._poller = Poller(CHECK_SECONDS)
 
     def current(self) -> Blacklists:
-        if monotonic() >= self._next_check:
-            with self._lock:  # other threads wait, rather than go on under rules that are known to be old
-                if monotonic() >= self._next_check:
-                    self._reload()
-                    self._next_check = monotonic() + CHECK_SECONDS
+        self._poller.poll(self._reload)
         return self._snapshot
 
     def _reload(self) -> None:
