@@ -1,4 +1,7 @@
-"""Records in, an index out: runs are read apart, then merged with statistics of the whole collection."""
+"""Records in, an inverted index out. The steps are `segments`, `dictionary`, `graph` and `postings`.
+
+`build_index` reads the segments, `merging` gathers them, and `corpus` runs the other steps on their text.
+"""
 
 from index_builder.build.index import BuildSummary, TaskMap, build_index, warm_up
 

@@ -1,4 +1,4 @@
-"""The whole build: reads runs, picks the pages, and writes every part of the index."""
+"""The whole build: reads segments, picks the pages, and writes every part of the index."""
 
 import gc
 import tempfile
@@ -13,7 +13,7 @@ import msgspec
 
 from index_builder.build.interning import Interner
 from index_builder.build.merging import Merger
-from index_builder.build.runs import Batch, Run, batches, read_run
+from index_builder.build.segments.segment import RecordBatch, Segment, batches, read_segment
 from index_builder.collection.journal import RECORDS
 from index_builder.collection.manifest import INDEX
 from index_builder.format.container import FILE_NAME, ContainerWriter
@@ -24,7 +24,7 @@ from index_builder.records import Image, Link, Page, encode_page
 from index_builder.rules import Blacklists
 from index_builder.text.languages import stems_of
 
-TaskMap = Callable[[Callable[[Batch], Run], Iterator[Batch]], Iterable[Run]]
+TaskMap = Callable[[Callable[[RecordBatch], Segment], Iterator[RecordBatch]], Iterable[Segment]]
 
 
 class BuildSummary(msgspec.Struct):
@@ -58,14 +58,17 @@ def build_index(
             gc.disable()
             stack.callback(gc.enable)
         records = None if is_filtered else stack.enter_context(records_path.open("wb", buffering=1 << 20))
-        scratch = stack.enter_context(tempfile.TemporaryFile(dir=generation))
-        merger, read = Merger(scratch), partial(read_run, blacklists=blacklists, is_filtered=is_filtered)
-        for run in (map_tasks or map)(read, batches(sources)):
+        spill_file = stack.enter_context(tempfile.TemporaryFile(dir=generation))
+        merger, read = (
+            Merger(spill_file),
+            partial(read_segment, blacklists=blacklists, is_filtered=is_filtered),
+        )
+        for segment in (map_tasks or map)(read, batches(sources)):
             if records:
-                records.writelines(run.records)
-            summary.blocked += run.blocked
-            summary.masked += run.masked
-            merger.add(run)
+                records.writelines(segment.records)
+            summary.blocked += segment.blocked
+            summary.masked += segment.masked
+            merger.add(segment)
 
         index_path.unlink(missing_ok=True)  # a server may have the old file mapped
         writer = ContainerWriter(stack.enter_context(index_path.open("wb")))

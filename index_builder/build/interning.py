@@ -7,30 +7,29 @@ import numpy as np
 from index_builder.arrays import Array
 from index_builder.format.hashing import first_bytes, hash_of, is_equal, mix
 from index_builder.format.strings import Strings
-from index_builder.jit.instructions import PADDING, bytes_between, lowest_one, prefetch, store_word
+from index_builder.jit.instructions import PADDING, prefetch, store_word
 from index_builder.jit.kernels import inlined, kernel, wide
 
-# A string of up to 15 bytes is its own key, so most look-ups touch nothing but their slot.
+# An open-addressing hash table. A string of up to 15 bytes is stored in its slot, so most look-ups read only that.
 _HEAD, _TAIL, _ENTRY = range(3)
 _HOME = 2
 _LONG = 16
-_BREAK = ord("\n")
 _PADDED = len(PADDING)
 
 
-class Table(NamedTuple):
+class HashTable(NamedTuple):
     slots: Array
     data: Array
     offsets: Array
     languages: Array
     size: Array  # of one item
-    keys: Array  # room for some that are being looked up
+    keys: Array  # scratch space for one batch of look-ups
 
 
 class Interner:
     def __init__(self, capacity: int = 1 << 15) -> None:
         capacity = 1 << (capacity - 1).bit_length()
-        self.table = Table(
+        self.table = HashTable(
             np.zeros((2 * capacity, 3), np.int64),
             np.zeros(12 * capacity + len(PADDING), np.uint8),
             np.zeros(capacity + 1, np.int64),
@@ -65,7 +64,7 @@ class Interner:
         return numbers
 
     def grow(self) -> None:
-        """Double whatever has run out."""
+        """Double whatever has segment out."""
         slots, data, offsets, languages, *rest = self.table
         if self.size < len(languages):
             data = np.pad(data, (0, len(data)))
@@ -73,19 +72,7 @@ class Interner:
             offsets, languages = np.pad(offsets, (0, self.size)), np.pad(languages, (0, self.size))
             slots = np.zeros((4 * self.size, 3), np.int64)
             _rehash(self.table.slots, slots)
-        self.table = Table(slots, data, offsets, languages, *rest)
-
-
-@kernel
-def hash_lines(text: Array, size: int, hashes: Array) -> None:
-    """Each line starts with its break."""
-    start = 0
-    for line in range(len(hashes)):
-        end = start + 1
-        while end < size and not bytes_between(text, end, _BREAK, _BREAK + 1):
-            end += 64
-        end = min(end + lowest_one(bytes_between(text, min(end, size), _BREAK, _BREAK + 1)), size)
-        hashes[line], start = hash_of(text, start, end), end
+        self.table = HashTable(slots, data, offsets, languages, *rest)
 
 
 @inlined
@@ -94,12 +81,14 @@ def _home(head: int, tail: int, language: int) -> int:
 
 
 @kernel
-def intern(table: Table, text: Array, starts: Array, ends: Array, languages: Array, numbers: Array) -> int:
-    """Goes on until the table is full. Returns how many of the strings have their number."""
+def intern(
+    table: HashTable, text: Array, starts: Array, ends: Array, languages: Array, numbers: Array
+) -> int:
+    """Number the strings, stopping early if the table is full. Returns how many were numbered."""
     slots, data, offsets, kept_languages, _, keys = table
     mask = len(slots) - 1
     for first in range(0, len(starts), len(keys)):
-        # Work out some keys and fetch their slots together, rather than wait for each in turn.
+        # Hash a batch and prefetch its slots first, so that the cache misses overlap.
         batch = min(len(keys), len(starts) - first)
         for row in range(batch):
             start = starts[np.uintp(first + row)]

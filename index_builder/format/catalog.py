@@ -1,7 +1,7 @@
 """What the index knows of pages and images besides their words: addresses, labels and PageRank."""
 
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -9,8 +9,8 @@ import numpy as np
 import xxhash
 
 from index_builder.arrays import Array
+from index_builder.format.codecs.url_list import UrlList
 from index_builder.format.container import Container, ContainerWriter
-from index_builder.format.paths import Paths
 from index_builder.rules import url_key
 
 
@@ -19,6 +19,12 @@ class Labels(NamedTuple):
 
     names: list[str]
     numbers: Array
+
+    @classmethod
+    def of(cls, values: Iterable[str]) -> Self:
+        names: dict[str, int] = {}
+        numbers = np.fromiter((names.setdefault(value, len(names)) for value in values), np.int32)
+        return cls([*names], numbers)
 
     @classmethod
     def read(cls, container: Container, name: str) -> Self:
@@ -40,7 +46,7 @@ def record_checksum(line: bytes) -> int:
 
 
 def write_addresses(
-    writer: ContainerWriter, name: str, urls: Paths, sorted_keys: Paths, order: Array
+    writer: ContainerWriter, name: str, urls: UrlList, sorted_keys: UrlList, order: Array
 ) -> None:
     urls.write(writer, f"{name}.urls")
     sorted_keys.write(writer, f"{name}.keys")
@@ -52,11 +58,11 @@ class Addresses:
 
     def __init__(self, container: Container, name: str) -> None:
         self._container, self._name = container, name
-        self.urls = Paths.read(container, f"{name}.urls")
+        self.urls = UrlList.read(container, f"{name}.urls")
 
     @cached_property
-    def keys(self) -> Paths:
-        return Paths.read(self._container, f"{self._name}.keys")
+    def keys(self) -> UrlList:
+        return UrlList.read(self._container, f"{self._name}.keys")
 
     @cached_property
     def order(self) -> Array:

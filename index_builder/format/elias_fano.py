@@ -18,13 +18,13 @@ from index_builder.format.container import Container, ContainerWriter
 from index_builder.jit.instructions import PADDING, bit_length, count_ones, load_word, lowest_one, store_word
 from index_builder.jit.kernels import inlined, kernel, wide
 
-PASS_BYTES = 256 << 20  # the most that one pass of a build holds in memory
+PASS_BYTES = 256 << 20  # the most that one pass of a build keeps in memory
 
 _SKIP_BITS = 8
 _WINDOW = 56  # the bits that one load yields at any bit offset
 _WINDOW_MASK = (1 << _WINDOW) - 1
 _LOW_AT, _UNARY_AT, _LOW_WIDTH = range(3)
-PEN_COLUMNS = 3
+CURSOR_COLUMNS = 3
 
 Shape = tuple[int, int, int, int, int]  # skips' byte, low bits' bit, unary bits' bit, low width, length
 
@@ -51,14 +51,14 @@ class Lists(NamedTuple):
         writer.map(name, chain(parts, [PADDING]))
         writer.values[name] = self.universe
 
-    def blank_part(self, first: int, end: int) -> tuple["Lists", Array]:
-        """Room for the lists from `first` to `end`, and for each a *pen*: the state that `append` needs."""
+    def allocate_part(self, first: int, end: int) -> tuple["Lists", Array]:
+        """Zeroed space for the lists from `first` to `end`, and for each the write cursor that `append` moves."""
         offsets = self.offsets[first : end + 1] - self.offsets[first]
         data = np.zeros(offsets[-1] + len(PADDING), np.uint8)
         part = Lists(data, offsets, self.lengths[first:end], self.universe)
-        pens = np.zeros((end - first, PEN_COLUMNS), np.int64)
-        _place_pens(part, pens)
-        return part, pens
+        cursors = np.zeros((end - first, CURSOR_COLUMNS), np.int64)
+        _start_cursors(part, cursors)
+        return part, cursors
 
     def finished(self) -> Array:
         _write_skips(self)
@@ -85,18 +85,22 @@ def _lay_out(lengths: Array, universe: int, offsets: Array) -> None:
 
 
 @kernel
-def _place_pens(lists: Lists, pens: Array) -> None:
-    for number in range(len(pens)):
-        _, pens[number, _LOW_AT], pens[number, _UNARY_AT], pens[number, _LOW_WIDTH], _ = shape_of(
+def _start_cursors(lists: Lists, cursors: Array) -> None:
+    for number in range(len(cursors)):
+        _, cursors[number, _LOW_AT], cursors[number, _UNARY_AT], cursors[number, _LOW_WIDTH], _ = shape_of(
             lists, number
         )
 
 
 @inlined
-def append(data: Array, pens: Array, number: int, value: int) -> None:
-    pen = np.uintp(number)
-    low_at, unary_at, width = pens[pen, _LOW_AT], pens[pen, _UNARY_AT], pens[pen, _LOW_WIDTH]
-    pens[pen, _LOW_AT], pens[pen, _UNARY_AT] = low_at + width, unary_at + 1
+def append(data: Array, cursors: Array, number: int, value: int) -> None:
+    cursor = np.uintp(number)
+    low_at, unary_at, width = (
+        cursors[cursor, _LOW_AT],
+        cursors[cursor, _UNARY_AT],
+        cursors[cursor, _LOW_WIDTH],
+    )
+    cursors[cursor, _LOW_AT], cursors[cursor, _UNARY_AT] = low_at + width, unary_at + 1
     low = value & (1 << width) - 1
     store_word(data, low_at >> 3, load_word(data, low_at >> 3) | low << (low_at & 7))
     bit = unary_at + (value >> width)
@@ -121,7 +125,7 @@ def _bits(data: Array, at: int) -> int:
 
 @inlined
 def _pass_zeros(data: Array, bit: int, count: int) -> int:
-    """The place just after the next `count` zero bits."""
+    """Select on zeros: the place just after the next `count` zero bits."""
     if count == 0:
         return bit
     zeros = _bits(data, bit) ^ _WINDOW_MASK
@@ -131,7 +135,7 @@ def _pass_zeros(data: Array, bit: int, count: int) -> int:
         zeros = _bits(data, bit) ^ _WINDOW_MASK
     for half in (32, 16, 8, 4, 2, 1):
         below = count_ones(zeros & (1 << half) - 1)
-        beyond = (below - count) >> 63  # all ones or none: a branch here would be a coin toss
+        beyond = (below - count) >> 63  # branchless select: all ones or none
         count -= below & beyond
         zeros >>= half & beyond
         bit += half & beyond

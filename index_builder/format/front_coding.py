@@ -1,4 +1,4 @@
-"""Stores strings without the start that each shares with the one before, which shortens sorted ones."""
+"""Front coding: sorted strings are stored without the prefix that each shares with the one before."""
 
 import numpy as np
 
@@ -10,21 +10,21 @@ TEXT_END = 0xFF  # no UTF-8 text has it
 _MOST_SHARED = 255
 
 
-def shortened(data: Array, offsets: Array) -> tuple[Array, Array]:
+def encode(data: Array, offsets: Array) -> tuple[Array, Array]:
     """How many bytes each string shares, and what is left of them, each followed by TEXT_END."""
     shared, tails = np.empty(len(offsets) - 1, np.uint8), np.empty(offsets[-1] + len(offsets), np.uint8)
-    return shared, tails[: _shorten(data, offsets, shared, tails)]
+    return shared, tails[: _encode(data, offsets, shared, tails)]
 
 
-def restored(shared: Array, tails: Array) -> tuple[Array, Array]:
+def decode(shared: Array, tails: Array) -> tuple[Array, Array]:
     size = int(shared.sum(dtype=np.int64)) + len(tails) - len(shared)
     data, offsets = np.zeros(size + len(PADDING), np.uint8), np.zeros(len(shared) + 1, np.int32)
-    _restore(shared, tails, data, offsets)
+    _decode(shared, tails, data, offsets)
     return data, offsets
 
 
 @kernel
-def _shorten(data: Array, offsets: Array, shared: Array, tails: Array) -> int:
+def _encode(data: Array, offsets: Array, shared: Array, tails: Array) -> int:
     size = previous = 0
     for number in range(len(shared)):
         start, end, count = offsets[number], offsets[number + 1], 0
@@ -40,7 +40,7 @@ def _shorten(data: Array, offsets: Array, shared: Array, tails: Array) -> int:
 
 
 @kernel
-def _restore(shared: Array, tails: Array, data: Array, offsets: Array) -> None:
+def _decode(shared: Array, tails: Array, data: Array, offsets: Array) -> None:
     size = previous = at = 0
     for number in range(len(shared)):
         start = size

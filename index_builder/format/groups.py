@@ -1,4 +1,4 @@
-"""Many short lists of numbers in one array."""
+"""A ragged array: many short lists of numbers, as offsets into one array (compressed sparse rows)."""
 
 from typing import NamedTuple
 
@@ -46,7 +46,7 @@ class Groups(NamedTuple):
 
 @kernel
 def _invert(groups: Groups, inverse: Groups) -> None:
-    """A counting sort. Each offset starts one place late, and filling moves the next one's value into it."""
+    """A counting sort. The offsets are shifted by one, so that they serve as write cursors too."""
     for item in groups.items:
         inverse.offsets[item + 2] += 1
     for item in range(2, len(inverse.offsets)):

@@ -41,7 +41,7 @@ def is_equal(text: Array, start: int, size: int, data: Array, offsets: Array, nu
 
 
 def hash_table(strings: Strings) -> Array:
-    """Each cell has 1 + a string's number, or 0."""
+    """With linear probing. Each cell has 1 + a string's number, or 0."""
     cells = np.zeros(strings.size * 3 // 2 + 1, np.int32)
     _fill(*strings, cells)
     return cells

@@ -8,6 +8,7 @@ import numpy as np
 
 from index_builder.arrays import Array, joined
 from index_builder.format.catalog import Addresses, Labels
+from index_builder.format.columns import read_columns
 from index_builder.format.container import Container
 from index_builder.format.corpus import Corpus
 
@@ -30,13 +31,11 @@ class Index:
             [np.arange(self.pages.size), self._container.unpacked("copy_pages")], np.int32
         )
         self.pageranks = self._container.unpacked("pageranks")
-        self.hosts, self.filetypes, self.languages = (
-            Labels.read(self._container, name) for name in ("hosts", "filetypes", "languages")
+        self.labels, self.numbers = read_columns(self._container)  # by their names in COLUMNS
+        self.hosts, self.filetypes, self.languages = map(
+            self.labels.__getitem__, ("hosts", "filetypes", "languages")
         )
-
-    @cached_property
-    def depths(self) -> Array:
-        return self._container.unpacked("depths")
+        self.depths = self.numbers["depths"]
 
     @cached_property
     def records(self) -> Array:

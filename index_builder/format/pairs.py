@@ -39,21 +39,21 @@ class Pairs(NamedTuple):
 
 
 class PairWriter:
-    def __init__(self, words: Strings, held: Groups, uses: Array, documents: int) -> None:
-        """`held` has the words of each token, and `uses` how often each token is in the text."""
+    def __init__(self, words: Strings, token_words: Groups, uses: Array, documents: int) -> None:
+        """`token_words` has the words of each token, and `uses` how often each token is in the text."""
         self._marks, self._token_marks = np.zeros(words.size, np.uint8), np.zeros(len(uses), np.uint8)
         self._is_needed, self._documents = bool(uses.sum() >= _FEWEST_TOKENS), 0
         self._bitmaps = np.zeros((MARKS, -(-documents // 64) * self._is_needed), np.int64)
         self._seen = np.zeros((MARKS**2 * self._is_needed, 2), np.int32)
         if self._is_needed:
-            has_words = np.diff(held.offsets) > 0
-            firsts = held.offsets[:-1][has_words]
-            word_uses = np.bincount(held.items[firsts], uses[has_words], words.size)
+            has_words = np.diff(token_words.offsets) > 0
+            firsts = token_words.offsets[:-1][has_words]
+            word_uses = np.bincount(token_words.items[firsts], uses[has_words], words.size)
             for mark, word in enumerate(np.argsort(-word_uses, kind="stable")[: MARKS - 1].tolist(), 1):
                 alike = words.starting_with(words.at(word).partition("\0")[0] + "\0")
                 self._marks[alike.start : alike.stop] = mark
-            self._marks[np.delete(held.items, firsts)] = 0  # only a token's first word is seen
-            self._token_marks[has_words] = self._marks[held.items[firsts]]
+            self._marks[np.delete(token_words.items, firsts)] = 0  # only a token's first word is seen
+            self._token_marks[has_words] = self._marks[token_words.items[firsts]]
 
     def count(self, text: StoredText) -> Groups:
         """Take in the next documents. Returns each one's different pairs, which `write` needs back."""
@@ -68,10 +68,10 @@ class PairWriter:
 
         def parts() -> Iterator[Array]:
             for first, end in batches_of(lists.offsets, PASS_BYTES):
-                part, pens = lists.blank_part(first, end)
+                part, cursors = lists.allocate_part(first, end)
                 document = 0
                 for pairs in counted:
-                    _append_pairs(pairs, document, part.data, pens, first)
+                    _append_pairs(pairs, document, part.data, cursors, first)
                     document += len(pairs.offsets) - 1
                 yield part.finished()
 
@@ -105,8 +105,8 @@ def _list_pairs(
 
 
 @kernel
-def _append_pairs(pairs: Groups, earlier: int, data: Array, pens: Array, first: int) -> None:
+def _append_pairs(pairs: Groups, earlier: int, data: Array, cursors: Array, first: int) -> None:
     for document in range(len(pairs.offsets) - 1):
         for pair in pairs.items[pairs.offsets[document] : pairs.offsets[document + 1]]:
-            if 0 <= wide(pair) - first < len(pens):
-                append(data, pens, wide(pair) - first, earlier + document)
+            if 0 <= wide(pair) - first < len(cursors):
+                append(data, cursors, wide(pair) - first, earlier + document)

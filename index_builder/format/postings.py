@@ -11,7 +11,7 @@ import numpy as np
 
 from index_builder.arrays import Array, batches_of, narrowed, offsets_of
 from index_builder.format.container import Container, ContainerWriter
-from index_builder.format.elias_fano import PASS_BYTES, PEN_COLUMNS, Lists, append
+from index_builder.format.elias_fano import CURSOR_COLUMNS, PASS_BYTES, Lists, append
 from index_builder.jit.instructions import prefetch
 from index_builder.jit.kernels import inlined, wide
 
@@ -49,21 +49,18 @@ class Postings(NamedTuple):
     def write(
         self, writer: ContainerWriter, name: str, fill: Callable[["Postings", Array, int], None]
     ) -> None:
-        """`fill(part, pens, first)` calls `add_postings` for the terms of one part, numbered from `first`."""
+        """`fill(part, cursors, first)` calls `add_postings` for the terms of one part, numbered from `first`."""
         lists = []
 
         def scores() -> Iterator[Array]:
             for first, end in batches_of(self.score_offsets, PASS_BYTES):
-                blank, pens = self.lists.blank_part(first, end)
+                part, cursors = self.lists.allocate_part(first, end)
                 offsets = self.score_offsets[first : end + 1] - self.score_offsets[first]
-                room = np.zeros(offsets[-1], np.uint8)
-                fill(
-                    Postings(blank, self.rows[first:end], self.bitmaps, self.maxima, offsets, room),
-                    pens,
-                    first,
-                )
-                lists.append(blank.finished())
-                yield room
+                part_scores = np.zeros(offsets[-1], np.uint8)
+                rows = self.rows[first:end]
+                fill(Postings(part, rows, self.bitmaps, self.maxima, offsets, part_scores), cursors, first)
+                lists.append(part.finished())
+                yield part_scores
 
         writer.map(f"{name}.scores", scores())
         self.lists.write(writer, name, lists)
@@ -78,22 +75,22 @@ class Postings(NamedTuple):
 
 @inlined
 def add_postings(
-    part: Postings, pens: Array, document: int, terms: Array, scores: Array, room: Array
+    part: Postings, cursors: Array, document: int, terms: Array, scores: Array, order: Array
 ) -> None:
-    """Common and rare terms get a loop each. With no branch to wait at, many reads from memory overlap."""
+    """`order` is scratch space, where the terms are partitioned without branches, so that cache misses overlap."""
     common, rare = 0, len(terms)
     for place in range(len(terms)):
         term = np.uintp(terms[place])
         part.scores[np.uintp(part.score_offsets[term])] = scores[place]
         part.score_offsets[term] += 1
-        room[np.uintp(common)] = room[np.uintp(rare - 1)] = place
+        order[np.uintp(common)] = order[np.uintp(rare - 1)] = place
         is_rare = part.rows[term] < 0
         common, rare = common + 1 - is_rare, rare - is_rare
-        prefetch(pens, PEN_COLUMNS * wide(term))
+        prefetch(cursors, CURSOR_COLUMNS * wide(term))
     block = np.uintp(document >> 6)
-    for place in room[:common]:
+    for place in order[:common]:
         row = np.uintp(part.rows[np.uintp(terms[np.uintp(place)])])
         part.bitmaps[row, block] |= 1 << (document & 63)
         part.maxima[row, block] = max(part.maxima[row, block], scores[np.uintp(place)])
-    for place in room[common : len(terms)]:
-        append(part.lists.data, pens, terms[np.uintp(place)], document)
+    for place in order[common : len(terms)]:
+        append(part.lists.data, cursors, terms[np.uintp(place)], document)

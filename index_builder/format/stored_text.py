@@ -15,9 +15,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from index_builder.arrays import Array, offsets_of
+from index_builder.format.codecs.token_code import TokenCode
 from index_builder.format.container import Container, ContainerWriter
 from index_builder.format.lines import LINE_KINDS, OPENING_LINES
-from index_builder.format.token_code import TokenCode
 from index_builder.jit.instructions import (
     bytes_between,
     count_ones,
@@ -31,7 +31,7 @@ from index_builder.jit.kernels import inlined, kernel, wide
 BLOCK = 64
 _STRIDE_BITS = 8
 _STRIDE = 1 << _STRIDE_BITS  # tokens from one milestone to the next
-_END = bytes(2 * _STRIDE)  # reads as the start of one more document
+_END = bytes(2 * _STRIDE)  # a sentinel, which reads as the start of one more document
 
 
 class StoredText(NamedTuple):
@@ -115,7 +115,7 @@ def takes_position(text: StoredText, at: int) -> bool:
     return bool((first < OPENING_LINES) | (first >= text.code.separators_end))
 
 
-# Each of these gives or takes a bit for each token of the block that starts at a place.
+# These work on bit masks, with a bit for each of the 64 tokens from a place on.
 
 
 @inlined
@@ -171,7 +171,7 @@ def words_in_line(text: StoredText, line: int) -> int:
 
 @inlined
 def expect_rest(text: StoredText, place: int) -> None:
-    """Say that a token is about to be read. Waiting for many at once takes little longer than waiting for one."""
+    """Prefetch a token's rest, at an interpolated offset, so that the cache misses of many tokens overlap."""
     stride = np.uintp(place >> _STRIDE_BITS)
     start, end = text.milestones[stride], text.milestones[stride + np.uintp(1)]
     prefetch(text.rests, start + ((end - start) * (place & _STRIDE - 1) >> _STRIDE_BITS))

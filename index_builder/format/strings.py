@@ -8,7 +8,7 @@ import numpy as np
 
 from index_builder.arrays import Array, joined, narrowed, offsets_of
 from index_builder.format.container import Container, ContainerWriter, is_small
-from index_builder.format.front_coding import TEXT_END, restored, shortened
+from index_builder.format.front_coding import TEXT_END, decode, encode
 from index_builder.jit.instructions import PADDING, load_word, reverse_bytes, store_word
 from index_builder.jit.kernels import inlined, kernel
 
@@ -52,13 +52,13 @@ class Strings(NamedTuple):
     @classmethod
     def read(cls, container: Container, name: str) -> Self:
         if container.values[name] == "shortened":
-            return cls(*restored(container.unpacked(f"{name}.shared"), container.unpacked(name)))
+            return cls(*decode(container.unpacked(f"{name}.shared"), container.unpacked(name)))
         return cls(container.unpacked(name), container.unpacked(f"{name}.offsets"))
 
     def write(self, writer: ContainerWriter, name: str) -> None:
         writer.values[name] = "shortened" if is_small(self.data) else "whole"
         if is_small(self.data):
-            shared, tails = shortened(self.data, self.offsets)
+            shared, tails = encode(self.data, self.offsets)
             writer.pack(f"{name}.shared", shared)
             writer.pack(name, tails)
         else:
@@ -101,7 +101,7 @@ def _character_starts(data: Array) -> Array:
 
 
 def texts_in(out: Array, size: int) -> list[str]:
-    """Those that a kernel has written, each followed by TEXT_END."""
+    """The strings that a kernel has written, each followed by TEXT_END."""
     return [*map(bytes.decode, out[:size].tobytes().split(_TEXT_END)[:-1])]
 
 
@@ -130,13 +130,13 @@ def _gather(source: Array, starts: Array, data: Array, offsets: Array) -> None:
 def _sort_key(data: Array, offsets: Array, number: int, skipped: int) -> int:
     """Seven bytes of a string and then how many of them it has, as a number that sorts as they do."""
     size = min(offsets[number + 1] - offsets[number] - skipped, 7)
-    bytes_first = reverse_bytes(load_word(data, offsets[number] + skipped) & (1 << 8 * size) - 1)
-    return bytes_first >> 4 & (1 << 60) - 1 | size
+    big_endian = reverse_bytes(load_word(data, offsets[number] + skipped) & (1 << 8 * size) - 1)
+    return big_endian >> 4 & (1 << 60) - 1 | size
 
 
 @kernel
 def _merge_sort(data: Array, offsets: Array, sides: Array) -> int:
-    """Merges ever longer runs from one side to the other. Returns the side that ends up sorted."""
+    """A bottom-up merge sort between two buffers. Returns the one that ends up sorted."""
     count, side, run = len(offsets) - 1, 0, 1
     for number in range(count):
         sides[0, number, _HEAD], sides[0, number, _NUMBER] = _sort_key(data, offsets, number, 0), number

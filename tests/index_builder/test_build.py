@@ -1,18 +1,25 @@
+import base64
 import json
 import random
 
 import networkx
+import numpy as np
 import pytest
 from networkx.algorithms.link_analysis.pagerank_alg import _pagerank_python  # the public one needs SciPy
 
 from frontend import SearchEngine
 from frontend.search import word_list
-from index_builder.build import build_index, runs
+from index_builder.build import build_index
+from index_builder.build.segments import segment
+from index_builder.collection import Collection
 from index_builder.errors import OrbwebError
 from index_builder.format import container, pairs, postings
+from index_builder.format.columns import COLUMNS, Column
 from index_builder.format.index import Index
 from index_builder.rules import Blacklists
+from tests.commands import found
 from tests.frontend.search.generating import random_pages, random_query
+from tests.index_builder.collection.test_stored import stored  # noqa: F401
 from tests.publishing import publish_pages
 
 
@@ -103,7 +110,7 @@ def test_the_ways_of_a_large_build_give_the_same_answers(tmp_path, monkeypatch):
     chance = random.Random(1)
     pages = random_pages(chance, 200)
     whole = SearchEngine.open(publish_pages(tmp_path / "whole", pages))
-    monkeypatch.setattr(runs, "BATCH_BYTES", 5_000)
+    monkeypatch.setattr(segment, "BATCH_BYTES", 5_000)
     monkeypatch.setattr(postings, "PASS_BYTES", 700)
     monkeypatch.setattr(pairs, "PASS_BYTES", 700)
     monkeypatch.setattr(pairs, "_FEWEST_TOKENS", 1)
@@ -124,3 +131,36 @@ def test_a_vocabulary_too_large_for_short_codes_reads_back(publish):
     engine = SearchEngine.open(publish(pages))
     (hit,) = engine.search("w19x998").results
     assert hit.snippet == "… w19x993 w19x994 w19x995 w19x996 w19x997 w19x998 w19x999"
+
+
+@pytest.fixture
+def new_columns(monkeypatch):
+    monkeypatch.setitem(COLUMNS, "word_counts", Column(np.int32, lambda page: len(page.text.split())))
+    monkeypatch.setitem(COLUMNS, "initials", Column(str, lambda page: page.title[:1]))
+
+
+@pytest.mark.usefixtures("new_columns")
+def test_a_new_column_is_one_line(tmp_path, monkeypatch):
+    monkeypatch.setattr(segment, "BATCH_BYTES", 150)
+    pages = [page("a", "replaced"), page("b", "one two", title="Bees"), page("a", "1 2 3", title="Ants")]
+    _, index = build(tmp_path, [*pages, page("copy", "one two", title="Bees"), page("c", "", title="Bats")])
+    assert index.numbers["word_counts"].tolist() == [2, 3, 0]
+    assert index.labels["initials"].names_of(np.arange(3)) == ["B", "A", "B"]
+
+
+@pytest.mark.usefixtures("stored", "new_columns")
+def test_an_index_that_lacks_a_new_column_is_rebuilt_when_it_is_opened():
+    assert found("naps") == ["https://pets.test/cats.html"]
+    assert Index(Collection().current() / "index").labels["initials"].names == ["P", "C"]
+
+
+@pytest.mark.parametrize("separator", ["", " ", "\n"])
+def test_base64_in_a_long_page_adds_no_terms(tmp_path, separator):
+    def attachment(seed):
+        data = base64.encodebytes(random.Random(seed).randbytes(57 * 5000)).decode().replace("\n", separator)
+        return page(seed, f"before {data} after\n{'c0ffee' * 11}")
+
+    summary, index = build(tmp_path, [attachment(1), attachment(2)])
+    assert summary.pages == 2
+    assert index.pages.vocabulary.terms.size < 500
+    assert all(index.pages.vocabulary.look_up(word).uses == 2 for word in ("before", "after", "c0ffee" * 11))

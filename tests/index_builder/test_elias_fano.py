@@ -7,9 +7,9 @@ from index_builder.jit.kernels import kernel
 
 
 @kernel
-def append_all(data, pens, values):
+def append_all(data, cursors, values):
     for value in values:
-        append(data, pens, 0, value)
+        append(data, cursors, 0, value)
 
 
 @kernel
@@ -27,8 +27,8 @@ def test_any_range_reads_back(universe, length):
     random = np.random.default_rng(length)
     clustered = random.integers(0, max(universe // 100, 1), length // 2)
     values = np.sort(np.append(clustered, random.integers(0, universe, length - len(clustered))))
-    lists, pens = Lists.planned(np.array([length]), universe).blank_part(0, 1)
-    append_all(lists.data, pens, values)
+    lists, cursors = Lists.planned(np.array([length]), universe).allocate_part(0, 1)
+    append_all(lists.data, cursors, values)
     lists = lists._replace(data=np.pad(lists.finished(), (0, len(PADDING))))
 
     out = np.empty(length, np.int64)

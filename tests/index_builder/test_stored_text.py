@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from index_builder.format import token_code
+from index_builder.format.codecs import token_code
 from index_builder.format.container import FILE_NAME, Container, ContainerWriter
 from index_builder.format.lines import LINE_KINDS, OPENING_LINES
 from index_builder.format.stored_text import StoredText, rest_of, takes_position, token_at, write_text

@@ -18,7 +18,7 @@ from index_builder.text.languages import stems_of
 
 _BATCH = 1 << 16
 _PART_TAG = 0x80  # added to the language of a word that is part of an atom
-BREAK = -1  # in place of a width
+BREAK = -1  # the width that marks a line break
 
 
 class Lexicon(NamedTuple):
@@ -28,7 +28,7 @@ class Lexicon(NamedTuple):
     # By chunk:
     widths: Array  # the positions that it takes
     codes: Array  # what it adds to the code of a name
-    held: Groups  # its words, an atom first
+    chunk_words: Groups  # its words, an atom first
     places: Array  # for each of those, its position in the chunk
 
 
@@ -53,9 +53,10 @@ def analyze_chunks(chunks: Strings, languages: Array) -> Lexicon:
     others = np.flatnonzero(widths == 0)
     # A masked word keeps its place, so that its neighbours don't become a phrase.
     widths[others] = [BREAK if chunk == "\n" else MASK in chunk for chunk in chunks.take(others).each()]
-    held = Groups.of(np.bincount(owners, minlength=chunks.size), word_numbers[found])
-    codes = term_code(word_terms[held.items].astype(np.int64)) * is_atom
-    return Lexicon(words, terms, word_terms, widths, np.diff(offsets_of(codes)[held.offsets]), held, places)
+    chunk_words = Groups.of(np.bincount(owners, minlength=chunks.size), word_numbers[found])
+    atom_codes = term_code(word_terms[chunk_words.items].astype(np.int64)) * is_atom
+    codes = np.diff(offsets_of(atom_codes)[chunk_words.offsets])
+    return Lexicon(words, terms, word_terms, widths, codes, chunk_words, places)
 
 
 def _number_words(spellings: Interner) -> tuple[Strings, Array, Strings, Array]:

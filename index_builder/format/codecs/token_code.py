@@ -15,7 +15,7 @@ import numpy as np
 from index_builder.arrays import Array, offsets_of
 from index_builder.format.lines import LINE_KINDS
 
-_FEWEST_LONG = 48  # first bytes; with fewer, each would let too many other words through a scan
+_FEWEST_LONG = 48  # first bytes; with fewer, a scan would have too many false positives
 _FEWEST_LONGEST, _MOST_LONGEST = 4, 48
 _TWO_BYTES = 1 << 16
 
@@ -37,7 +37,7 @@ class TokenCode(NamedTuple):
         return cls(np.array(bases), sizes, *bounds)
 
     def plain(self) -> tuple[list[int], int, list[int]]:
-        """What `of` takes."""
+        """The arguments of `of`, as plain values to store."""
         return self.bases.tolist(), int(self.sizes.max()), [*self[2:]]
 
     def first_bytes(self) -> Array:

@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from index_builder.arrays import Array, offsets_of
+from index_builder.build.dictionary.lexicon import BREAK, Lexicon
 from index_builder.build.interning import Interner
-from index_builder.build.lexicon import BREAK, Lexicon
+from index_builder.format.codecs.token_code import TokenCode, plan_code
 from index_builder.format.container import ContainerWriter
 from index_builder.format.groups import Groups
 from index_builder.format.lines import LINE_KINDS
 from index_builder.format.strings import Strings
-from index_builder.format.token_code import TokenCode, plan_code
 from index_builder.format.vocabulary import are_parts
 from index_builder.jit.instructions import PADDING
 
@@ -19,7 +19,7 @@ from index_builder.jit.instructions import PADDING
 class Tokens(NamedTuple):
     code: TokenCode
     of_chunk: Groups  # the codes of each chunk's tokens
-    held: Groups  # each token's words
+    token_words: Groups
     uses: Array
 
 
@@ -29,18 +29,20 @@ def choose_tokens(
     """`counts` says roughly how often each chunk is in the text. One that is not there gets no token."""
     sizes = np.maximum(lexicon.widths, 1)
     firsts = offsets_of(sizes)  # a *place* is one token of one chunk
-    word_places = np.repeat(firsts[:-1], np.diff(lexicon.held.offsets)) + lexicon.places
+    word_places = np.repeat(firsts[:-1], np.diff(lexicon.chunk_words.offsets)) + lexicon.places
     place_words = Groups.of(
         np.bincount(word_places, minlength=firsts[-1]),
-        lexicon.held.items[np.argsort(word_places, kind="stable")],
+        lexicon.chunk_words.items[np.argsort(word_places, kind="stable")],
     )
     owners = np.repeat(np.arange(chunks.size), sizes)
-    models = _models(place_words, firsts[owners] < np.arange(len(owners)))
+    representatives = _representatives(place_words, firsts[owners] < np.arange(len(owners)))
 
-    uses = np.bincount(models, (counts * (lexicon.widths != BREAK))[owners], len(owners)).astype(np.int64)
+    uses = np.bincount(representatives, (counts * (lexicon.widths != BREAK))[owners], len(owners)).astype(
+        np.int64
+    )
     used = np.flatnonzero(uses)
     first_words = np.append(place_words.items, 0)[place_words.offsets[used]]
-    # Those with parts go together, so that a scan for a part lets few others through.
+    # Tokens with word parts are sorted last, so that a scan for a part has few false positives.
     has_parts = (
         np.diff(offsets_of(are_parts(lexicon.words, place_words.items))[place_words.offsets])[used] > 0
     )
@@ -51,19 +53,18 @@ def choose_tokens(
     starts, ends = chunks.offsets[owners[tokens]], chunks.offsets[owners[tokens] + 1]
     spellings = Strings.cut_from(chunks.data, starts, np.where(firsts[owners[tokens]] < tokens, starts, ends))
     words = place_words.take(tokens)
-    held = Groups(np.pad(words.offsets, (LINE_KINDS, 0)), words.items)
-    held.write(writer, f"{name}.words")
+    token_words = Groups(np.pad(words.offsets, (LINE_KINDS, 0)), words.items)
+    token_words.write(writer, f"{name}.words")
     Strings(spellings.data, np.pad(spellings.offsets, (LINE_KINDS, 0))).write(writer, f"{name}.spellings")
     codes = np.zeros(len(owners), np.uint32)
     codes[tokens] = code.codes()[LINE_KINDS:]
-    return Tokens(
-        code, Groups.of(sizes, codes[models].view(np.int32)), held, np.pad(uses[tokens], (LINE_KINDS, 0))
-    )
+    of_chunk = Groups.of(sizes, codes[representatives].view(np.int32))
+    return Tokens(code, of_chunk, token_words, np.pad(uses[tokens], (LINE_KINDS, 0)))
 
 
-def _models(place_words: Groups, is_silent: Array) -> Array:
-    """For each place, the one whose token it shares: silent places with the same words have one token."""
-    models, silent = np.arange(len(is_silent)), np.flatnonzero(is_silent)
+def _representatives(place_words: Groups, is_silent: Array) -> Array:
+    """For each place, the one whose token it uses. Silent places with the same words share a token."""
+    representatives, silent = np.arange(len(is_silent)), np.flatnonzero(is_silent)
     words = place_words.take(silent)
     keys = Strings(
         np.append(words.items.view(np.uint8), np.frombuffer(PADDING, np.uint8)),
@@ -72,5 +73,5 @@ def _models(place_words: Groups, is_silent: Array) -> Array:
     numbers = Interner().add(keys)
     alike = np.empty(len(silent), np.int64)
     alike[numbers] = silent
-    models[silent] = alike[numbers]
-    return models
+    representatives[silent] = alike[numbers]
+    return representatives

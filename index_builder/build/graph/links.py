@@ -1,4 +1,4 @@
-"""The links between pages: the graph for PageRank, and what each page is called by the others."""
+"""The links between pages: the graph for PageRank, and the texts of the links to each page."""
 
 from collections.abc import Mapping
 from typing import BinaryIO
@@ -6,11 +6,11 @@ from typing import BinaryIO
 import numpy as np
 
 from index_builder.arrays import Array, joined, offsets_of
-from index_builder.build.encoding import Encoded, Listed
+from index_builder.build.graph.link_texts import LinkTexts
+from index_builder.build.graph.pagerank import pagerank
 from index_builder.build.interning import Interner
-from index_builder.build.mentions import Mentions
-from index_builder.build.pagerank import pagerank
-from index_builder.build.spool import Spool
+from index_builder.build.segments.encoding import EncodedLists, EncodedStrings
+from index_builder.build.spill import SpillList
 from index_builder.format.strings import Strings
 from index_builder.rules.addresses import INDEX_PAGES
 
@@ -18,42 +18,43 @@ _FOLDER_ENDINGS = ("/", *INDEX_PAGES)
 
 
 class LinkGraph:
-    def __init__(self, scratch: BinaryIO) -> None:
+    def __init__(self, spill_file: BinaryIO) -> None:
         self._urls, self._texts = Interner(), Interner()
-        self._runs = Spool[tuple[Array, Array, Array]](scratch)
+        self._segments = SpillList[tuple[Array, Array, Array]](spill_file)
 
-    def add(self, urls: Strings, targets: Listed, texts: Encoded) -> Array:
-        """Take in a run's links. Returns a number for each of its own URLs."""
-        target_numbers = targets.strings.renumbering(self._urls)[targets.strings.numbers]
-        self._runs.append((targets.counts, target_numbers, texts.renumbering(self._texts)[texts.numbers]))
+    def add(self, urls: Strings, targets: EncodedLists, texts: EncodedStrings) -> Array:
+        """Take in a segment's links. Returns a number for each of its own URLs."""
+        self._segments.append(
+            (targets.counts, targets.strings.numbers_in(self._urls), texts.numbers_in(self._texts))
+        )
         return self._urls.add(urls)
 
     def resolve(
         self, urls: Array, pages: Array, is_page: Array, aliases: Mapping[str, str]
-    ) -> tuple[Array, Mentions]:
+    ) -> tuple[Array, LinkTexts]:
         """Each page's PageRank, and the texts of the links to it. The arrays have an item for each record."""
         url_pages = self._url_pages(urls, pages, aliases)
         page_count = int(is_page.sum())
         degrees = np.zeros(page_count, np.int64)
-        edges, mentions = [], []
+        edges, link_texts = [], []
         first = 0
-        for counts, target_urls, texts in self._runs:
+        for counts, target_urls, texts in self._segments:
             records = np.repeat(np.arange(first, first + len(counts)), counts)
             first += len(counts)
             sources, targets = pages[records], url_pages[target_urls]
             counted = is_page[records] & (targets >= 0) & (targets != sources)
             sources, targets = sources[counted], targets[counted]
-            pairs, _ = _tally(sources << 32 | targets)
-            linking, degree = _tally(pairs >> 32)
+            pairs, _ = _count_unique(sources << 32 | targets)
+            linking, degree = _count_unique(pairs >> 32)
             degrees[linking] = degree
             edges.append(pairs.astype(np.int32))
-            mentions.append(targets << 32 | texts[counted])
+            link_texts.append(targets << 32 | texts[counted])
         ranks = pagerank(offsets_of(degrees), joined(edges, np.int32))
         del edges
-        every_mention = joined(mentions)
-        del mentions
-        named, counts = _tally(every_mention)
-        return ranks, Mentions(self._texts.strings, named >> 32, named & 0xFFFFFFFF, counts)
+        every_text = joined(link_texts)
+        del link_texts
+        named, counts = _count_unique(every_text)
+        return ranks, LinkTexts(self._texts.strings, named >> 32, named & 0xFFFFFFFF, counts)
 
     def _url_pages(self, urls: Array, pages: Array, aliases: Mapping[str, str]) -> Array:
         """The page that each known URL leads to, or -1."""
@@ -69,13 +70,13 @@ class LinkGraph:
         asked, stored = (self._urls.add(Strings.of(pair[side] for pair in pairs)) for side in (0, 1))
         url_pages = np.full(self._urls.size, -1, np.int64)
         url_pages[urls] = pages
-        for _ in range(2):  # a folder's twin may itself be an alias
+        for _ in range(2):  # `dir/` may stand for `dir/index.html`, and that for another URL
             leads = (url_pages[asked] < 0) & (url_pages[stored] >= 0)
             url_pages[asked[leads]] = url_pages[stored[leads]]
         return url_pages
 
 
-def _tally(keys: Array) -> tuple[Array, Array]:
+def _count_unique(keys: Array) -> tuple[Array, Array]:
     """The different keys and their counts. Sorts in place, to save memory."""
     keys.sort()
     is_first = np.ones(len(keys), bool)

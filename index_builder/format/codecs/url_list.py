@@ -1,4 +1,4 @@
-"""A long list of addresses. Each is a folder, which is stored once, and a name."""
+"""A long list of URLs. Each is a folder, which is stored once, and a name."""
 
 from collections.abc import Sequence
 
@@ -13,13 +13,13 @@ from index_builder.jit.kernels import kernel
 _BYTES_AT_ONCE = 1 << 18
 
 
-class Paths(Sequence[str]):
+class UrlList(Sequence[str]):
     def __init__(self, folders: Strings, owners: Array, names: Strings) -> None:
         self._folders, self._owners, self._names = folders, owners, names
-        self._room = 8 + sum(int(np.diff(strings.offsets).max(initial=0)) for strings in (folders, names))
+        self._longest = 8 + sum(int(np.diff(strings.offsets).max(initial=0)) for strings in (folders, names))
 
     @classmethod
-    def read(cls, container: Container, name: str) -> "Paths":
+    def read(cls, container: Container, name: str) -> "UrlList":
         folders, names = Strings.read(container, f"{name}.folders"), Strings.read(container, f"{name}.names")
         return cls(folders, container.unpacked(name), names)
 
@@ -36,10 +36,10 @@ class Paths(Sequence[str]):
 
     def take(self, numbers: Sequence[int] | Array) -> list[str]:
         wanted, paths = np.ascontiguousarray(numbers, np.int64), []
-        step = _BYTES_AT_ONCE // self._room + 1
+        step = _BYTES_AT_ONCE // self._longest + 1
         for first in range(0, len(wanted), step):
             batch = wanted[first : first + step]
-            out = np.empty(len(batch) * self._room, np.uint8)
+            out = np.empty(len(batch) * self._longest, np.uint8)
             paths += texts_in(out, _join(*self._folders, self._owners, *self._names, batch, out))
         return paths
 

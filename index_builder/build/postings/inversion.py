@@ -1,12 +1,18 @@
-"""The passes over the encoded text that count each term's documents, and then write the postings."""
+"""The kernels that count each term's documents, and then score and write its postings."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from index_builder.arrays import Array
-from index_builder.build.mentions import LinkTexts
-from index_builder.build.stretches import FOUND_COLUMN, FOUND_PART, FOUND_TERM, Stretch, list_terms
+from index_builder.build.dictionary.chunk_table import (
+    FOUND_FIELD,
+    FOUND_PART,
+    FOUND_TERM,
+    EncodedBatch,
+    list_terms,
+)
+from index_builder.build.graph.link_texts import EncodedLinkTexts
 from index_builder.format.lines import LINE_KINDS, URL
 from index_builder.format.postings import Postings, add_postings
 from index_builder.jit.kernels import inlined, kernel
@@ -14,12 +20,12 @@ from index_builder.scoring import LINKS, PART_SHARE, TALLY_COLUMNS, length_facto
 
 
 class Scratch(NamedTuple):
-    """Room for one document."""
+    """Scratch space for one document."""
 
     found: Array
     sizes: Array
     terms: Array
-    tallies: Array  # by column first, so that all of a document's terms are scored with vector instructions
+    frequencies: Array  # by field, then by term, so that scoring is vectorised
     scores: Array
     order: Array
 
@@ -31,27 +37,25 @@ class Scratch(NamedTuple):
 
 
 @inlined
-def _list_record(more: Array, stretch: Stretch, record: int, found: Array, sizes: Array) -> int:
-    numbers = stretch.numbers[stretch.offsets[record] : stretch.offsets[record + 1]]
-    return list_terms(
-        stretch.rows, more, numbers, stretch.kinds[stretch.line_offsets[record] :], found, sizes
-    )
+def _list_record(overflow: Array, batch: EncodedBatch, record: int, found: Array, sizes: Array) -> int:
+    numbers = batch.numbers[batch.offsets[record] : batch.offsets[record + 1]]
+    return list_terms(batch.rows, overflow, numbers, batch.kinds[batch.line_offsets[record] :], found, sizes)
 
 
 @kernel
-def count_documents(more: Array, stretch: Stretch, found: Array, sizes: Array, seen: Array) -> int:
-    """`seen` has a row for each term: the last document that had it, and how many have. A URL makes no hit.
+def count_documents(overflow: Array, batch: EncodedBatch, found: Array, sizes: Array, seen: Array) -> int:
+    """`seen` has a row for each term: the last document that had it, and how many have. URLs don't count.
 
     Returns the most words that one document has.
     """
     most = 0
-    for record in range(len(stretch.documents)):
-        document = stretch.documents[record] + 1
+    for record in range(len(batch.documents)):
+        document = batch.documents[record] + 1
         if document:
-            count = _list_record(more, stretch, record, found, sizes)
+            count = _list_record(overflow, batch, record, found, sizes)
             most = max(most, count)
             for row in range(count):
-                if found[row, FOUND_COLUMN] != URL:
+                if found[row, FOUND_FIELD] != URL:
                     term = np.uintp(found[row, FOUND_TERM])
                     seen[term, 1] += seen[term, 0] != document
                     seen[term, 0] = document
@@ -61,34 +65,34 @@ def count_documents(more: Array, stretch: Stretch, found: Array, sizes: Array, s
 @kernel
 def write_postings(
     rows: Array,
-    more: Array,
-    stretch: Stretch,
+    overflow: Array,
+    batch: EncodedBatch,
     scratch: Scratch,
-    links: LinkTexts,
+    links: EncodedLinkTexts,
     averages: Array,
     weights: Array,
     slots: Array,
     part: Postings,
-    pens: Array,
+    cursors: Array,
     first: int,
 ) -> None:
-    """`slots` gives each term's row in the tallies while a document is counted, and is -1 otherwise."""
-    found, sizes, terms, tallies, scores, order = scratch
-    for record in range(len(stretch.documents)):
-        document = stretch.documents[record]
+    """`slots` gives each term's place in the frequencies while a document is counted, and is -1 otherwise."""
+    found, sizes, terms, frequencies, scores, order = scratch
+    for record in range(len(batch.documents)):
+        document = batch.documents[record]
         if document < 0:
             continue
         for kind in range(LINE_KINDS):
             sizes[kind] = 0
         count = 0
-        for row in range(_list_record(more, stretch, record, found, sizes)):
+        for row in range(_list_record(overflow, batch, record, found, sizes)):
             term = found[row, FOUND_TERM]
             slot = slots[np.uintp(term)]
-            is_new = slot >> 63  # all ones or none: a branch here would be a coin toss
+            is_new = slot >> 63  # branchless: all ones or none, since a branch would be mispredicted
             slot += count + 1 & is_new
             slots[np.uintp(term)], terms[np.uintp(slot)] = slot, term
             count -= is_new
-            tallies[np.uintp(found[row, FOUND_COLUMN]), np.uintp(slot)] += np.float32(
+            frequencies[np.uintp(found[row, FOUND_FIELD]), np.uintp(slot)] += np.float32(
                 PART_SHARE if found[row, FOUND_PART] else 1
             )
         factors = length_factors(sizes, averages, weights)
@@ -96,23 +100,23 @@ def write_postings(
         for link in range(links.document_offsets[document], links.document_offsets[document + 1]):
             text = links.texts[link]
             chunks = links.chunks[links.text_offsets[text] : links.text_offsets[text + 1]]
-            for row in range(list_terms(rows, more, chunks, stretch.kinds, found, sizes)):
+            for row in range(list_terms(rows, overflow, chunks, batch.kinds, found, sizes)):
                 slot = slots[found[row, FOUND_TERM]]
                 if slot >= 0:
-                    tallies[LINKS, slot] += links.strengths[link] / 16
+                    frequencies[LINKS, slot] += links.strengths[link] / 16
 
         for slot in range(count):
-            body, title, headings, url, linked = signal_points(tallies, slot, factors, weights)
+            body, title, headings, url, linked = signal_points(frequencies, slot, factors, weights)
             visible = np.float32(0)
-            for column in range(URL + 1, LINKS):
-                visible += tallies[column, slot]
+            for field in range(URL + 1, LINKS):
+                visible += frequencies[field, slot]
             scores[slot] = body + title + headings + url + linked if visible > 0 else -1
-        for column in range(TALLY_COLUMNS):
+        for field in range(TALLY_COLUMNS):
             for slot in range(count):
-                tallies[column, slot] = 0
+                frequencies[field, slot] = 0
         kept = 0
         for slot in range(count):
             term, score = terms[slot], scores[slot]
             slots[np.uintp(term)], terms[np.uintp(kept)], scores[np.uintp(kept)] = -1, term - first, score
-            kept += (score >= 0) & (term >= first) & (term - first < len(pens))
-        add_postings(part, pens, document, terms[:kept], scores, order)
+            kept += (score >= 0) & (term >= first) & (term - first < len(cursors))
+        add_postings(part, cursors, document, terms[:kept], scores, order)

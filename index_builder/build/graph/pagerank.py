@@ -17,7 +17,7 @@ def pagerank(offsets: Array, targets: Array) -> Array:
     while change > _TOLERANCE:
         following = np.zeros(count)
         _follow_links(offsets, targets, ranks, following)
-        # All that no link carried, from a jump or from a page without links, lands anywhere.
+        # Teleportation, and the rank of pages without links, are spread evenly.
         following += (1 - following.sum()) / count
         change = float(np.abs(following - ranks).sum())
         ranks = following

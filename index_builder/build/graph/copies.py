@@ -7,13 +7,13 @@ import numpy as np
 from index_builder.arrays import Array
 
 
-class Selection(NamedTuple):
+class PageSelection(NamedTuple):
     is_page: Array  # for each record
     pages: Array  # for each record, the page that stands for it
     copies: Array  # the records that are merged into a page with another URL
 
 
-def select_pages(urls: Array, digests: Array, is_canonical: Array) -> Selection:
+def select_pages(urls: Array, digests: Array, is_canonical: Array) -> PageSelection:
     """Of records with one URL the last counts. Of copies, the first that calls itself canonical, else the first."""
     records = np.arange(len(urls))
     latest = np.zeros(urls.max(initial=0) + 1, np.int64)
@@ -25,4 +25,4 @@ def select_pages(urls: Array, digests: Array, is_canonical: Array) -> Selection:
     originals[ranked] = ranked[firsts][groups]
     originals = originals[latest[urls]]
     is_page = originals == records
-    return Selection(is_page, (np.cumsum(is_page) - 1)[originals], current[~is_page[current]])
+    return PageSelection(is_page, (np.cumsum(is_page) - 1)[originals], current[~is_page[current]])

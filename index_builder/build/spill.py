@@ -8,8 +8,8 @@ from typing import BinaryIO, Generic, TypeVar
 Item = TypeVar("Item")
 
 
-class Spool(Generic[Item]):
-    """A list that can be appended to and gone through. Several may share a file."""
+class SpillList(Generic[Item]):
+    """An append-only list on disk. Several may share a file."""
 
     def __init__(self, file: BinaryIO) -> None:
         self.file = file

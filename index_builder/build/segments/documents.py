@@ -1,5 +1,7 @@
 """Lays pages and images out as documents: lines of text, each of one kind."""
 
+import re
+from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -7,20 +9,26 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from index_builder.arrays import Array
-from index_builder.build.encoding import Chunked, encode_documents
-from index_builder.build.interning import hash_lines
+from index_builder.build.segments.encoding import EncodedText, encode_documents
+from index_builder.format.hashing import hash_of
 from index_builder.format.lines import BODY, BOILERPLATE, KIND_OF_LEVEL, OPENING_LINES
 from index_builder.format.strings import Strings
+from index_builder.jit.instructions import bytes_between, lowest_one
+from index_builder.jit.kernels import kernel
 from index_builder.records import Page
 from index_builder.rules import WordRules
 from index_builder.text.analysis import file_name, in_pieces
 
 _OPENING_KINDS = bytes(range(OPENING_LINES))
 _BODY, _BOILERPLATE = bytes([BODY]), bytes([BOILERPLATE])
+_BREAK = ord("\n")
+_LONG_TEXT = 1 << 18  # bytes; the base64 in a shorter text does no harm
+_CASES = ascii_lowercase.encode(), ascii_uppercase.encode()
+_BASE64 = re.compile(rb"(?<![\w+/=-])(?:[\w+/=-]{60,}+ ?)++")
 
 
 class Documents(NamedTuple):
-    text: Chunked
+    text: EncodedText
     kinds: Array  # of each line
     line_offsets: Array
 
@@ -31,10 +39,11 @@ class PageDocuments:
         self._texts: list[bytes] = []
         self._kinds, self._line_offsets = bytearray(), [0]
 
-    def add(self, page: Page, address: str, images: list[tuple[str, str]]) -> int:
+    def add(self, page: Page, images: list[tuple[str, str]]) -> int:
         """Returns a hash of all but the URL. Boilerplate counts: a list of links may be all that sets a page apart."""
-        text = _document(self._mask(address), page.title, page.description, page.text)
-        self._texts.append(text)
+        address = self._mask(unquote(page.url.partition("://")[2] or page.url))
+        text = _document(address, page.title, page.description, page.text)
+        self._texts.append(_BASE64.sub(_elide_base64, text) if len(text) > _LONG_TEXT else text)
         count, start, kinds = text.count(b"\n") - OPENING_LINES, len(self._kinds) + OPENING_LINES, self._kinds
         kinds += _OPENING_KINDS + _BODY * count
         self._line_offsets.append(start + count)
@@ -50,7 +59,7 @@ class PageDocuments:
     def encoded(self, languages: Array) -> tuple[Documents, Array]:
         """Also returns a hash of each line."""
         texts, hashes = Strings.of_bytes(self._texts), np.empty(len(self._kinds), np.uint32)
-        hash_lines(texts.data, texts.offsets[-1], hashes)
+        _hash_lines(texts.data, texts.offsets[-1], hashes)
         kinds = np.frombuffer(self._kinds, np.uint8)
         return Documents(encode_documents(texts, languages), kinds, np.array(self._line_offsets)), hashes
 
@@ -79,6 +88,25 @@ class ImageDocuments:
         )
 
 
+def _elide_base64(match: re.Match[bytes]) -> bytes:
+    """Encoded data holds no words, yet each megabyte would add 120,000 terms. Its mix of cases tells it apart."""
+    data = match[0]
+    rarer_case = min(len(data) - len(data.translate(None, letters)) for letters in _CASES)
+    return "… ".encode() if 5 * rarer_case > len(data) else data
+
+
 def _document(address: str, title: str, description: str, text: str) -> bytes:
     title, description = title.replace("\n", " "), description.replace("\n", " ")
     return f"\n{in_pieces(address)}\n{title}\n{description}\n\n{text}".encode()
+
+
+@kernel
+def _hash_lines(text: Array, size: int, hashes: Array) -> None:
+    """A hash of each line, with the line break before it."""
+    start = 0
+    for line in range(len(hashes)):
+        end = start + 1
+        while end < size and not bytes_between(text, end, _BREAK, _BREAK + 1):
+            end += 64
+        end = min(end + lowest_one(bytes_between(text, min(end, size), _BREAK, _BREAK + 1)), size)
+        hashes[line], start = hash_of(text, start, end), end

@@ -1,0 +1,1 @@
+"""Step 2: each distinct chunk of the merged dictionary is analyzed once, and gets its terms and tokens."""

@@ -1,0 +1,1 @@
+"""Step 3: what pages say of each other: copies, repeated lines, PageRank and link texts."""

@@ -1,0 +1,84 @@
+"""The values that the index keeps for each page. To keep another, add a line to COLUMNS.
+
+An index that was built without it is then rebuilt from its records when it is opened.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+import numpy as np
+
+from index_builder.arrays import Array, joined
+from index_builder.errors import OutdatedIndexError
+from index_builder.filetypes import BY_EXTENSION, extension_of
+from index_builder.format.catalog import Labels
+from index_builder.format.container import Container, ContainerWriter
+from index_builder.records import Page
+from index_builder.text.languages import page_language
+
+
+class Column(NamedTuple):
+    dtype: type[
+        Any
+    ]  # `str`, to be read from `Index.labels`, or a NumPy type, to be read from `Index.numbers`
+    value_of: Callable[[Page], str | float]
+
+
+def _host(page: Page) -> str:
+    return unquote(page.url.partition("://")[2] or page.url).partition("/")[0].rpartition("@")[2].lower()
+
+
+def _filetype(page: Page) -> str:
+    return page.filetype.lower() or BY_EXTENSION.get(extension_of(page.url), "html")
+
+
+COLUMNS = {
+    "hosts": Column(str, _host),
+    "filetypes": Column(str, _filetype),
+    "languages": Column(str, lambda page: page_language(page.lang, page.text)),
+    "depths": Column(np.int32, lambda page: min(max(page.depth, 0), 1 << 30)),
+}
+
+
+class ColumnWriter:
+    def __init__(self) -> None:
+        self._arrays: defaultdict[str, list[Array]] = defaultdict(list)
+        self._labels: defaultdict[str, dict[str, int]] = defaultdict(dict)
+
+    def add(self, name: str, values: list[Any]) -> None:
+        """Append some records' values to a column. Strings are numbered in order of first sight."""
+        if COLUMNS[name].dtype is str:
+            numbers = self._labels[name]
+            values = [numbers.setdefault(value, len(numbers)) for value in values]
+        self._arrays[name].append(np.array(values, _stored_type(name)))
+
+    def array(self, name: str) -> Array:
+        return joined(self._arrays[name], _stored_type(name))
+
+    def write(self, writer: ContainerWriter, is_page: Array) -> None:
+        for name, column in COLUMNS.items():
+            if column.dtype is str:
+                Labels([*self._labels[name]], self.array(name)[is_page]).write(writer, name)
+            else:
+                writer.pack(name, self.array(name)[is_page])
+
+
+def _stored_type(name: str) -> type[np.generic]:
+    return np.int32 if COLUMNS[name].dtype is str else COLUMNS[name].dtype
+
+
+def read_columns(container: Container) -> tuple[dict[str, Labels], dict[str, Array]]:
+    labels, numbers = {}, {}
+    for name, column in COLUMNS.items():
+        try:
+            if column.dtype is str:
+                labels[name] = Labels.read(container, name)
+            else:
+                numbers[name] = container.unpacked(name)
+        except KeyError:
+            raise OutdatedIndexError(
+                f"The index has no column {name!r}. Run `orbweb index` to rebuild it from the records."
+            ) from None
+    return labels, numbers
