@@ -3,32 +3,34 @@
 import os
 import signal
 import subprocess
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from time import time
 
+from frontend.cli import main
 from frontend.cli.terminal import warn
+from frontend.web.child import Child
 from index_builder.collection import Collection
+from index_builder.collection.manifest import read_options
 
 
 @contextmanager
 def crawling(*urls: str, **places: Path | None) -> Iterator[subprocess.Popen[bytes]]:
     """`orbweb crawl`, with `places` as its --output, --blacklists and --ignore. It ends with the block."""
     options = [f"--{name}={path}" for name, path in places.items() if path]
-    crawl = subprocess.Popen(
-        [sys.executable, "-P", "-m", "frontend.cli", "crawl", *urls, *options],  # -P: ./frontend is not ours
-        stdin=subprocess.DEVNULL,
-        start_new_session=True,  # Ctrl-C reaches it only through us
-        env=os.environ | {"ORBWEB_SERVING": "1"},  # so that it does not advise starting a server
-    )
+    crawl = Child(partial(_run_command, ["crawl", *urls, *options]))
     try:
-        yield crawl
+        yield crawl.process
     finally:
-        crawl.terminate()  # an unfinished crawl is resumed by the next one
-        crawl.wait()
+        crawl.stop()  # an unfinished crawl is resumed by the next one
+
+
+def _run_command(arguments: list[str], _parent: object) -> None:
+    os.environ["ORBWEB_SERVING"] = "1"  # so that it does not advise starting a server
+    main(arguments, prog_name="orbweb")
 
 
 @contextmanager
@@ -46,7 +48,7 @@ def until_stopped() -> Iterator[None]:
 def refreshing(collection: Collection, seconds: float, **lists: Path | None) -> Iterator[None]:
     """Refreshes the collection whenever it is `seconds` old, so restarting the server puts nothing off."""
     stop = threading.Event()
-    thread = threading.Thread(target=_refresh, args=[collection, seconds, stop], kwargs=lists)
+    thread = threading.Thread(target=_refresh_when_due, args=[collection, seconds, stop], kwargs=lists)
     thread.start()
     try:
         yield
@@ -55,22 +57,37 @@ def refreshing(collection: Collection, seconds: float, **lists: Path | None) -> 
         thread.join()
 
 
-def _refresh(collection: Collection, seconds: float, stop: threading.Event, **lists: Path | None) -> None:
+def _refresh_when_due(
+    collection: Collection, seconds: float, stop: threading.Event, **lists: Path | None
+) -> None:
     last_try = 0.0
     while not stop.wait(0.25):
-        if time() < max(last_try, _published_at(collection)) + seconds:
-            continue
-        with crawling(output=collection.output, **lists) as crawl:
-            while not stop.wait(0.25) and crawl.poll() is None:
-                pass
-        if crawl.returncode and not stop.is_set():
-            warn(["The refresh failed, so the earlier index is still being served."])
-        last_try = time()
+        published_at = _published_at(collection)
+        if published_at is not None and time() >= max(last_try, published_at) + seconds:
+            if problem := _refresh(collection, stop, **lists):
+                warn([problem])
+            last_try = time()
 
 
-def _published_at(collection: Collection) -> float:
+def _refresh(collection: Collection, stop: threading.Event, **lists: Path | None) -> str | None:
+    """What went wrong, if anything did. The crawl prints the details."""
+    if collection.unfinished() and not read_options(collection.output / "current"):
+        # With no saved crawl to repeat, `orbweb crawl` would finish that one and replace the collection.
+        return "The collection was not refreshed, since it has no saved crawl to repeat."
+    before = _published_at(collection)
+    with crawling(output=collection.output, **lists) as crawl:
+        while not stop.wait(0.25) and crawl.poll() is None:
+            pass
+    if not crawl.returncode or stop.is_set():
+        return None
+    if _published_at(collection) == before:
+        return "The refresh failed, so the earlier index is still being served."
+    return "The refresh updated only part of the collection. The sites that it held back keep their earlier pages."
+
+
+def _published_at(collection: Collection) -> float | None:
     """The link's time and not the generation's, so that a rollback is not undone at once."""
     try:
         return (collection.output / "current").lstat().st_mtime
     except OSError:
-        return time()  # there is nothing to refresh yet
+        return None

@@ -13,6 +13,7 @@ from frontend.cli.options import collection_options
 from frontend.cli.terminal import say
 from frontend.demo import BLACKLISTS, hosted_site
 from frontend.web.listening import listen, local_url
+from frontend.web.server import run_server
 from frontend.web.settings import ServeSettings
 
 
@@ -38,11 +39,8 @@ def demo(port: int, output: Path | None, blacklists: Path | None, ignore: Path |
         with chdir(folder):  # away from the user's orbweb.toml
             say("The demo site is a small field guide, served from this machine.")
             with crawling(site, output=output, blacklists=lists, ignore=ignore) as crawl:
-                if crawl.wait():
-                    raise click.exceptions.Exit(crawl.returncode)
-
-            from frontend.search.engine import SearchEngine
-            from frontend.web.server import run_server
+                if status := crawl.wait():
+                    raise click.exceptions.Exit(status)
 
             invitation = [
                 "",
@@ -54,6 +52,4 @@ def demo(port: int, output: Path | None, blacklists: Path | None, ignore: Path |
                 + (":" if has_project else ", after `orbweb init`:"),
                 f"  scrapy crawl engine -a seed={site} -a X=10 -a Y=100 -a output={practice}",
             ]
-            run_server(
-                listener, ServeSettings(), partial(SearchEngine.open, output), partial(say, *invitation)
-            )
+            run_server(listener, ServeSettings(), [output, None, None], partial(say, *invitation))

@@ -10,6 +10,7 @@ from frontend.cli.background_crawl import refreshing, until_stopped
 from frontend.cli.options import collection_options
 from frontend.cli.terminal import say
 from frontend.web.listening import listen, local_url
+from frontend.web.server import run_server
 from frontend.web.settings import parse_interval, read_settings
 from index_builder.collection import Collection
 from index_builder.errors import OutdatedIndexError
@@ -42,6 +43,12 @@ from index_builder.errors import OutdatedIndexError
     help="Another name that the server answers to. May be repeated.",
 )
 @click.option(
+    "--guarded-by-proxy",
+    is_flag=True,
+    default=None,
+    help="A proxy makes visitors sign in, so a collection crawled with credentials needs no password.",
+)
+@click.option(
     "--log",
     type=click.Choice(["errors", "requests", "addresses"]),
     help="Log errors, or requests too, or visitors' addresses too.  [default: errors]",
@@ -60,10 +67,6 @@ def serve(output: Path | None, blacklists: Path | None, ignore: Path | None, **f
         if settings.refresh:
             seconds = parse_interval(settings.refresh)
             stack.enter_context(refreshing(collection, seconds, blacklists=blacklists, ignore=ignore))
-
-        from frontend.search.engine import SearchEngine
-        from frontend.web.server import run_server
-
         address = local_url(listener)
         if settings.host in ("0.0.0.0", "::"):
             address += " and on this machine's other addresses"
@@ -73,7 +76,7 @@ def serve(output: Path | None, blacklists: Path | None, ignore: Path | None, **f
             run_server,
             listener,
             settings,
-            partial(SearchEngine.open, collection.output, blacklists, ignore),
+            [collection.output, blacklists, ignore],
             on_ready=partial(say, f"Serving {collection.output} at {address} (Ctrl-C stops it)"),
         )
         try:

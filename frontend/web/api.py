@@ -19,26 +19,38 @@ def json_response(content: object, status: int = 200, media_type: str = "applica
 async def search(service: Service, request: Request) -> Response:
     asked = read_parameters(request, ApiSearch)
     results = await service.search(
-        asked.query,
-        type=asked.type,
-        page=asked.page,
-        limit=asked.limit,
-        match=asked.match,
-        explain=asked.explain,
+        request,
+        lambda engine, deadline: engine.search(
+            asked.query,
+            type=asked.type,
+            page=asked.page,
+            limit=asked.limit,
+            match=asked.match,
+            explain=asked.explain,
+            deadline=deadline,
+        ),
+        inline=True,
     )
     return json_response(results)
 
 
-def suggest(service: Service, request: Request) -> Response:
+async def suggest(service: Service, request: Request) -> Response:
     query = read_parameters(request, Query).q
-    return json_response([query, service.engine().suggest(query)], media_type=SUGGESTIONS)
+    completions = await service.search(
+        request, lambda engine, deadline: engine.suggest(query, deadline=deadline), inline=True
+    )
+    return json_response([query, completions], media_type=SUGGESTIONS)
 
 
-def about(service: Service, request: Request) -> Response:
-    return json_response(service.engine().overview())
+async def about(service: Service, request: Request) -> Response:
+    return json_response(await service.search(request, lambda engine, _: engine.overview()))
 
 
-def health(service: Service, request: Request) -> Response:
+async def health(service: Service, request: Request) -> Response:
     """Runs a real search, so that a missing or damaged index shows. Anyone may ask, so it tells no more."""
-    service.engine().search("health", limit=1, snippets=False)
+    await service.search(
+        request,
+        lambda engine, deadline: engine.search("health", limit=1, snippets=False, deadline=deadline),
+        inline=True,
+    )
     return json_response({"status": "ok"})

@@ -34,7 +34,7 @@ ROUTES: dict[str, Callable[[Service, Request], Any]] = {  # tried in order, so t
 }
 
 
-def create_app(service: Service, on_loopback: bool) -> ASGIApp:
+def create_app(service: Service) -> ASGIApp:
     settings = service.settings
     site = Starlette(
         routes=[
@@ -45,7 +45,7 @@ def create_app(service: Service, on_loopback: bool) -> ASGIApp:
         exception_handlers=dict.fromkeys([HTTPException, OrbwebError, 500], partial(answer_failure, service)),
     )
     site.router.redirect_slashes = False  # behind a proxy it would name the wrong host and path
-    app: ASGIApp = Gate(site, service, on_loopback)
+    app: ASGIApp = Gate(site, service)
     if settings.allow_origins:  # outside the gate, since a preflight request carries no password
         app = CORSMiddleware(app, settings.allow_origins, allow_headers=["authorization", "x-goog-api-key"])
     if settings.log != "errors":

@@ -1,22 +1,22 @@
 """`/browse`: results beside a reading pane. It shows stored copies; the server never fetches for a visitor."""
 
-import re
 from dataclasses import dataclass
-from functools import partial
 from typing import Annotated, Literal
 
-from ada_url import URL
 from msgspec import Meta
 from starlette.requests import Request
 from starlette.responses import Response
 
+from frontend.search.deadline import Deadline, TimeLimitError
 from frontend.search.engine import SearchEngine
+from frontend.search.results import Span
 from frontend.web.listing import list_results
 from frontend.web.parameters import Search, read_parameters
 from frontend.web.reader import LONGEST_LABEL, LONGEST_URL, Layout, lay_out
 from frontend.web.rendering import query_string, render
 from frontend.web.service import Service
 from index_builder.rules.words import MASK
+from index_builder.typed_urls import guess_url, spellings
 
 
 class Browse(Search, gc=False):
@@ -33,40 +33,48 @@ class Pane:
     layout: Layout | None = None
 
 
-def browse(service: Service, request: Request) -> Response:
-    engine, asked = service.engine(), read_parameters(request, Browse)
+async def browse(service: Service, request: Request) -> Response:
+    asked = read_parameters(request, Browse)
     asked.type = "web"
-    pane = _fill_pane(engine, asked)
-    if pane.state == "blocked":
-        asked.url = ""  # or the page's links and forms would repeat it
-    listing = list_results(engine, asked) if asked.q.strip() else None
-    hits = listing.hits if listing else engine.overview().top_pages
-    return render(service, request, "browse.html", asked=asked, listing=listing, hits=hits, pane=pane)
+
+    def list_hits(engine: SearchEngine, deadline: Deadline) -> dict[str, object]:
+        listing = list_results(engine, asked, deadline) if asked.q.strip() else None
+        return {"listing": listing, "hits": listing.hits if listing else engine.overview().top_pages}
+
+    def page(engine: SearchEngine, deadline: Deadline) -> Response:
+        pane = _fill_pane(engine, asked, deadline)
+        if pane.state == "blocked":
+            asked.url = ""  # or the page's links and forms would repeat it
+        return render(service, request, "browse.html", 200, asked=asked, pane=pane, **results)
+
+    results = await service.search(request, list_hits, inline=bool(asked.q.strip()))
+    return await service.read(request, page)
 
 
-def _fill_pane(engine: SearchEngine, asked: Browse) -> Pane:
+def _fill_pane(engine: SearchEngine, asked: Browse, deadline: Deadline) -> Pane:
     typed = asked.url.strip()
     if not typed:
         return Pane("empty")
     address, _, fragment = typed.partition("#")
-    spellings = _spellings(address)
-    if any(engine.blacklists.urls.match(url) for url in spellings or [address]):
+    url, candidates = guess_url(typed), spellings(typed)
+    is_blocked = engine.blacklists.urls.match
+    if is_blocked(url or address):
         return Pane("blocked")
-    page = next(filter(None, map(engine.page, [typed, address, *spellings])), None)
-    url = page.url if page else spellings[0] if spellings else address
+    page = next(filter(None, map(engine.page, [typed, address, url or address, *candidates])), None)
+    if not page and any(map(is_blocked, candidates)):
+        return Pane("blocked")
+    url = page.url if page else url or address
     readable = engine.display_url(url)
     shown_url = readable if MASK in readable else url  # exact where it can be, so that Fetch finds it again
     if page is None:
-        return Pane("missing" if spellings else "invalid", url, shown_url)
+        return Pane("missing" if candidates else "invalid", url, shown_url)
+
+    def find_marks(text: str) -> list[Span]:
+        try:
+            return engine.highlights(asked.q, text, deadline=deadline)
+        except TimeLimitError:  # loading a very large page may take all the time, and it can still be read
+            return []
+
     link_prefix = len(query_string(asked, url=""))
-    layout = lay_out(page, fragment, asked.part, partial(engine.highlights, asked.q), link_prefix)
+    layout = lay_out(page, fragment, asked.part, find_marks, link_prefix)
     return Pane("stored", url, shown_url, page.title[:LONGEST_LABEL], layout)
-
-
-def _spellings(address: str) -> list[str]:
-    """The URLs that a typed address may mean. Like a browser, the box does not insist on a scheme."""
-    texts = [address] if re.match(r"[\w+.-]+://", address) else [f"https://{address}", f"http://{address}"]
-    try:
-        return [url.href for url in map(URL, texts) if url.protocol in ("http:", "https:")]
-    except ValueError:
-        return []

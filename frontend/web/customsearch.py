@@ -10,7 +10,9 @@ from msgspec import Meta
 from starlette.requests import Request
 from starlette.responses import Response
 
-from frontend.search.results import Hit, ImageHit, PageHit
+from frontend.search.deadline import Deadline
+from frontend.search.engine import SearchEngine
+from frontend.search.results import Hit, ImageHit, PageHit, Results
 from frontend.web.api import json_response
 from frontend.web.markup import is_web_url, mark, without_scheme
 from frontend.web.parameters import Query, read_parameters
@@ -57,9 +59,13 @@ class CustomSearch(Query, rename="camel", omit_defaults=True, gc=False):
 async def search(service: Service, request: Request) -> Response:
     asked = read_parameters(request, CustomSearch)
     offset = max(asked.start - 1, 0)
-    found = await service.search(
-        asked.query, type="images" if asked.search_type == "image" else "web", offset=offset, limit=asked.num
-    )
+
+    def find(engine: SearchEngine, deadline: Deadline) -> tuple[Results, int]:
+        type = "images" if asked.search_type == "image" else "web"
+        found = engine.search(asked.query, type=type, offset=offset, limit=asked.num, deadline=deadline)
+        return found, min(found.total, engine.settings.result_depth)
+
+    found, reachable = await service.search(request, find, inline=True)
     echoed = {name: value for name, value in msgspec.to_builtins(asked).items() if isinstance(value, str)}
     echoed["searchTerms"] = echoed.pop("q", "")
 
@@ -72,7 +78,7 @@ async def search(service: Service, request: Request) -> Response:
     if offset:
         queries["previousPage"] = page_at(max(offset - asked.num, 0), asked.num)
     following = offset + asked.num
-    if following < min(found.total, service.engine().settings.result_depth):
+    if following < reachable:
         queries["nextPage"] = page_at(following, min(asked.num, found.total - following))
     address, seconds = service.address(request), found.took_ms / 1000
     answer: dict[str, Any] = {

@@ -26,13 +26,13 @@ OPEN_ROUTES = ("/healthz", "/widget.js", "/static/")  # they hold nothing from t
 class Gate:
     """Plain ASGI, and one layer for all four jobs, since each layer costs every request some microseconds."""
 
-    def __init__(self, app: ASGIApp, service: Service, on_loopback: bool) -> None:
+    def __init__(self, app: ASGIApp, service: Service) -> None:
         settings = service.settings
         self.app = app
         self.service = service
         self.sub_path = unquote(settings.sub_path)
         self.secrets = [secret.encode() for secret in settings.secrets]
-        self.checks_host = on_loopback or bool(settings.allow_hosts)
+        self.checks_host = service.on_loopback or bool(settings.allow_hosts)
         self.host_names = frozenset(settings.allow_hosts) | {settings.host.lower()}
         if settings.public_url:
             self.host_names |= {URL(settings.public_url).hostname}
@@ -61,7 +61,9 @@ class Gate:
             await send(message)
 
         app = self.app
-        if self.checks_host and not _is_known(dict(scope["headers"]).get(b"host", b""), self.host_names):
+        if self.checks_host and not _is_allowed_host(
+            dict(scope["headers"]).get(b"host", b""), self.host_names
+        ):
             app = await answer_failure(self.service, Request(scope), HTTPException(421))
         elif self.secrets and not path.startswith(OPEN_ROUTES) and not self._has_secret(Request(scope)):
             challenge = {"www-authenticate": 'Basic realm="Search", charset="UTF-8"'}
@@ -83,7 +85,7 @@ class Gate:
 
 
 @lru_cache(maxsize=64)
-def _is_known(host_header: bytes, names: frozenset[str]) -> bool:
+def _is_allowed_host(host_header: bytes, names: frozenset[str]) -> bool:
     """A web page can point a name of its own at 127.0.0.1 and then read the answers (DNS rebinding)."""
     name = re.sub(r":\d*$", "", host_header.decode("latin-1").lower())
     try:

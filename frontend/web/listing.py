@@ -1,11 +1,13 @@
 """Everything that one page of results shows: the hits, the way to other pages, the filters."""
 
+import functools
 from dataclasses import dataclass
 from itertools import islice
 from math import ceil
 
 import msgspec
 
+from frontend.search.deadline import Deadline
 from frontend.search.engine import SearchEngine
 from frontend.search.results import Facets, Hit, Results
 from frontend.web.parameters import Search
@@ -30,28 +32,27 @@ class Listing:
         return (self.corrected or self.partial or self.found).results
 
 
-def list_results(engine: SearchEngine, asked: Search) -> Listing:
+def list_results(engine: SearchEngine, asked: Search, deadline: Deadline) -> Listing:
     size = PAGE_SIZE[asked.type]
-    found = engine.search(
-        asked.query, type=asked.type, page=asked.page, limit=size, match=asked.match, explain=asked.explain
-    )
+    search = functools.partial(engine.search, type=asked.type, deadline=deadline)
+    found = search(asked.query, page=asked.page, limit=size, match=asked.match, explain=asked.explain)
     partial = corrected = None
     if not found.total and asked.match == "all":
-        partial = engine.search(asked.query, type=asked.type, limit=size // 2, match="any")
+        partial = search(asked.query, limit=size // 2, match="any")
     if not found.total and not (partial and partial.total) and found.suggestion:
-        corrected = engine.search(found.suggestion, type=asked.type, limit=size // 2)
+        corrected = search(found.suggestion, limit=size // 2)
     last_page = ceil(min(found.total, engine.settings.result_depth) / size)
     start = max(1, min(asked.page - PAGES_EACH_SIDE, last_page - 2 * PAGES_EACH_SIDE))
     nearby_pages = range(start, min(start + 2 * PAGES_EACH_SIDE, last_page) + 1)
     return Listing(found, partial, corrected, (asked.page - 1) * size + 1, last_page, nearby_pages)
 
 
-def list_filters(engine: SearchEngine, asked: Search) -> Facets:
+def list_filters(engine: SearchEngine, asked: Search, deadline: Deadline) -> Facets:
     """Each filter is counted without its own choice, so that the others stay on offer."""
     without_site = msgspec.structs.replace(asked, site="").query
     without_filetype = msgspec.structs.replace(asked, filetype="").query
     facets = {
-        query: engine.facets(query, type=asked.type, match=asked.match)
+        query: engine.facets(query, type=asked.type, match=asked.match, deadline=deadline)
         for query in {without_site, without_filetype}
     }
     # A host with a masked word in it could not be searched for.

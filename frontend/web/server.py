@@ -1,25 +1,19 @@
-"""Runs the site on Uvicorn until it is stopped."""
+"""The parent process, which starts the workers and replaces any that dies. It never opens an index."""
 
-import gc
 import logging
+import logging.config
+import signal
 import socket
-import sys
-import threading
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
-from ipaddress import ip_address
+from multiprocessing.connection import wait
+from pathlib import Path
 from time import sleep
+from typing import Any
 
-import uvicorn
-from starlette.types import ASGIApp
-from uvicorn.supervisors import Multiprocess
-
-from frontend.search.engine import SearchEngine
-from frontend.web.app import create_app
-from frontend.web.service import Service
+from frontend.web.child import Child
 from frontend.web.settings import ServeSettings
-from index_builder.errors import NoIndexError, OrbwebError
+from index_builder.errors import OrbwebError
 
 LOGGING = {
     "version": 1,
@@ -31,70 +25,80 @@ LOGGING = {
         "uvicorn": {"handlers": ["stderr"], "level": "ERROR", "propagate": False},
     },
 }
-GIL_TURN_SECONDS = 0.0005  # how long a slow query's thread may keep the event loop waiting; 5 ms otherwise
+HUNG_SECONDS = 60
+_OVERWRITTEN = (
+    "The likely cause is that the index was overwritten while in use, as `cp` does. Copy with rsync."
+)
+_CAUSES = {
+    signal.SIGBUS: _OVERWRITTEN,
+    signal.SIGSEGV: _OVERWRITTEN,
+    signal.SIGALRM: f"It had answered nothing for {HUNG_SECONDS} s.",
+    signal.SIGKILL: "The machine may be short of memory.",
+}
 
 log = logging.getLogger(__name__)
 
 
 def run_server(
-    listener: socket.socket,
-    settings: ServeSettings,
-    open_engine: Callable[[], SearchEngine],
-    on_ready: Callable[[], object],
+    listener: socket.socket, settings: ServeSettings, paths: list[Path | None], on_ready: Callable[[], object]
 ) -> None:
-    service = Service(settings, open_engine)
-    with suppress(NoIndexError):  # any other fault ends the command here, with its cause
-        service.engine().warm_up()
-    on_loopback = ip_address(listener.getsockname()[0]).is_loopback
-    is_alone = settings.workers == 1
-    config = uvicorn.Config(
-        partial(_start_worker, service if is_alone else None, settings, open_engine, on_loopback),
-        factory=True,
-        workers=settings.workers,
-        loop="uvloop",
-        http="httptools",
-        ws="none",
-        lifespan="off",
-        log_config=LOGGING,
-        access_log=False,
-        server_header=False,
-        proxy_headers=settings.log == "addresses",
-        timeout_graceful_shutdown=5,
-        timeout_worker_healthcheck=60,
-    )
-    threading.Thread(target=_report_problems, args=[service], daemon=True).start()
-    on_ready()
-    if is_alone:
-        uvicorn.Server(config).run([listener])
-    else:
-        Multiprocess(config, [listener]).run()
+    """Serves until interrupted. `paths` are the output folder, the blacklists and the ignore list.
+
+    A fault in the collection is raised at the start. Later it fails requests, until it is mended.
+    """
+
+    def start(number: int) -> Child:
+        task = partial(_run_worker, listener.fileno(), settings, paths, number == 0)
+        return Child(task, keep_open=(listener.fileno(),))
+
+    workers = [start(0)]
+    try:
+        _wait_until_ready(workers[0])  # alone, since it may have to compile the kernels
+        workers += map(start, range(1, settings.workers))
+        for worker in workers[1:]:
+            _wait_until_ready(worker)
+        logging.config.dictConfig(LOGGING)
+        on_ready()
+        while True:
+            readable = wait([worker.connection for worker in workers])
+            for number, worker in enumerate(workers):
+                if worker.connection in readable and _has_ended(worker):
+                    log.error("Error: %s Starting another.", _describe_end(worker))
+                    sleep(0.1)  # in case each one fails at once
+                    workers[number] = start(number)
+    finally:
+        for worker in workers:
+            worker.connection.close()  # so that they all stop at the same time
+        for worker in workers:
+            worker.stop()
 
 
-def _report_problems(service: Service) -> None:
-    """A bad blacklist line or a half-copied generation fails no request, so only the log can tell of it."""
-    reported: list[str] = []
-    while True:
-        try:
-            problems = service.engine().problems
-        except OrbwebError as error:
-            problems = [str(error)]
-        if problems != reported:
-            for problem in problems[:10]:
-                log.warning("Warning: %s", problem)
-            reported = problems
-        sleep(1)
+def _run_worker(*arguments: Any) -> None:
+    from frontend.web.worker import serve  # only a worker loads Numba and Starlette
+
+    serve(*arguments)
 
 
-def _start_worker(
-    service: Service | None,
-    settings: ServeSettings,
-    open_engine: Callable[[], SearchEngine],
-    on_loopback: bool,
-) -> ASGIApp:
-    service = service or Service(settings, open_engine)
-    with suppress(OrbwebError):  # each request will say so
-        service.engine().warm_up()
-    sys.setswitchinterval(GIL_TURN_SECONDS)
-    gc.freeze()  # or each full collection would walk all of Numba's objects while requests wait
-    gc.set_threshold(2000, 10, 10)  # many short pauses, rather than the few long ones that suit a command
-    return create_app(service, on_loopback)
+def _wait_until_ready(worker: Child) -> None:
+    try:
+        fault = worker.connection.recv()
+    except (EOFError, ConnectionError):
+        fault = OrbwebError(_describe_end(worker))
+    if fault:
+        raise fault
+
+
+def _has_ended(worker: Child) -> bool:
+    try:
+        worker.connection.recv()
+    except (EOFError, ConnectionError):
+        return True
+    return False
+
+
+def _describe_end(worker: Child) -> str:
+    worker.stop()
+    if (status := worker.process.returncode) >= 0:
+        return f"A worker process ended with status {status}."
+    number = signal.Signals(-status)
+    return f"A worker process was ended by {number.name}. {_CAUSES.get(number, '')}".strip()

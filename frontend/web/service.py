@@ -1,36 +1,63 @@
-"""What the routes share: the settings, the static files, and the engine once there is an index."""
+"""What the routes share: the settings, the static files, the engine, and the threads that search it."""
 
-import threading
+import logging
 from collections.abc import Callable
-from typing import Any
+from time import monotonic
 
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 
+from frontend.search.deadline import Deadline
 from frontend.search.engine import SearchEngine
-from frontend.search.results import Results
 from frontend.web.assets import Assets
+from frontend.web.privacy import PrivateCollectionError, request_exposure, server_exposure
+from frontend.web.reloader import Reloader
+from frontend.web.scheduler import Result, Scheduler
 from frontend.web.settings import ServeSettings
+
+EngineWork = Callable[[SearchEngine, Deadline], Result]
+
+log = logging.getLogger(__name__)
 
 
 class Service:
-    def __init__(self, settings: ServeSettings, open_engine: Callable[[], SearchEngine]) -> None:
-        self.settings = settings
+    """Routes reach the collection only through `search` and `read`, which check its privacy."""
+
+    def __init__(self, settings: ServeSettings, reloader: Reloader, on_loopback: bool) -> None:
+        self.settings, self.reloader, self.on_loopback = settings, reloader, on_loopback
         self.assets = Assets(settings.logo)
-        self._open_engine = open_engine
-        self._engine: SearchEngine | None = None
-        self._opening = threading.Lock()
+        self._scheduler = Scheduler(settings.query_seconds)
+        self._is_guarded = bool(settings.secrets) or settings.guarded_by_proxy
+        self._exposure = server_exposure(settings, on_loopback)
+        self._last_logged = "", 0.0
 
     def address(self, request: Request) -> str:
         """The home page's full URL, for documents that are used away from the site."""
         return self.settings.public_url or str(request.base_url)
 
-    def engine(self) -> SearchEngine:
-        """May block, so call it from a thread. Raises `NoIndexError` until an index is published."""
-        with self._opening:
-            if self._engine is None:
-                self._engine = self._open_engine()
-            return self._engine
+    def log_once(self, error: Exception) -> None:
+        """An error that every request meets is logged once a minute."""
+        message, when = self._last_logged
+        if str(error) != message or monotonic() > when + 60:
+            self._last_logged = str(error), monotonic()
+            log.error("Error: %s", error)
 
-    async def search(self, query: str, **options: Any) -> Results:
-        return await run_in_threadpool(lambda: self.engine().search(query, **options))
+    def check_privacy(self, request: Request | None = None) -> None:
+        is_at_risk = not self._is_guarded and self.reloader.is_private()
+        if is_at_risk and (exposure := self._exposure or (request and request_exposure(request))):
+            raise PrivateCollectionError(exposure)
+
+    async def search(self, request: Request, work: EngineWork[Result], inline: bool = False) -> Result:
+        """`inline` work is tried on the event loop first, so it must check its deadline throughout."""
+        return await self._scheduler.search(request, self._bind(request, work), inline)
+
+    async def read(self, request: Request, work: EngineWork[Result]) -> Result:
+        return await self._scheduler.read(request, self._bind(request, work))
+
+    def _bind(self, request: Request, work: EngineWork[Result]) -> Callable[[Deadline], Result]:
+        def bound(deadline: Deadline) -> Result:
+            self.check_privacy(request)
+            result = work(self.reloader.engine(), deadline)
+            self.check_privacy(request)  # the generation may have changed meanwhile
+            return result
+
+        return bound

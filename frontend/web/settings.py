@@ -26,6 +26,8 @@ class ServeSettings(msgspec.Struct, forbid_unknown_fields=True):
     allow_hosts: list[str] = []
     password: str | None = None
     token: str | None = None
+    guarded_by_proxy: bool = False
+    query_seconds: Annotated[float, msgspec.Meta(gt=0, le=3600)] = 1.0
     log: Literal["errors", "requests", "addresses"] = "errors"
     refresh: str = ""
 

@@ -1,33 +1,46 @@
-"""Follows what is published, for a server that must answer throughout."""
+"""Opens each generation as it is published, and keeps the last good one open meanwhile."""
 
-import threading
+import os
 from collections.abc import Callable
 from pathlib import Path
-from time import monotonic
 from typing import Generic, NamedTuple, Self, TypeVar
 
 from index_builder.collection.generations import Generations
 from index_builder.collection.journal import RECORDS
-from index_builder.collection.manifest import INDEX, read_manifest
+from index_builder.collection.manifest import INDEX, MANIFEST, read_manifest
 from index_builder.errors import DamagedIndexError, OrbwebError
+from index_builder.polling import Poller
 
 CHECK_SECONDS = 0.25
 
 Opened = TypeVar("Opened")
 
 
-class _Stamp(NamedTuple):
-    generation: Path
-    files: dict[tuple[str, int], tuple[int, int]]  # each index file's name and inode: its size and time
+class FileStates(NamedTuple):
+    """The inode, size and modification time of a generation's files at one moment."""
+
+    index_files: dict[str, tuple[int, int, int] | None]  # by path
+    manifest: tuple[int, int, int] | None
 
     @classmethod
     def of(cls, generation: Path) -> Self:
-        statuses = {path.name: path.stat() for path in generation.glob(f"{INDEX}/[!.]*")}
-        return cls(generation, {(name, s.st_ino): (s.st_size, s.st_mtime_ns) for name, s in statuses.items()})
+        paths = map(str, generation.glob(f"{INDEX}/[!.]*"))  # rsync's temporary files start with a dot
+        return cls({path: _state(path) for path in paths}, _state(generation / MANIFEST))
 
-    def is_overwritten(self) -> bool:
-        now = self.of(self.generation).files
-        return any(now.get(file, state) != state for file, state in self.files.items())
+    def overwritten(self) -> str | None:
+        """An index file that has been written to in place, so that a map of it cannot be trusted."""
+        for path, then in self.index_files.items():
+            if (now := _state(path)) != then and now and then and now[0] == then[0]:
+                return path
+        return None
+
+
+def _state(path: Path | str) -> tuple[int, int, int] | None:
+    try:
+        status = os.stat(path)  # noqa: PTH116 (a server does this for each request, and Path is slower)
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 class GenerationWatcher(Generic[Opened]):
@@ -39,20 +52,16 @@ class GenerationWatcher(Generic[Opened]):
     def __init__(self, generations: Generations, open_generation: Callable[[Path], Opened]) -> None:
         self._generations = generations
         self._open_generation = open_generation
-        self._lock = threading.Lock()
-        self._in_use: _Stamp | None = None
-        self._damaged: tuple[_Stamp, str] | None = None
+        self._in_use: FileStates | None = None
+        self._is_overwritten = False
+        self._damaged: tuple[FileStates, str] | None = None
         self._needs_records = False  # a copy may leave them out, since only the reading pane uses them
-        self._next_check = monotonic() + CHECK_SECONDS
+        self._poller = Poller(CHECK_SECONDS)
         self.problem: str | None = None  # why the published generation is not the one in use
         self._follow()
 
     def current(self) -> Opened:
-        if monotonic() >= self._next_check:
-            with self._lock:
-                if monotonic() >= self._next_check:
-                    self._check()
-                    self._next_check = monotonic() + CHECK_SECONDS
+        self._poller.poll(self._check)
         return self._opened
 
     def _check(self) -> None:
@@ -61,26 +70,28 @@ class GenerationWatcher(Generic[Opened]):
             self.problem = None
         except (OrbwebError, OSError) as error:
             self.problem = str(error)
-            if self._in_use and self._in_use.is_overwritten():  # what is mapped can no longer be trusted
+            if self._is_overwritten:
                 raise DamagedIndexError(self.problem) from error
 
     def _follow(self) -> None:
-        stamp = _Stamp.of(self._generations.current())
-        if stamp == self._in_use:
+        self._is_overwritten |= bool(self._in_use and self._in_use.overwritten())
+        generation = self._generations.current()
+        states = FileStates.of(generation)
+        if states == self._in_use and not self._is_overwritten:
             return
-        if self._damaged and stamp == self._damaged[0]:
+        if self._damaged and states == self._damaged[0]:
             raise DamagedIndexError(self._damaged[1])
-        has_records = _has_arrived(stamp.generation, RECORDS)
+        has_records = _is_complete(generation, RECORDS)
         if self._needs_records and not has_records:
-            raise DamagedIndexError(f"{stamp.generation / RECORDS} is missing or cut. It may be on its way.")
+            raise DamagedIndexError(f"{generation / RECORDS} is missing or cut. A copy may be under way.")
         try:
-            self._opened = self._open_generation(stamp.generation)
+            self._opened = self._open_generation(generation)
         except DamagedIndexError as error:
-            self._damaged = stamp, str(error)
+            self._damaged = states, str(error)
             raise
-        self._in_use, self._needs_records = stamp, has_records
+        self._in_use, self._is_overwritten, self._needs_records = states, False, has_records
 
 
-def _has_arrived(generation: Path, name: str) -> bool:
+def _is_complete(generation: Path, name: str) -> bool:
     path, published = generation / name, read_manifest(generation).files.get(name)
     return published is not None and path.is_file() and path.stat().st_size >= published.size

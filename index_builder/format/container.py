@@ -22,7 +22,7 @@ from index_builder.errors import DamagedIndexError, OrbwebError, OutdatedIndexEr
 
 FILE_NAME = "index.orb"
 FORMAT_VERSION = 2
-# Larger arrays of bytes and of numbers are mapped, or each server process would hold a copy.
+# The largest packed array of bytes, and of wider numbers. Each server process unpacks a copy of its own.
 _MOST_PACKED = 12 << 20, 6 << 20
 _MAGIC = b"ORBWEBIX"
 _HEADER = struct.Struct("<8sQ")
@@ -34,7 +34,7 @@ class _Section(msgspec.Struct, array_like=True):
     size: int
     dtype: str = ""
     is_packed: bool = False
-    has_steps: bool = False
+    has_deltas: bool = False
 
 
 class _Table(msgspec.Struct):
@@ -55,17 +55,17 @@ class ContainerWriter:
         offset = self._file.tell()
         for piece in pieces:
             self._write(piece if isinstance(piece, bytes) else piece.reshape(-1).view(np.uint8).data)
-            del piece  # the next may be as large
+            del piece  # frees it before the next piece is made
         self._table.sections[name] = _Section(offset, self._file.tell() - offset)
 
     def pack(self, name: str, array: NDArray[Any], *, steps: bool = False) -> None:
-        """`steps` suits signed numbers that are mostly near the one before."""
+        """`steps` asks for delta coding, which suits signed numbers that are mostly near the one before."""
         if is_packed := is_small(array):
-            self.map(name, [_compressed(_steps_of(array) if steps else array)])
+            self.map(name, [_compressed(_zigzag_deltas(array) if steps else array)])
         else:
             self.map(name, [np.ascontiguousarray(array)])
         section = self._table.sections[name]
-        section.dtype, section.is_packed, section.has_steps = array.dtype.str, is_packed, steps
+        section.dtype, section.is_packed, section.has_deltas = array.dtype.str, is_packed, steps
 
     def finish(self) -> None:
         self._write(msgspec.msgpack.encode(self._table) + _NUMBER.pack(self._file.tell()))
@@ -85,7 +85,7 @@ class Container:
         try:
             with path.open("rb") as file:
                 self.size = os.fstat(file.fileno()).st_size
-                if self.size < _HEADER.size + 2 * _NUMBER.size or not _is_whole(file, self.size):
+                if self.size < _HEADER.size + 2 * _NUMBER.size or not _checksum_matches(file, self.size):
                     raise DamagedIndexError(f"{path} is damaged: it has been cut or altered. {remedy}")
                 # A private map is writable, so its arrays share compiled kernels with ordinary ones.
                 self._data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
@@ -122,7 +122,7 @@ class Container:
         for place, plane in enumerate(planes):
             items[:, place] = plane
         array: NDArray[Any] = items.reshape(-1).view(dtype)
-        if section.has_steps:
+        if section.has_deltas:
             np.cumsum(array >> 1 ^ -(array & 1), out=array, dtype=dtype)
         return array
 
@@ -131,23 +131,23 @@ def is_small(array: NDArray[Any]) -> bool:
     return array.nbytes <= _MOST_PACKED[array.itemsize > 1]
 
 
-def _steps_of(array: NDArray[Any]) -> NDArray[Any]:
+def _zigzag_deltas(array: NDArray[Any]) -> NDArray[Any]:
     """The differences, with the sign in the lowest bit."""
-    steps: NDArray[Any] = np.diff(array, prepend=array.dtype.type(0))
-    steps <<= 1
-    steps[steps < 0] ^= -1
-    return steps
+    deltas: NDArray[Any] = np.diff(array, prepend=array.dtype.type(0))
+    deltas <<= 1
+    deltas[deltas < 0] ^= -1
+    return deltas
 
 
 def _compressed(array: NDArray[Any]) -> bytes:
-    # All first bytes, then all second bytes...: the high ones are much alike.
+    # Byte shuffling: all first bytes, then all second bytes, and so on. The high bytes then compress well.
     planes = np.ascontiguousarray(array).view(np.uint8).reshape(-1, array.itemsize).T
     compressor = zstandard.ZstdCompressor(level=6 if array.nbytes < 1 << 20 else 3)
     return compressor.compress(np.ascontiguousarray(planes).reshape(-1).data)
 
 
-def _is_whole(file: BinaryIO, size: int) -> bool:
-    # Reading, where the map would do, keeps the pages that no query needs out of this process's memory.
+def _checksum_matches(file: BinaryIO, size: int) -> bool:
+    # The file is read, not mapped, so that pages which no query needs stay out of this process's memory.
     checksum = xxhash.xxh3_64()
     for left in range(size - _NUMBER.size, 0, -(1 << 18)):
         checksum.update(file.read(min(left, 1 << 18)))

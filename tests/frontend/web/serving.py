@@ -8,6 +8,7 @@ import sys
 import threading
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from time import monotonic, sleep
 
 import httpx
@@ -17,6 +18,7 @@ from selectolax.lexbor import LexborHTMLParser
 from frontend import SearchEngine
 from frontend.web.app import create_app
 from frontend.web.listening import listen, local_url
+from frontend.web.reloader import Reloader
 from frontend.web.service import Service
 from frontend.web.settings import read_settings
 
@@ -32,11 +34,13 @@ def client_for(url):
 
 
 @contextmanager
-def serving(output, open_engine=None, **settings):
+def serving(output, open_engine=None, on_loopback=True, **settings):
     """The site in a thread of this process, and a client for it."""
-    service = Service(read_settings(**settings), open_engine or partial(SearchEngine.open, output))
-    server = uvicorn.Server(uvicorn.Config(create_app(service, on_loopback=True), ws="none", log_config=None))
-    with listen("127.0.0.1", 0) as listener, client_for(local_url(listener)) as client:
+    reloader = Reloader(open_engine or partial(SearchEngine.open, output, follow=False))
+    reloader.reload()
+    service = Service(read_settings(**settings), reloader, on_loopback)
+    server = uvicorn.Server(uvicorn.Config(create_app(service), ws="none", log_config=None))
+    with reloader.running(), listen("127.0.0.1", 0) as listener, client_for(local_url(listener)) as client:
         thread = threading.Thread(target=server.run, args=[[listener]])
         thread.start()
         try:
@@ -59,11 +63,20 @@ def running(folder, *arguments, env=None, stop=signal.SIGINT):
             wait_for(lambda: "Ctrl-C" in log.read_text() or process.poll() is not None)
             assert process.poll() is None, log.read_text()
             with client_for(re.search(r"at (\S+) .*Ctrl-C", log.read_text())[1]) as client:
+                client.process = process
                 yield client, log.read_text
         finally:
             process.send_signal(stop)
-    assert process.returncode == 0, log.read_text()
+    assert process.returncode == (-stop if stop == signal.SIGKILL else 0), log.read_text()
     assert "Traceback" not in log.read_text()
+
+
+def children(process):
+    return [
+        int(pid)
+        for path in Path(f"/proc/{process.pid}/task").glob("*/children")
+        for pid in path.read_text().split()
+    ]
 
 
 def wait_for(condition, seconds=120):

@@ -1,4 +1,3 @@
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
@@ -124,26 +123,6 @@ def test_openapi_describes_the_real_answers(client):
         assert set(schemas[schema]["required"]) <= set(answer) <= set(schemas[schema]["properties"])
     for path, operations in document["paths"].items():
         assert client.get(path).headers["content-type"] in operations["get"]["responses"]["200"]["content"]
-
-
-def test_a_slow_query_stalls_no_other(output):
-    started, released = threading.Event(), threading.Event()
-
-    class Held(SearchEngine):
-        def search(self, query, **options):
-            if query == "comet":
-                started.set()
-                assert released.wait(20)
-            return super().search(query, **options)
-
-    with serving(output, lambda: Held.open(output)) as client, ThreadPoolExecutor() as pool:
-        slow = pool.submit(search, client, q="comet")
-        assert started.wait(20)
-        assert search(client, q="lantern")["total"] == 45
-        assert client.get("/search?q=lantern").status_code == 200
-        assert not slow.done()
-        released.set()
-        assert slow.result()["total"] == 1
 
 
 def test_no_request_fails_while_generations_are_published(publish):

@@ -6,17 +6,20 @@ import shlex
 import signal
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 from selectolax.lexbor import LexborHTMLParser
 
-from frontend.cli import main
+from frontend.cli import background_crawl, main
 from frontend.demo import SITE
 from frontend.web.listening import listen
 from frontend.web.settings import parse_interval
+from index_builder.collection import Collection
 from tests.frontend.web.serving import ORBWEB, attributes, parse, running, texts, wait_for
+from tests.site import Reply, Site, page
 
 
 def total(client, query, **parameters):
@@ -69,12 +72,12 @@ def test_workers_share_the_settings_and_log_no_visitor(tmp_path, publish):
 
 
 def test_refresh_keeps_the_collection_fresh(tmp_path):
-    page = tmp_path / "site/index.html"
-    page.parent.mkdir()
-    page.write_text("<title>Birds</title>heron")
+    home = tmp_path / "site/index.html"
+    home.parent.mkdir()
+    home.write_text("<title>Birds</title>heron")
     crawl = [*ORBWEB, "crawl", "./site", "--public-url=https://birds.test/", "--output=birds"]
     subprocess.run(crawl, cwd=tmp_path, check=True, capture_output=True)
-    page.write_text("<title>Birds</title>avocet and curlew")
+    home.write_text("<title>Birds</title>avocet and curlew")
     with running(tmp_path, "serve", "--output=birds", "--refresh=1s", stop=signal.SIGTERM) as (client, _):
         wait_for(lambda: total(client, "avocet") == 1)
         assert total(client, "heron") == 0
@@ -129,8 +132,43 @@ def test_a_refresh_is_due_by_the_collections_age_and_its_failure_is_logged(tmp_p
     output = publish(
         [{"url": "https://a.test/", "text": "heron"}]
     )  # never crawled, so it cannot be refreshed
-    os.utime(output / "current", (0, 0), follow_symlinks=False)
+    os.utime(output / "current", (1, 1), follow_symlinks=False)
     with running(tmp_path, "serve", "--refresh=24h") as (client, printed):
         wait_for(lambda: "The refresh failed" in printed())
         assert total(client, "heron") == 1
     assert printed().count("The refresh failed") == 1
+
+
+def test_a_refresh_that_publishes_and_fails_says_both(publish, monkeypatch, capsys):
+    @contextmanager
+    def crawl_that_holds_a_site_back(**_):
+        publish([{"url": "https://a.test/", "text": "avocet"}])
+        with subprocess.Popen(["false"]) as process:
+            yield process
+
+    monkeypatch.setattr(background_crawl, "crawling", crawl_that_holds_a_site_back)
+    output = publish([{"url": "https://a.test/", "text": "heron"}])
+    os.utime(output / "current", (1, 1), follow_symlinks=False)
+    with background_crawl.refreshing(Collection(output), 3600):
+        wait_for(lambda: (output / "generations/2").exists())
+        printed = []
+        wait_for(lambda: printed.append(capsys.readouterr().err) or any(printed))
+    assert "The refresh updated only part of the collection" in "".join(printed)
+
+
+@pytest.mark.parametrize("origin", ["crawled", "imported"])
+def test_a_refresh_never_finishes_a_crawl_of_other_seeds(tmp_path, publish, origin):
+    routes = {"/": page("Avocet", "/slow"), "/slow": Reply(page("Slow"), delay=60)}
+    with Site({"/": page("Heron")}) as ours, Site(routes) as other:
+        if origin == "crawled":
+            subprocess.run([*ORBWEB, "crawl", ours.url], cwd=tmp_path, check=True, capture_output=True)
+        else:
+            publish([{"url": ours.url, "text": "heron"}])
+        with subprocess.Popen([*ORBWEB, "crawl", other.url], cwd=tmp_path) as crawl:
+            wait_for(lambda: "/slow" in other.paths)
+            crawl.send_signal(signal.SIGINT)
+        other.routes["/slow"] = page("Slow")
+        other.log.clear()
+        with running(tmp_path, "serve", "--refresh=0.1s") as (client, printed):
+            wait_for(lambda: "Warning" in printed() or (tmp_path / "output/generations/2").exists())
+            assert (total(client, "heron"), total(client, "avocet"), other.paths) == (1, 0, [])

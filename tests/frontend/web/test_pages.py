@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.frontend.web.serving import attributes, parse, serving, texts
+from tests.frontend.web.serving import attributes, parse, serving, texts, wait_for
 
 
 def follow(client, tree, text):
@@ -131,7 +131,7 @@ def test_an_index_is_served_as_soon_as_there_is_one(tmp_path, publish):
         assert texts(parse(client.get("/")), "h1") == ["There is no index yet"]
         assert [client.get(path).status_code for path in ("/", "/api/search?q=a", "/healthz")] == [503] * 3
         publish([{"url": "https://a.test/", "text": "heron"}])
-        assert client.get("/api/search?q=heron").json()["total"] == 1
+        wait_for(lambda: client.get("/api/search?q=heron").json().get("total") == 1)
         assert client.get("/healthz").json() == {"status": "ok"}
 
 
@@ -145,6 +145,7 @@ def test_a_fault_goes_to_the_log_and_not_to_the_visitor(tmp_path, publish, caplo
     assert str(tmp_path) not in response.text
 
 
-def test_a_bug_gets_an_error_of_the_usual_shape():
-    with serving(None, open_engine=lambda: 1 / 0) as client:
+def test_a_bug_gets_an_error_of_the_usual_shape(output, monkeypatch):
+    monkeypatch.setattr("frontend.search.engine.SearchEngine.search", lambda *_, **__: 1 / 0)
+    with serving(output) as client:
         assert client.get("/api/search").json()["error"]["code"] == 500

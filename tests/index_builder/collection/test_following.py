@@ -11,7 +11,7 @@ from frontend import SearchEngine
 from frontend.search import engine as engine_module
 from index_builder.collection import Collection, watcher
 from index_builder.errors import DamagedIndexError
-from tests.frontend.web.serving import client_for, serving
+from tests.frontend.web.serving import client_for, serving, wait_for
 
 
 @pytest.fixture(autouse=True)
@@ -55,7 +55,7 @@ def test_queries_under_load_all_succeed_while_generations_come_and_go(publish):
                 with collection.lock():
                     for generation in collection.others():
                         collection.delete(generation)
-                assert client.get("/api/search?q=cat").json()["total"] == number
+                wait_for(lambda n=number: client.get("/api/search?q=cat").json()["total"] == n)
         finally:
             done.set()
         for totals in (asker.result() for asker in askers):
