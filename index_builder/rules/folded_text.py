@@ -11,9 +11,10 @@ from index_builder.text.folding import APOSTROPHES, INVISIBLE, fold
 EDGE = "\x01"  # stands on each side of a character that is a word by itself
 
 _FOLDING = "orbweb-fold"
-# Some words in a row that are not ASCII. The tail keeps accents and Hangul vowels with their letter.
-_STRETCH = re.compile(
-    r"([^\0-\x7f][^\0-\x7f]{0,63}(?:[\0-\x7f]{1,3}[^\0-\x7f]{1,64}){0,15}+"
+# A few words in a row that are not ASCII: few, since finding an offset in them folds them again.
+# The tail keeps accents and Hangul vowels with their letter.
+_RUN = re.compile(
+    r"([^\0-\x7f][^\0-\x7f]{0,63}(?:[\0-\x7f]{1,3}[^\0-\x7f]{1,16}){0,15}+"
     r"[\u0300-\u036f\u1160-\u11ff\u3099\u309a\uff9e\uff9f]{0,8})"
 )
 _HALF_WIDTH_KANA = re.compile("[\uff66-\uff9f]+")
@@ -25,6 +26,8 @@ class _FoldedCharacters(dict[int, str]):
         kind = unicodedata.category(character)[0]
         if character.isascii():
             folded = character
+        elif kind == "M" and (point >= 0xFE00 or 0x20D0 <= point < 0x2100):
+            folded = ""  # variation selectors, and the marks of symbols such as keycaps
         elif kind in "LMN" or character in APOSTROPHES + INVISIBLE:
             folded = "".join(EDGE + part + EDGE if _is_unspaced(part) else part for part in fold(character))
         else:
@@ -41,17 +44,17 @@ def _is_unspaced(character: str) -> bool:
     return unicodedata.east_asian_width(character) == "W" or script in ("THAI", "LAO", "KHMER", "MYANMAR")
 
 
-def _fold_stretch(stretch: str) -> bytes:
-    stretch = _HALF_WIDTH_KANA.sub(lambda kana: fold(kana[0]), stretch)  # their voicing marks join them
-    return unicodedata.normalize("NFC", stretch).translate(_FOLDED).encode()
+def _fold_run(run: str) -> bytes:
+    run = _HALF_WIDTH_KANA.sub(lambda kana: fold(kana[0]), run)  # their voicing marks join them
+    return unicodedata.normalize("NFC", run).translate(_FOLDED).encode()
 
 
 def _fold_from(error: UnicodeError) -> tuple[bytes, int]:
     assert isinstance(error, UnicodeEncodeError)
     pieces, at = [], error.start
-    while at < error.end and (stretch := _STRETCH.match(error.object, at)):
-        pieces.append(_fold_stretch(stretch[0]))
-        at = stretch.end()
+    while at < error.end and (run := _RUN.match(error.object, at)):
+        pieces.append(_fold_run(run[0]))
+        at = run.end()
     return b"".join(pieces), at
 
 
@@ -65,7 +68,7 @@ def fold_to_bytes(text: str) -> bytes:
 
 class Offsets:
     def __init__(self, text: str) -> None:
-        self._parts = [text] if text.isascii() else _STRETCH.split(text)  # ASCII and stretches, in turn
+        self._parts = [text] if text.isascii() else _RUN.split(text)  # ASCII and runs, in turn
         self._starts = [0, *accumulate(map(len, self._parts[:-1]))]
         self._folded_starts = [0, *accumulate(len(fold_to_bytes(part)) for part in self._parts[:-1])]
 
@@ -76,11 +79,11 @@ class Offsets:
         part = bisect_right(self._folded_starts, offset) - 1
         offset -= self._folded_starts[part]
         if part % 2:
-            stretch = self._parts[part]
-            places = range(len(stretch) + 1)
+            run = self._parts[part]
+            places = range(len(run) + 1)
 
             def folded_size(length: int) -> int:
-                return len(_fold_stretch(stretch[:length]))
+                return len(_fold_run(run[:length]))
 
             if round_up:  # to the end of a character that folds to several
                 offset = folded_size(bisect_left(places, offset, key=folded_size))

@@ -1,8 +1,10 @@
 """The word matcher. One pass finds where an entry may start, and that entry's own pattern decides."""
 
 import re
-from collections.abc import Callable
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
 from functools import cache, cached_property
+from itertools import pairwise
 
 from ahocorasick_rs import BytesAhoCorasick
 
@@ -11,6 +13,13 @@ from index_builder.rules.list_files import Rule
 from index_builder.rules.rule_list import RuleList, version_of
 
 MASK = "***"
+_REVISION = "b"  # change it when entries come to match more, so that a refresh masks unchanged pages again
+
+# Where the analyzer starts a new word inside a run of letters: `Hash|Map`, `HTTP|Server`, or at a variation selector.
+_PART_START = re.compile(
+    r"[A-Z\ufe00-\ufe0f\U000e0100-\U000e01ef](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]{2})|(?<![A-Z]))"
+)
+_WINDOW, _MARGIN = 1 << 14, 256  # characters
 
 _LETTER = rb"[a-z0-9\x80-\xff]"
 _GAP = rb"[^a-z0-9\x80-\xff\x00*]+"
@@ -20,6 +29,8 @@ _EDGE = EDGE.encode()
 _SEVERAL = re.compile(r"\t|\D[,;]|[,;]\D")
 _QUOTED = re.compile(r"[\"“”„«‘']([^\"]+)[\"“”»’']")
 _SHORT_SYLLABLE = re.compile(rb"(?<![aeiou])[aeiou][bdglmnprtz]$")
+
+_Match = tuple[int, int, Rule]  # its start and end
 
 
 class _Entry:
@@ -85,7 +96,7 @@ class WordRules:
     """It is sent to other processes as plain data. Few entries are ever needed there, so those are made on demand."""
 
     def __init__(self, lists: list[RuleList]) -> None:
-        self.version = version_of(lists)
+        self.version = version_of(lists) + _REVISION * any(found.rules for found in lists)
         self.problems: list[str] = []
         self._rules: list[Rule] = []
         by_cue: dict[bytes, tuple[int, ...]] = {}
@@ -118,12 +129,12 @@ class WordRules:
 
     def match(self, text: str) -> Rule | None:
         """An entry that occurs in the text."""
-        return next((rule for _, rule in self._find(text)), None)
+        return next((rule for *_, rule in self._find(text)), None)
 
     def spans(self, text: str) -> list[tuple[int, int]]:
-        """The blocked stretches, in order and without overlaps."""
+        """The blocked spans, in order and without overlaps."""
         spans: list[tuple[int, int]] = []
-        for (start, end), _ in self._find(text) if self._rules else ():
+        for start, end, _ in self._find(text) if self._rules else ():
             if spans and start < spans[-1][1]:
                 spans[-1] = spans[-1][0], max(end, spans[-1][1])
             else:
@@ -131,7 +142,7 @@ class WordRules:
         return spans
 
     def mask(self, text: str) -> str:
-        """The text with each blocked stretch as `***`, in as many lines as before."""
+        """The text with each blocked span as `***`, in as many lines as before."""
         if not self._rules:
             return text
         pieces, done = [], 0
@@ -140,7 +151,23 @@ class WordRules:
             done = end
         return "".join([*pieces, text[done:]]) if pieces else text
 
-    def _find(self, text: str) -> list[tuple[tuple[int, int], Rule]]:
+    def _find(self, text: str) -> list[_Match]:
+        return sorted([*self._find_whole_words(text), *self._find_in_parts(text)])
+
+    def _find_in_parts(self, text: str) -> Iterator[_Match]:
+        """Look again with a space before each part of a word, in overlapping windows to bound the memory."""
+        for first in range(0, len(text), _WINDOW):
+            low, high = max(first - _MARGIN, 0), first + _WINDOW + _MARGIN
+            if cuts := [found.start() for found in _PART_START.finditer(text, low, high)]:
+                spaced = " ".join([text[start:end] for start, end in pairwise([low, *cuts, high])])
+                if matches := self._find_whole_words(spaced):
+                    spaces = [cut - low + earlier for earlier, cut in enumerate(cuts)]
+                    for *span, rule in matches:
+                        start, end = (low + at - bisect_left(spaces, at) for at in span)
+                        if first <= start < first + _WINDOW:
+                            yield start, end, rule
+
+    def _find_whole_words(self, text: str) -> list[_Match]:
         folded = fold_to_bytes(text)
         # With a space put in front, a cue starts at the offset that its word has in `folded`.
         letters = b" %b " % folded.translate(_LETTERS_ONLY)
@@ -150,6 +177,6 @@ class WordRules:
                 if found := entry.pattern.match(folded, entry.start_before(letters, place)):
                     matches.append((found.span(), entry.rule))
         if not matches:
-            return matches
+            return []
         offsets = Offsets(text)
-        return sorted((offsets.original_span(*span), rule) for span, rule in matches)
+        return [(*offsets.original_span(*span), rule) for span, rule in matches]

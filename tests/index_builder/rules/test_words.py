@@ -5,6 +5,10 @@ from random import Random
 import pytest
 
 from index_builder.records import Heading, Image, Link, Page
+from index_builder.rules import words
+from index_builder.rules.rule_list import version_of
+from index_builder.text.analysis import words_of
+from index_builder.text.folding import fold
 from tests.spellings import respell_word
 
 
@@ -43,6 +47,19 @@ from tests.spellings import respell_word
         ("@ss hats\n$ signs", "big @ss,  hats ss hats $ signs signs", "big *** ss hats *** signs"),
         ("天安 square", "天安square 安 square", "*** 安 square"),
         ("x-ray gun", "X ray guns", "***"),
+        (
+            "casino",
+            "RoyalCasinoHotel casinoHotel myCASINO HTTPCasinos 777Casino x.bigCasino_y cAsInO",
+            "Royal***Hotel ***Hotel my*** HTTP*** 777*** x.big***_y ***",
+        ),
+        ("casino\nass", "Occasino casino777 MYCASINO STRAßE SPAß", "Occasino casino777 MYCASINO STRAßE SPAß"),
+        ("online casino", "é BestOnlineCasinoÉ BestOnlineCasinos", "é BestOnlineCasinoÉ Best***"),
+        ("casino*", "猫BigCasinolandPark", "猫Big***Park"),
+        (
+            "casino\n赌博",
+            "#\ufe0f\u20e3casino x\ufe0fcasino 赌\U000e0100博",
+            "#\ufe0f\u20e3*** x\ufe0f*** ***",
+        ),
         ("hell", "\ud800hell", "\ud800***"),
     ],
 )
@@ -83,8 +100,8 @@ def test_every_spelling_is_masked_and_nothing_around_it(load):
         word = respell_word(random.choice(["zorblax", "soggy turnip"]), random)
         assert rules.mask(f"{before}{left}{word}{right}{after}") == f"{before}{left}***{right}{after}"
         for near in (
-            f"o{word}",
-            respell_word("zorblaxe", random) + "r",
+            f"o{word}".lower(),
+            respell_word("zorblaxe", random).lower() + "r",
             respell_word("soggy parsnip", random),
         ):
             assert rules.spans(f"{before} {near} {after}") == []
@@ -105,6 +122,22 @@ def test_the_matcher_agrees_with_one_plain_pattern_for_each_entry(load):
         }
         spans = load(words="\n".join(entries)).words.spans(text)
         assert {at for span in spans for at in range(*span)} == expected
+
+
+def test_no_word_that_the_analyzer_finds_outlasts_masking(load, monkeypatch):
+    monkeypatch.setattr(words, "_WINDOW", 40)
+    rules, random = load(words="hell").words, Random(4)
+    pieces = [*"aZ7_.-+#é猫ก😀 \n\u00ad\u0301\ufe0f", "XY", "hell", "Hell", "HELL", "’s", "Shell"]
+    for _ in range(1500):
+        text = "".join(random.choices(pieces, k=random.choice([3, 8, 200])))
+        assert "hell" not in map(fold, words_of(rules.mask(text))), text
+    text = "a shell, HelloShell " * 100
+    assert rules.mask(text) is text
+
+
+def test_pages_that_an_earlier_matcher_passed_are_not_taken_for_masked(load):
+    lists = load(words="hell")
+    assert lists.words.version != version_of([found for found in lists.lists if found.kind == "words"])
 
 
 def make_page(word, image="http://a.test/hell.png"):
