@@ -1,1 +1,1 @@
-"""Parsing, matching, ranking, snippets, spelling and the cache, behind `SearchEngine`."""
+"""Search. A query is parsed, matched, ranked and presented, in that order: start at `searcher.py`."""

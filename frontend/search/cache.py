@@ -1,4 +1,4 @@
-"""Recent answers. A cache belongs to one view, so a new generation or a new rule starts an empty one."""
+"""Recent answers. A cache belongs to one searcher, so a new generation or a new rule starts an empty one."""
 
 import threading
 from collections import OrderedDict

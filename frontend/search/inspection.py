@@ -4,44 +4,55 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from frontend.search.bitmaps import bitmap_of, documents_with, listed
-from frontend.search.matching import Matcher
-from frontend.search.page_hits import titles_of
-from frontend.search.query import Words
+from frontend.search.deadline import NO_DEADLINE
+from frontend.search.matching.bitmaps import bitmap_of, documents_with, to_array
+from frontend.search.matching.matcher import Matcher
+from frontend.search.query.tree import Node, Words, sought
+from frontend.search.reader import IndexReader
 from frontend.search.results import Posting, TermInfo
-from frontend.search.scope import View
+from frontend.search.snippets.page_hits import titles_of
+from index_builder.errors import UsageError
 from index_builder.text.languages import LANGUAGES
 
 
-def term_infos(view: View, matcher: Matcher, word: str, limit: int) -> Iterator[TermInfo]:
-    """The word must be folded."""
-    corpus, entry = view.pages.corpus, matcher.meanings.of(word)
+def inspect(reader: IndexReader, node: Node, limit: int) -> list[TermInfo]:
+    words = {word for part in sought(node) if isinstance(part, Words) for word in (*part.wholes, *part.words)}
+    if limit < 0 or not words:
+        raise UsageError("Give a word to inspect, and a limit of 0 or more.")
+    matcher = Matcher(reader.pages, NO_DEADLINE)
+    return [
+        *{it.number: it for word in sorted(words) for it in _terms(reader, matcher, word, limit)}.values()
+    ]
+
+
+def _terms(reader: IndexReader, matcher: Matcher, word: str, limit: int) -> Iterator[TermInfo]:
+    corpus, entry = reader.pages.corpus, matcher.lookup.entry(word)
     vocabulary, postings = corpus.vocabulary, corpus.postings
     hits, everything = (
-        matcher.matches(Words((word,)), view.pages.allowed),
+        matcher.documents(Words((word,)), reader.pages.live),
         bitmap_of(np.ones(corpus.size, bool)),
     )
     for term, language in zip(entry.terms, entry.languages, strict=True):
-        documents = listed(documents_with(postings, [term], everything, matcher.meanings.deadline))
-        places = np.flatnonzero(np.isin(documents, listed(hits)))
+        documents = to_array(documents_with(postings, [term], everything, NO_DEADLINE))
+        places = np.flatnonzero(np.isin(documents, to_array(hits)))
         if not len(places):
             continue
         pages = documents[places[:limit]].tolist()
         scores = postings.scores[postings.score_offsets[term] + places[:limit]].tolist()
-        words = matcher.meanings.unblocked(vocabulary.term_words.at(term))
+        words = matcher.lookup.blocked.removed_from(vocabulary.term_words.at(term).tolist())
         spellings = [
             it.written
-            for it in map(vocabulary.word, words.tolist())
-            if it.is_part or matcher.occurs(it.folded, view.pages.allowed)
+            for it in map(vocabulary.word, words)
+            if it.is_part or matcher.occurs(it.folded, reader.pages.live)
         ]
-        urls = view.index.addresses.urls.take(pages)
+        urls = reader.index.addresses.urls.take(pages)
         yield TermInfo(
-            stem=view.blacklists.words.mask(vocabulary.terms.at(term).partition("\0")[0]),
+            stem=reader.blacklists.words.mask(vocabulary.terms.at(term).partition("\0")[0]),
             language=LANGUAGES[language],
             number=term,
             spellings=[*dict.fromkeys(spellings)],
             document_frequency=len(places),
             postings=[
-                *map(Posting, pages, urls, view.display_urls(urls), titles_of(view.pages, pages), scores)
+                *map(Posting, pages, urls, reader.display_urls(urls), titles_of(reader.pages, pages), scores)
             ],
         )

@@ -1,99 +1,100 @@
-"""What the index says of the collection, of one page, and of its words."""
+"""What the index says of the collection, of a query's hits, and of one page."""
 
 import os
 from collections import Counter
 
 import numpy as np
 
-from frontend.search.best_hits import documents_of
-from frontend.search.bitmaps import contains, flags_of
-from frontend.search.explaining import explain
-from frontend.search.page_hits import titles_of
-from frontend.search.query import NOTHING, required_parts, spelled
-from frontend.search.ranking import Ranking, shown_scores
+from frontend.search.matching.bitmaps import contains, flags_of
+from frontend.search.matching.matcher import Matcher
+from frontend.search.query.tree import NOTHING, Query, required_parts, spelled
+from frontend.search.ranking.ranker import Ranker, shown_scores
+from frontend.search.ranking.top_k import documents_of
+from frontend.search.reader import IndexReader
 from frontend.search.results import Facets, Overview, PageFacts, PageSummary, Standing
-from frontend.search.scope import View
+from frontend.search.snippets.page_hits import titles_of
 from index_builder.arrays import Array
 from index_builder.collection.journal import RECORDS
 from index_builder.errors import OrbwebError
 from index_builder.format.catalog import Labels, record_checksum
 from index_builder.records import Page, decode_page
 from index_builder.text.analysis import analyze
-from index_builder.text.chunks import chunks_of
+from index_builder.text.chunks import each_chunk
 from index_builder.text.folding import fold
 
 _TOP = 10
 
 
-def overview(view: View) -> Overview:
-    index, flags = view.index, view.pages.flags
+def overview(reader: IndexReader) -> Overview:
+    index, flags = reader.index, reader.pages.is_live
     allowed = np.flatnonzero(flags)
     top = allowed[np.argsort(-index.pageranks[allowed], kind="stable")[:_TOP]].tolist()
     depths, counts = np.unique(index.depths[flags], return_counts=True)
     return Overview(
         pages=len(allowed),
-        images=int(np.count_nonzero(np.bincount(index.use_images[view.images.flags]))),
+        images=int(np.count_nonzero(np.bincount(index.use_images[reader.images.is_live]))),
         keywords=index.summary.keywords,
         index_bytes=index.size,
         built_at=index.summary.built_at,
-        sites=_counted(view, index.hosts, flags),
-        filetypes=_counted(view, index.filetypes, flags),
+        sites=_counted(reader, index.hosts, flags),
+        filetypes=_counted(reader, index.filetypes, flags),
         depths=dict(zip(depths.tolist(), counts.tolist(), strict=True)),
-        top_pages=[_summary(view, page) for page in top],
+        top_pages=[_summary(reader, page) for page in top],
     )
 
 
-def facets(view: View, hits: Array, of_images: bool) -> Facets:
-    index = view.index
+def facets(reader: IndexReader, matches: Array, of_images: bool) -> Facets:
+    index = reader.index
     if not of_images:
-        flags = flags_of(hits, index.pages.size)
-        return Facets(_counted(view, index.hosts, flags), _counted(view, index.filetypes, flags))
-    uses = np.flatnonzero(flags_of(hits, index.images.size))
+        flags = flags_of(matches, index.pages.size)
+        return Facets(_counted(reader, index.hosts, flags), _counted(reader, index.filetypes, flags))
+    uses = np.flatnonzero(flags_of(matches, index.images.size))
     images, hosts = index.use_images[uses].astype(np.int64), index.hosts.numbers[index.use_pages[uses]]
     pairs = np.sort(images << 32 | hosts)
     image_hosts = Labels(index.hosts.names, pairs & 0xFFFFFFFF)
     is_hit = np.bincount(images, minlength=len(index.image_filetypes.numbers)) > 0
     return Facets(
-        _counted(view, image_hosts, np.diff(pairs, prepend=-1) != 0),
-        _counted(view, index.image_filetypes, is_hit),
+        _counted(reader, image_hosts, np.diff(pairs, prepend=-1) != 0),
+        _counted(reader, index.image_filetypes, is_hit),
     )
 
 
-def _counted(view: View, labels: Labels, flags: Array) -> dict[str, int]:
+def _counted(reader: IndexReader, labels: Labels, flags: Array) -> dict[str, int]:
     counts = np.bincount(labels.numbers.compress(flags))
     order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
     named = ((labels.names[number], int(counts[number])) for number in order)
-    return {name: count for name, count in named if name and not view.blacklists.words.spans(name)}
+    return {name: count for name, count in named if name and not reader.blacklists.words.spans(name)}
 
 
-def _summary(view: View, page: int) -> PageSummary:
-    url = view.index.addresses.urls[page]
+def _summary(reader: IndexReader, page: int) -> PageSummary:
+    url = reader.index.addresses.urls[page]
     return PageSummary(
-        url, view.display_url(url), titles_of(view.pages, [page])[0], view.index.pageranks.item(page)
+        url, reader.display_url(url), titles_of(reader.pages, [page])[0], reader.index.pageranks.item(page)
     )
 
 
-def stored_page(view: View, page: int) -> Page | None:
-    generation, (offset, size, checksum) = view.generation, view.index.records[page].tolist()
-    line = b"" if generation.records is None else os.pread(generation.records, size, offset)
+def stored_page(reader: IndexReader, records: int | None, page: int) -> Page | None:
+    """`records` is the descriptor of the generation's records."""
+    offset, size, checksum = reader.index.records[page].tolist()
+    line = b"" if records is None else os.pread(records, size, offset)
     if record_checksum(line) != checksum:
         raise OrbwebError(f"This page's stored copy in {RECORDS} is missing or damaged. Run `orbweb verify`.")
     record = decode_page(line)
-    if filtered := view.blacklists.filter_page(record):
-        filtered.links = [link for link in filtered.links if not view.blacklists.urls.match(link.url)]
+    if filtered := reader.blacklists.filter_page(record):
+        filtered.links = [link for link in filtered.links if not reader.blacklists.urls.match(link.url)]
     return filtered
 
 
-def facts(view: View, page: int) -> PageFacts:
-    index, record = view.index, stored_page(view, page)
-    copies = np.flatnonzero((index.address_pages == page) & view.is_address_allowed)[1:].tolist()
+def facts(reader: IndexReader, records: int | None, page: int) -> PageFacts:
+    index, record = reader.index, stored_page(reader, records, page)
+    copies = np.flatnonzero((index.address_pages == page) & reader.is_address_allowed)[1:].tolist()
     lines = record.text.split("\n") if record else []
     for first, end in record.boilerplate if record else ():
         lines[first:end] = [""] * len(lines[first:end])
-    chunks = chunks_of("\n".join([record.title if record else "", *lines]))
+    chunks = each_chunk("\n".join([record.title if record else "", *lines]))
     words = Counter(word for chunk in chunks for word in analyze(chunk)[0] if word.isalpha())
-    top = [(word, count) for word, count in words.most_common() if fold(word) not in view.blacklists.noise]
-    summary = _summary(view, page)
+    top = [(word, count) for word, count in words.most_common() if fold(word) not in reader.blacklists.noise]
+    summary = _summary(reader, page)
     return PageFacts(
         summary.url,
         summary.display_url,
@@ -104,17 +105,13 @@ def facts(view: View, page: int) -> PageFacts:
     )
 
 
-def standing(ranking: Ranking, page: int | None) -> Standing:
-    if page is not None and contains(ranking.hits, page):
-        keys = ranking.best(ranking.total)
-        place = int(np.flatnonzero(documents_of(keys) == page)[0])
-        key = keys[place : place + 1]
-        return Standing(place + 1, ranking.total, [], shown_scores(key)[0], explain(ranking, key)[0])
-    matcher = ranking.scope.matcher(ranking.meanings.deadline)
-    parts = () if page is None or ranking.node == NOTHING else required_parts(ranking.node)
-    unmet = [
-        spelled(part)
-        for part in parts
-        if not contains(matcher.matches(part, ranking.scope.allowed), page or 0)
-    ]
-    return Standing(None, ranking.total, sorted(unmet), 0.0, {})
+def standing(matcher: Matcher, ranker: Ranker, query: Query, page: int | None) -> Standing:
+    matches = matcher.match(query)
+    if page is not None and contains(matches.documents, page):
+        top = ranker.top_k(matches, matches.total)
+        rank = int(np.flatnonzero(documents_of(top.score_docs) == page)[0])
+        (score,) = shown_scores(top.score_docs[rank : rank + 1])
+        return Standing(rank + 1, top.total, [], score, ranker.explain(matches, top, [rank])[0])
+    parts = () if page is None or query.root == NOTHING else required_parts(query.root)
+    unmet = [part for part in parts if not contains(matcher.documents(part, matcher.reader.live), page or 0)]
+    return Standing(None, matches.total, sorted(map(spelled, unmet)), 0.0, {})

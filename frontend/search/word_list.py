@@ -6,9 +6,9 @@ from itertools import groupby
 
 import numpy as np
 
-from frontend.search.page_hits import titles_of
+from frontend.search.reader import IndexReader
 from frontend.search.results import WordEntry, WordUse
-from frontend.search.scope import View
+from frontend.search.snippets.page_hits import titles_of
 from index_builder.arrays import Array, batches_of, joined, offsets_of
 from index_builder.format.corpus import Corpus
 from index_builder.format.groups import Groups
@@ -19,16 +19,16 @@ from index_builder.jit.kernels import kernel
 _USES_AT_ONCE = 1 << 24
 
 
-def word_entries(view: View, with_noise: bool) -> Iterator[WordEntry]:
-    corpus, blacklists = view.pages.corpus, view.blacklists
-    urls, titles = view.index.addresses.urls.all(), titles_of(view.pages, list(range(corpus.size)))
+def word_entries(reader: IndexReader, with_noise: bool) -> Iterator[WordEntry]:
+    corpus, blacklists = reader.pages.corpus, reader.blacklists
+    urls, titles = reader.index.addresses.urls.all(), titles_of(reader.pages, list(range(corpus.size)))
     uses = zip(
         map(word_of_key, corpus.vocabulary.words.each()),
-        _pages_of_uses(corpus, view.pages.flags),
+        _pages_of_uses(corpus, reader.pages.is_live),
         strict=True,
     )
     for folded, group in groupby(uses, lambda pair: pair[0].folded):
-        if (folded in blacklists.noise and not with_noise) or blacklists.words.spans(folded):
+        if (folded in blacklists.noise and not with_noise) or folded in reader.pages.blocked_words:
             continue
         spellings: dict[str, list[Array]] = {}
         for word, pages in group:

@@ -48,17 +48,18 @@ def as_written(word: str) -> str:
 @lru_cache(maxsize=1 << 14)
 def analyze(chunk: str) -> tuple[list[str], list[tuple[int, str]]]:
     """One chunk's atoms, and its extras with the atom that each starts at."""
-    words = [(role, place, as_written(chunk[start:end])) for start, end, place, role in _words_in(chunk)]
+    words = [(role, place, as_written(chunk[start:end])) for start, end, place, role in word_spans(chunk)]
     atoms = [word for role, _, word in words if role == ATOM]
     return atoms, [(place, word) for role, place, word in words if role != ATOM]
 
 
 @lru_cache(maxsize=1 << 12)
 def atom_spans(chunk: str) -> list[tuple[int, int]]:
-    return [(start, end) for start, end, _, role in _words_in(chunk) if role == ATOM]
+    return [(start, end) for start, end, _, role in word_spans(chunk) if role == ATOM]
 
 
-def _words_in(chunk: str) -> list[list[int]]:
+def word_spans(chunk: str) -> list[list[int]]:
+    """For each word of a chunk: its start and end in characters, the atom that it stands at, and its role."""
     data = chunk.encode()
     text = np.frombuffer(bytearray(data + PADDING), np.uint8)
     rows = find_words(text, np.array([0, len(data)]))[:, START:]

@@ -6,6 +6,7 @@ that a single space between two words is implied.
 """
 
 import unicodedata
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from index_builder.text.folding import APOSTROPHES, INVISIBLE
 OTHER, JOINER, BREAK, UNSPACED, MARK, LETTER = range(6)
 JOINERS = ".-\u2010" + APOSTROPHES
 SPACE, PLUS, HASH = b" +#"
+_WINDOW = 1 << 14  # bytes
 
 # Thai and Lao, Myanmar, Hangul, Khmer, kana and Han. Korean has spaces, but glues particles to its words.
 _UNSPACED_RANGES = [
@@ -114,11 +116,21 @@ def cut(text: Array, classes: Array, at: int, size: int, starts: Array, ends: Ar
     return count
 
 
+def each_chunk(text: str) -> Iterator[str]:
+    """A long text is cut a window at a time. Only a run of separators or marks that fills a window is split."""
+    data, at = text.encode(errors="replace"), 0
+    padded = np.frombuffer(bytearray(data + PADDING), np.uint8)
+    bounds = np.empty((2, min(len(data), _WINDOW + 64)), np.int64)  # `cut` may read 64 bytes past a window
+    while at < len(data):
+        starts, ends = bounds[:, : cut(padded, CLASSES, at, min(at + _WINDOW, len(data)), *bounds)].tolist()
+        at = ends[-1]
+        if at < len(data) and len(starts) > 1:  # the window's end may have cut the last chunk short
+            at, _ = starts.pop(), ends.pop()
+        yield from [data[start:end].decode() for start, end in zip(starts, ends, strict=True)]
+
+
 def chunks_of(text: str) -> list[str]:
-    data = text.encode(errors="replace")
-    bounds = np.empty((2, len(data)), np.int64)
-    count = cut(np.frombuffer(bytearray(data + PADDING), np.uint8), CLASSES, 0, len(data), *bounds)
-    return [data[start:end].decode() for start, end in zip(*bounds[:, :count].tolist(), strict=True)]
+    return list(each_chunk(text))
 
 
 _CLASS_OF = CLASSES.data

@@ -1,5 +1,6 @@
 """Folding: the one spelling under which case, accents and the shape of an apostrophe don't matter."""
 
+import re
 import unicodedata
 from functools import cache
 
@@ -13,13 +14,21 @@ _PLAIN = str.maketrans(
     | dict.fromkeys(APOSTROPHES, "'")
     | {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "\u2010": "-"}
 )
+_MANY_MARKS = re.compile(r"([^\w\0-\x7f]{30})")
 
 
 def fold(text: str) -> str:
     """The folded text, which may be longer or shorter."""
     if text.isascii():
         return text.lower()
-    return unicodedata.normalize("NFC", "".join(map(_fold_character, unicodedata.normalize("NFC", text))))
+    return _composed("".join(map(_fold_character, _composed(text))))
+
+
+def _composed(text: str) -> str:
+    """Normalising a run of marks takes quadratic time, so a long one is cut, as in Unicode's stream-safe format."""
+    if len(text) <= 30:
+        return unicodedata.normalize("NFC", text)
+    return "".join([unicodedata.normalize("NFC", piece) for piece in _MANY_MARKS.split(text)])
 
 
 @cache

@@ -4,15 +4,18 @@ import math
 from collections import Counter, defaultdict
 from itertools import pairwise
 
-from frontend.search import plan, rescoring, scope
-from frontend.search.query import Prefix, sought
-from index_builder import scoring
+from frontend.search.matching.weighting import UNIT
+from frontend.search.query.tree import Prefix, sought
+from frontend.search.ranking import priors, rescoring
 from index_builder.text.analysis import analyze
 from index_builder.text.chunks import chunks_of
 from tests.frontend.search.plain_matching import Document, Use, places_of, stem
 
 HEADINGS = {1: "h1", 2: "h2", 3: "h3", 4: "h3", 5: "h3", 6: "h3", 7: "term"}
 MAIN = ("description", "body", "h1", "h2", "h3", "term")
+HEADING_COUNTS = {"h1": 2, "h2": 2, "h3": 0.5, "term": 1, "lead": 0.2}
+SIGNALS = [(60, 1.4), (42, 0.8), (52, 0.6), (30, 0.5), (68, 2)]  # body, title, headings, url, links
+LINE_POINTS = {"title": 48, "h1": 90, "h2": 75, "h3": 45, "term": 68}
 
 
 class Scored(Document):
@@ -47,19 +50,17 @@ class Scored(Document):
         return sorted(self.term(uses[0].word) for uses in places_of(text))
 
     def points(self, term, averages):
-        tally, weights = self.tallies[term], scoring.WEIGHTS
-        body = weights[17] * tally["lead"] + weights[18] * min(tally["menu"], 1)
+        tally = self.tallies[term]
+        body = 1.5 * tally["lead"] + 0.05 * min(tally["menu"], 1)
         body += sum(tally[kind] for kind in ("title", *MAIN))
-        headings = sum(
-            weights[12 + at] * tally[kind] for at, kind in enumerate(["h1", "h2", "h3", "term", "lead"])
-        )
+        headings = sum(weight * tally[kind] for kind, weight in HEADING_COUNTS.items())
         length = sum(self.sizes[kind] for kind in MAIN) / max(sum(averages[kind] for kind in MAIN), 1)
         title_length = self.sizes["title"] / max(averages["title"], 1)
         counts = [body, tally["title"], headings, tally["url"], tally["links"]]
-        factors = [1 + weights[10] * (length - 1), 1 + weights[11] * (title_length - 1), 1, 1, 1]
+        factors = [1 + 0.6 * (length - 1), 1 + 0.6 * (title_length - 1), 1, 1, 1]
         return sum(
-            int(weights[at] * count / (count + factor * weights[5 + at]) + 0.5)
-            for at, (count, factor) in enumerate(zip(counts, factors, strict=True))
+            int(most * count / (count + factor * half) + 0.5)
+            for (most, half), count, factor in zip(SIGNALS, counts, factors, strict=True)
         )
 
 
@@ -71,7 +72,7 @@ class PlainRanker:
                 mentions[link.url][link.text] += link.url != page.url
         self.documents = [Scored(page, +mentions[page.url]) for page in pages]
         self.priors = [
-            int(plan.UNIT * scope.PAGERANK_POINTS * math.log2(1 + rank * len(pages))) for rank in pageranks
+            int(UNIT * priors.PAGERANK_POINTS * math.log2(1 + rank * len(pages))) for rank in pageranks
         ]
         self.averages = {
             kind: sum(d.sizes[kind] for d in self.documents) / len(pages) for kind in ("title", *MAIN)
@@ -108,7 +109,7 @@ class PlainRanker:
                     weigh(self.terms_for(whole), part.repeats)
                 share = part.repeats * (0.5 if part.wholes else 1)
                 runs.append([(part, word, weigh(self.terms_for(word), share)) for word in part.words])
-        scale = plan.UNIT / (math.hypot(*groups.values()) or 1)
+        scale = UNIT / (math.hypot(*groups.values()) or 1)
         groups = {terms: max(round(weight * scale), 1) for terms, weight in groups.items()}
         return groups, [[(part, word, weight * scale) for part, word, weight in run] for run in runs]
 
@@ -132,7 +133,7 @@ class PlainRanker:
         ]
 
     def gains(self, document, runs):
-        weights, slot_weights = rescoring.WEIGHTS, [weight for run in runs for *_, weight in run]
+        slot_weights = [weight for run in runs for *_, weight in run]
         rows = []  # for each position from the title on: its line, that line's kind, and the words there
         for number, (kind, line) in enumerate(document.lines[1:]):
             rows += [(number, kind, uses) for uses in places_of(line)] + [(None, None, [])] * (number < 2)
@@ -181,24 +182,17 @@ class PlainRanker:
             for at in [place for place in main if rows[place][0] == number]:
                 useful += bool(filled[at] - present) * (1 if at in as_typed else 0.6)
                 present |= filled[at]
-            if present and kind in (kinds := ["title", "h1", "h2", "h3", "term"]):
+            if present and kind in LINE_POINTS:
                 recall = sum(slot_weights[slot] for slot in present) / max(sum(slot_weights), 1e-9)
-                fit = max(
-                    fit,
-                    weights[2 + kinds.index(kind)]
-                    * recall ** weights[7]
-                    * (useful / len(places_of(line))) ** weights[8],
-                )
+                precision = useful / len(places_of(line))
+                fit = max(fit, LINE_POINTS[kind] * recall**3 * precision**0.7)
 
         terms = (document.term(word) for run in runs for part, word, _ in run if not isinstance(part, Prefix))
         wanted = sorted(terms)
         strengths = [strength for name, strength in document.names if name and name == wanted]
         name = max(
-            (weights[10] + weights[11] * strength if strength else weights[9] for strength in strengths),
+            (60 + 7.5 * strength if strength else 45 for strength in strengths),
             default=0,
         )
-        closeness, exactness = (
-            weights[0] * saturated(nearness, weights[1]),
-            weights[12] * saturated(exact, weights[13]),
-        )
-        return sum(map(int, [closeness, plan.UNIT * fit, plan.UNIT * name, exactness]))
+        closeness, exactness = 60 * saturated(nearness, 1), 22 * saturated(exact, 1)
+        return sum(map(int, [closeness, UNIT * fit, UNIT * name, exactness]))

@@ -1,12 +1,20 @@
 """The cache, suggestions, reports, and rules that change while an engine is open."""
 
+import gc
+import os
+import random
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
 from frontend import SearchEngine
+from frontend.search.deadline import Deadline, TimeLimitError
 from frontend.search.results import WordEntry, WordUse
+from tests.frontend.search.generating import random_pages
 
 
 def pages(*texts):
@@ -147,3 +155,35 @@ def test_threads_can_share_an_engine(publish):
         assert [found.results for found in pool.map(engine.search, queries)] == [
             engine.search(query).results for query in queries
         ]
+
+
+def open_files(folder):
+    paths = [os.path.realpath(path) for path in Path("/proc/self/fd").iterdir()]
+    return [
+        line for line in [*paths, *Path("/proc/self/maps").read_text().splitlines()] if str(folder) in line
+    ]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize("follow", [False, True])
+def test_an_old_generation_is_let_go_without_the_garbage_collector(publish, follow):
+    collection = random_pages(random.Random(1), 30)
+    SearchEngine.open(publish(collection, words="zebra")).warm_up()  # compiling leaves cycles of its own
+    gc.collect()
+    gc.disable()
+    try:
+        engine = SearchEngine.open(publish(collection, words="zebra"), follow=follow)
+        old, url = engine.generation, collection[0].url
+        engine.warm_up()
+        for kind in ("web", "images"):
+            engine.search('cat OR "red dgo" OR ca* site:a.test', type=kind, explain=True)
+            engine.facets("cat", type=kind)
+        with suppress(TimeLimitError):
+            engine.search("dog", deadline=Deadline(0))
+        assert all([engine.suggest("ca"), engine.facts(url), engine.standing(url, "cat"), [*engine.words()]])
+        assert open_files(old)
+        publish(pages("cat"))
+        until(lambda: engine.reload() or engine.generation != old)
+        assert open_files(old) == []
+    finally:
+        gc.enable()

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from frontend import SearchEngine
-from frontend.search.parsing import parse
+from frontend.search.query.parser import parse
 from index_builder.errors import UsageError
 from tests.publishing import publish_pages
 

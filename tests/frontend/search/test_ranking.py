@@ -3,8 +3,8 @@ import random
 import pytest
 
 from frontend import SearchEngine
-from frontend.search.parsing import parse
-from frontend.search.ranking import POINT
+from frontend.search.query.parser import parse
+from frontend.search.ranking.ranker import POINT
 from index_builder.format.index import Index
 from index_builder.records import Heading, Image, Link, Page
 from tests.frontend.search.generating import random_pages, random_query, words

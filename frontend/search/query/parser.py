@@ -6,7 +6,8 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
-from frontend.search.query import NOTHING, And, Filter, Node, Not, Or, Prefix, Words, combine, negate
+from frontend.search.deadline import NO_DEADLINE, Deadline
+from frontend.search.query.tree import NOTHING, And, Filter, Node, Not, Or, Prefix, Words, combine, negate
 from index_builder.errors import UsageError
 from index_builder.text.analysis import analyze
 from index_builder.text.chunks import LETTER, UNSPACED, chunks_of, class_of
@@ -25,24 +26,28 @@ TOKEN = re.compile(
 OPERATORS = ("AND", "OR", "NOT")
 
 
-def parse(text: str, deepest: int, brackets_exclude: bool = False) -> Node:
+def parse(
+    text: str, max_depth: int, deadline: Deadline = NO_DEADLINE, brackets_exclude: bool = False
+) -> Node:
     """With `brackets_exclude`, as at the lookup prompt, `cat (dog fish)` is `cat -dog -fish`."""
     tokens = [(match.lastgroup or "", match[0]) for match in TOKEN.finditer(text)]
     if 0 < len([token for _, token in tokens if token in OPERATORS]) < len(tokens):
         tokens = [(token if token in OPERATORS else kind, token) for kind, token in tokens]
-    parts = _Parser(tokens, deepest, brackets_exclude).parts("", 0)
+    parts = _Parser(tokens, max_depth, deadline, brackets_exclude).parts("", 0)
     return combine(And, parts) if parts else NOTHING
 
 
 class _Parser:
-    def __init__(self, tokens: list[tuple[str, str]], deepest: int, brackets_exclude: bool) -> None:
-        self._tokens = iter(tokens)
-        self._deepest, self._brackets_exclude = deepest, brackets_exclude
+    def __init__(
+        self, tokens: list[tuple[str, str]], max_depth: int, deadline: Deadline, brackets_exclude: bool
+    ) -> None:
+        self._tokens, self._deadline = iter(tokens), deadline
+        self._max_depth, self._brackets_exclude = max_depth, brackets_exclude
 
     def parts(self, outer_field: str, depth: int) -> list[Node]:
         """What is required, up to the bracket that closes this level."""
-        if depth > self._deepest:
-            raise UsageError(f"The query has more than {self._deepest} levels of brackets. Use fewer.")
+        if depth > self._max_depth:
+            raise UsageError(f"The query has more than {self._max_depth} levels of brackets. Use fewer.")
         choices: list[list[Node]] = []
         field, is_negated, is_choice = outer_field, False, False
         for kind, token in self._tokens:
@@ -73,6 +78,7 @@ class _Parser:
         ]
 
     def _operand(self, kind: str, token: str, field: str, depth: int) -> Node | None:
+        self._deadline.check()
         if kind == "filter":
             name, _, value = token.partition(":")
             return Filter(name.lower(), value.strip().strip(_QUOTES).lower())

@@ -2,18 +2,19 @@
 
 import math
 import re
-from functools import cached_property
 
 import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from frontend.search.meanings import highest
+from frontend.search.deadline import Deadline
+from frontend.search.matching.term_lookup import highest
 from index_builder.arrays import Array
 from index_builder.format.corpus import Corpus
 from index_builder.jit.kernels import kernel
 
 _MOST_CANDIDATES = 10_000
+_WORDS_AT_ONCE = 1 << 18
 _COMMONER = 20
 _LONGEST_WORD = 40
 
@@ -33,28 +34,29 @@ def by_sound(word: str) -> str:
 
 class Speller:
     def __init__(self, corpus: Corpus) -> None:
-        self._corpus = corpus
+        self._vocabulary = corpus.vocabulary
+        self._letters, self._lengths = _sketch_all(*corpus.vocabulary.words)
 
-    @cached_property
-    def _sketches(self) -> tuple[Array, Array]:
-        words = self._corpus.vocabulary.words
-        return _sketch_all(words.data, words.offsets)
-
-    def candidates(self, folded: str, uses: int) -> list[int]:
+    def candidates(self, folded: str, uses: int, deadline: Deadline) -> list[int]:
         """If the corpus has some `uses` of the word itself, only a far commoner one, one edit away, will do."""
         if not 3 <= len(folded) <= _LONGEST_WORD or folded.isdigit():
             return []
         edits = 1 if uses or len(folded) < 4 else 2 if len(folded) < 8 else 3
         key = np.frombuffer(bytearray(f"{folded}\0".encode()), np.uint8)
         (letters,), _ = _sketch_all(key, np.array([0, len(key)], np.int32))
-        all_letters, lengths = self._sketches
-        counts = self._corpus.vocabulary.uses
-        is_near = np.bitwise_count(all_letters ^ letters) <= edits + 1 + (edits == 2)
-        is_near &= (lengths >= len(folded) - edits) & (lengths <= len(folded) + edits)
-        near = np.flatnonzero(is_near)
-        near = near[counts[near] > _COMMONER * uses]
-        near = np.sort(near[highest(counts[near], _MOST_CANDIDATES)])
-        spellings = self._corpus.vocabulary.folded(near)
+        counts, near = self._vocabulary.uses, np.empty(0, np.int64)
+        for first in range(0, len(counts), _WORDS_AT_ONCE):
+            deadline.check()
+            batch = slice(first, first + _WORDS_AT_ONCE)
+            is_near = np.bitwise_count(self._letters[batch] ^ letters) <= edits + 1 + (edits == 2)
+            is_near &= (self._lengths[batch] >= len(folded) - edits) & (
+                self._lengths[batch] <= len(folded) + edits
+            )
+            found = first + np.flatnonzero(is_near)
+            near = np.append(near, found[counts[found] > _COMMONER * uses])
+            near = np.sort(near[highest(counts[near], _MOST_CANDIDATES)])
+        spellings = self._vocabulary.folded(near)
+        deadline.check()
         sound = by_sound(folded)
         costs = {
             int(near[place]): distance

@@ -1,6 +1,6 @@
 """Finds the documents in which words stand side by side, or in a given field.
 
-The lists of common pairs may settle it. Otherwise the candidates' text is scanned, a batch of blocks at a time:
+The bigram lists of common words may settle it. Otherwise the candidates' text is scanned, a batch of blocks at a time:
 first bytes show where the phrase's rarest pair of neighbours may stand, and only there are tokens read whole.
 """
 
@@ -9,10 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from frontend.search.bitmaps import documents_in, empty_bitmap, listed
 from frontend.search.deadline import Deadline, has_expired, was_stopped
-from frontend.search.sieve import Sieve, bits_of, covered, ranges_of, sieve_for
-from index_builder.arrays import Array
+from frontend.search.matching.bitmaps import documents_in, empty_bitmap, to_array
+from frontend.search.matching.token_filter import (
+    TokenFilter,
+    bits_of,
+    candidates_in,
+    make_token_filter,
+    ranges_of,
+)
+from index_builder.arrays import Array, joined
 from index_builder.format.corpus import Corpus
 from index_builder.format.pairs import MARKS
 from index_builder.format.stored_text import (
@@ -37,7 +43,7 @@ _DOCUMENT_MASK = (1 << 32) - 1
 
 
 class _Phrase(NamedTuple):
-    sieve: Sieve
+    token_filter: TokenFilter
     groups: Array  # of each slot. A slot is the words that may stand at one place.
     pivot: int  # the second slot of the rarest pair, or the only slot
 
@@ -45,7 +51,11 @@ class _Phrase(NamedTuple):
 def documents_with_phrase(
     corpus: Corpus, slots: list[Array], field: str, within: Array, deadline: Deadline
 ) -> Array:
-    marks = [0] if field == "inurl" else [*map(corpus.pairs.mark_of, slots)]
+    marks, uses = [], []
+    for words in slots:
+        deadline.check()
+        marks.append(0 if field == "inurl" else corpus.pairs.mark_of(words))
+        uses.append(int(corpus.vocabulary.uses[words].sum()))
     for mark in {*marks} - {0}:
         within = within & corpus.pairs.bitmaps[mark]
     for pair in {first * MARKS + second for first, second in pairwise(marks) if first and second}:
@@ -53,26 +63,30 @@ def documents_with_phrase(
         within = within & documents_in(corpus.pairs.lists, pair)
     if len(slots) <= 2 and all(marks) and not field:
         return within
-    found, candidates = empty_bitmap(corpus.size), listed(within)
-    uses = [int(corpus.vocabulary.uses[words].sum()) for words in slots]
+    found, candidates = empty_bitmap(corpus.size), to_array(within)
     if len(candidates) and all(uses):
         text = corpus.urls if field == "inurl" else corpus.titles if field else corpus.text
         pivot = min(range(1, len(slots)), key=lambda slot: uses[slot - 1] * uses[slot], default=0)
-        phrase = _Phrase(*_sieve_and_groups(corpus, slots), pivot)
+        phrase = _Phrase(*_filter_and_groups(corpus, slots, deadline), pivot)
         blocks, likely = np.zeros((2, 2 * _BATCH + _AHEAD), np.int64)
         _match(text, phrase, candidates, blocks, likely, found, deadline.timer)
         deadline.check()
     return found
 
 
-def _sieve_and_groups(corpus: Corpus, slots: list[Array]) -> tuple[Sieve, Array]:
+def _filter_and_groups(corpus: Corpus, slots: list[Array], deadline: Deadline) -> tuple[TokenFilter, Array]:
     """Slots that are alike share a group."""
     distinct = {words.tobytes(): words for words in slots}
     numbers = {key: number for number, key in enumerate(distinct)}
-    runs = [
-        it for group, words in enumerate(distinct.values()) for it in (group, 1, len(words), *words.tolist())
-    ]
-    return sieve_for(corpus, runs, len(distinct)), np.array([numbers[it.tobytes()] for it in slots])
+    runs = joined(
+        [
+            it
+            for group, words in enumerate(distinct.values())
+            for it in (np.array([group, 1, len(words)]), words)
+        ]
+    )
+    groups = np.array([numbers[words.tobytes()] for words in slots])
+    return make_token_filter(corpus, runs, len(distinct), deadline), groups
 
 
 @kernel
@@ -127,18 +141,21 @@ def _keep_likely(
     text: StoredText, phrase: _Phrase, blocks: Array, count: int, carry: int, likely: Array
 ) -> tuple[int, int]:
     """Keep the blocks in which the pivot may stand, and put those places in `likely`."""
-    covers = phrase.sieve.covers
-    pivot, leader = covers[phrase.groups[phrase.pivot]], covers[phrase.groups[max(phrase.pivot - 1, 0)]]
+    byte_ranges = phrase.token_filter.byte_ranges
+    pivot, leader = (
+        byte_ranges[phrase.groups[phrase.pivot]],
+        byte_ranges[phrase.groups[max(phrase.pivot - 1, 0)]],
+    )
     pivot_ranges, leader_ranges = ranges_of(pivot, 0), ranges_of(leader, 0)
     is_alone, kept = -(phrase.pivot == 0), 0
     for row in range(count):
         prefetch(text.firsts, (blocks[row + _AHEAD] >> 32) * BLOCK)
         at = (blocks[row] >> 32) * BLOCK
-        leaders, separators = covered(text, at, leader, leader_ranges), separators_in(text, at)
-        # The sum takes a bit through any separators, to the word after them.
+        leaders, separators = candidates_in(text, at, leader, leader_ranges), separators_in(text, at)
+        # The addition's carry moves each bit past a run of separators, to the next word.
         carried = (leaders << 1 | carry) + separators
         carry = (leaders | separators & ~carried) >> 63 & 1
-        bits = covered(text, at, pivot, pivot_ranges) & (carried | is_alone)
+        bits = candidates_in(text, at, pivot, pivot_ranges) & (carried | is_alone)
         blocks[np.uintp(kept)], likely[np.uintp(kept)] = blocks[row], bits
         kept += bits != 0
     return kept, carry
@@ -146,7 +163,7 @@ def _keep_likely(
 
 @inlined
 def _keep_own(text: StoredText, blocks: Array, count: int, likely: Array) -> int:
-    """Drop the places that are a neighbouring document's, and send for the others' rests."""
+    """Drop the places that are a neighbouring document's, and prefetch the remaining bytes of the others' tokens."""
     kept = 0
     for row in range(count):
         at, document = (blocks[row] >> 32) * BLOCK, blocks[row] & _DOCUMENT_MASK
@@ -160,14 +177,14 @@ def _keep_own(text: StoredText, blocks: Array, count: int, likely: Array) -> int
 
 @inlined
 def _stands_at(text: StoredText, phrase: _Phrase, pivot_at: int, timer: Array) -> bool:
-    """No word is the start of an opening line, so neither way leads out of the document or the title."""
+    """Compare outwards from the pivot. A field's start token matches no slot, so neither loop leaves the field."""
     pivot_rest = rest_of(text, pivot_at)
     at, rest, slot = pivot_at, pivot_rest, phrase.pivot
     while slot < len(phrase.groups):
         if at & _POLL_MASK == 0 and has_expired(timer):
             return False
         if takes_position(text, at):
-            if not bits_of(phrase.sieve, token_at(text, at, rest), phrase.groups[slot]):
+            if not bits_of(phrase.token_filter, token_at(text, at, rest), phrase.groups[slot]):
                 return False
             slot += 1
         at, rest = at + 1, rest + rest_size(text, at)
@@ -178,6 +195,6 @@ def _stands_at(text: StoredText, phrase: _Phrase, pivot_at: int, timer: Array) -
             return False
         if takes_position(text, at):
             slot -= 1
-            if not bits_of(phrase.sieve, token_at(text, at, rest), phrase.groups[slot]):
+            if not bits_of(phrase.token_filter, token_at(text, at, rest), phrase.groups[slot]):
                 return False
     return True

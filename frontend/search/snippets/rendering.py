@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from frontend.search.occurrences import AT, FILLED
+from frontend.search.matching.occurrences import AT, FILLED
 from index_builder.arrays import Array
 from index_builder.format.front_coding import TEXT_END
 from index_builder.format.hashing import first_bytes
@@ -21,14 +21,14 @@ LINE_BYTES = 4 * LINE_SIZE + 50  # and while one is being written, as many again
 _SNIPPET_SIZE = 220  # characters; one of three or four bytes counts double, as it is twice as wide
 _LEAD = 12  # the most words before the focus, from the start of a sentence
 _SHORT_LEAD = 5  # and from its middle
-_REACH = 64  # the most words after it
+_MOST_WORDS_AFTER = 64  # the most words after it
 _TOP_BITS = ~0x7F7F7F7F7F7F7F7F
 _ELLIPSIS = int.from_bytes("…".encode(), "little")
 _MIDDLE_DOT = int.from_bytes("·".encode(), "little")
 _FULL_STOP = int.from_bytes("。".encode(), "little")
 
 
-class Pen(NamedTuple):
+class TextWriter(NamedTuple):
     text: StoredText
     spellings: Strings
     classes: Array
@@ -43,38 +43,40 @@ class Focus(NamedTuple):
 
 
 @called
-def write_line(pen: Pen, size: int, line: int, most: int) -> int:
+def write_line(writer: TextWriter, size: int, line: int, most: int) -> int:
     """Add the line that starts at a place to the `size` bytes that are written, and return the new size.
 
     It is cut after about `most` characters.
     """
-    text = pen.text
+    text = writer.text
     rest = rest_of(text, line)
     at, characters, is_after_word = line + 1, 0, False
     while text.firsts[at] >= LINE_KINDS and characters <= most:
-        size, characters, _, is_after_word = _spell(
-            pen, token_at(text, at, rest), size, characters, is_after_word
+        size, characters, _, is_after_word = _write_token(
+            writer, token_at(text, at, rest), size, characters, is_after_word
         )
         at, rest = at + 1, rest + rest_size(text, at)
-    return end_line(pen.out, size, text.firsts[at] >= LINE_KINDS or characters > LINE_SIZE)
+    return end_line(writer.out, size, text.firsts[at] >= LINE_KINDS or characters > LINE_SIZE)
 
 
 @called
 def write_snippet(
-    pen: Pen, size: int, focus: Focus, found: Array, noise: int, marks: Array
+    writer: TextWriter, size: int, focus: Focus, occurrences: Array, noise: int, highlights: Array
 ) -> tuple[int, int]:
-    """Also adds a row to `marks` for each of the `found` words that is shown, unless it is only noise: the span of
+    """Also adds a row to `highlights` for each occurrence that is shown, unless it is only noise: the span of
     its chunk, and its atom there. Returns the new size, and the count of those rows."""
-    text, out = pen.text, pen.out
-    at, rest, is_cut = _find_start(pen, focus)
+    text, out = writer.text, writer.out
+    at, rest, is_cut = _find_start(writer, focus)
     row = count = characters = words = chunk_at = chunk_start = 0
     extra = 0  # what the characters take of the snippet's size, less their count
     kind, is_after_word, is_skipping, needs_space = focus.kind, False, False, False
-    while words <= _REACH and characters <= LINE_SIZE:
+    while words <= _MOST_WORDS_AFTER and characters <= LINE_SIZE:
         token = token_at(text, at, rest)
-        while row < len(found) and found[row, AT] < at:
+        while row < len(occurrences) and occurrences[row, AT] < at:
             row += 1
-        is_marked = row < len(found) and found[row, AT] == at and found[row, FILLED] & ~noise != 0
+        is_marked = (
+            row < len(occurrences) and occurrences[row, AT] == at and occurrences[row, FILLED] & ~noise != 0
+        )
         if token < LINE_KINDS:
             if token < BODY or characters + extra > _SNIPPET_SIZE - 30:
                 return end_line(out, size, False), count
@@ -86,7 +88,7 @@ def write_snippet(
                 size, characters, extra = size + 3, characters + 2, extra - 2
             kind = token
         elif not is_skipping:
-            if not _is_silent(pen, token):
+            if not _is_silent(writer, token):
                 if characters + extra >= _SNIPPET_SIZE and at > focus.at and not is_marked:
                     break
                 if needs_space:
@@ -96,46 +98,52 @@ def write_snippet(
                     store_word(out, size, _ELLIPSIS | SPACE << 24)
                     size, characters, extra = size + 4, characters + 2, extra - 2
                 chunk_at, chunk_start, was_after_word = at, characters, is_after_word
-                size, characters, wide_ones, is_after_word = _spell(
-                    pen, token, size, characters, is_after_word
+                size, characters, wide_ones, is_after_word = _write_token(
+                    writer, token, size, characters, is_after_word
                 )
                 chunk_start += was_after_word & is_after_word
                 extra, needs_space, is_cut = extra + wide_ones, False, False
             if is_marked and characters <= LINE_SIZE:
-                count = _mark(pen, marks, count, chunk_start, characters, at - chunk_at, at, rest)
+                count = _add_highlight(
+                    writer, highlights, count, chunk_start, characters, at - chunk_at, at, rest
+                )
         words += (at >= focus.at) & takes_position(text, at)
         at, rest = at + 1, rest + rest_size(text, at)
     return end_line(out, size, not is_skipping and (text.firsts[at] >= BODY or characters > LINE_SIZE)), count
 
 
 @inlined
-def _mark(pen: Pen, marks: Array, count: int, start: int, end: int, atom: int, at: int, rest: int) -> int:
+def _add_highlight(
+    writer: TextWriter, highlights: Array, count: int, start: int, end: int, atom: int, at: int, rest: int
+) -> int:
     """A chunk whose every atom is marked gets one row, with -1 for its atom. Such rows are joined if they touch."""
-    is_last = not _is_silent(pen, token_at(pen.text, at + 1, rest + rest_size(pen.text, at)))
-    if is_last and (atom == 0 or (atom <= count and marks[count - atom, 0] == start)):
+    is_last = not _is_silent(writer, token_at(writer.text, at + 1, rest + rest_size(writer.text, at)))
+    if is_last and (atom == 0 or (atom <= count and highlights[count - atom, 0] == start)):
         count, atom = count - atom, -1
-        if count and marks[count - 1, 1] == start and marks[count - 1, 2] < 0:
-            count, start = count - 1, marks[count - 1, 0]
-    marks[count, 0], marks[count, 1], marks[count, 2] = start, end, atom
+        if count and highlights[count - 1, 1] == start and highlights[count - 1, 2] < 0:
+            count, start = count - 1, highlights[count - 1, 0]
+    highlights[count, 0], highlights[count, 1], highlights[count, 2] = start, end, atom
     return count + 1
 
 
 @inlined
-def _is_silent(pen: Pen, token: int) -> bool:
-    return bool(token >= LINE_KINDS and pen.spellings.offsets[token] == pen.spellings.offsets[token + 1])
+def _is_silent(writer: TextWriter, token: int) -> bool:
+    return bool(
+        token >= LINE_KINDS and writer.spellings.offsets[token] == writer.spellings.offsets[token + 1]
+    )
 
 
 @inlined
-def _spell(
-    pen: Pen, token: int, size: int, characters: int, is_after_word: bool
+def _write_token(
+    writer: TextWriter, token: int, size: int, characters: int, is_after_word: bool
 ) -> tuple[int, int, int, bool]:
     """Returns the new size and count of characters, how many of those added are wide, and whether a word is last."""
-    data, out, wide_ones = pen.spellings.data, pen.out, 0
-    first = wide(pen.spellings.offsets[np.uintp(token)])
-    end = wide(pen.spellings.offsets[np.uintp(token + 1)])
+    data, out, wide_ones = writer.spellings.data, writer.out, 0
+    first = wide(writer.spellings.offsets[np.uintp(token)])
+    end = wide(writer.spellings.offsets[np.uintp(token + 1)])
     if first == end:
         return size, characters, 0, is_after_word
-    is_word = character_at(data, pen.classes, first)[0] == LETTER
+    is_word = character_at(data, writer.classes, first)[0] == LETTER
     out[np.uintp(size)] = SPACE
     size, characters = size + (is_word & is_after_word), characters + (is_word & is_after_word)
     end = min(end, first + 4 * LINE_SIZE + 8)
@@ -162,23 +170,23 @@ def end_line(out: Array, size: int, is_cut: bool) -> int:
 
 
 @inlined
-def _find_start(pen: Pen, focus: Focus) -> tuple[int, int, bool]:
+def _find_start(writer: TextWriter, focus: Focus) -> tuple[int, int, bool]:
     """The start of the focus's line or sentence if that is near, or else a few words before it.
 
     Returns its place and its rest's, and whether it is in the middle of a sentence.
     """
-    text, at, rest, words = pen.text, focus.at, rest_of(pen.text, focus.at), 0
-    while _is_silent(pen, token_at(text, at, rest)):
+    text, at, rest, words = writer.text, focus.at, rest_of(writer.text, focus.at), 0
+    while _is_silent(writer, token_at(text, at, rest)):
         at, rest = at - 1, rest - rest_size(text, at - 1)
     near, near_rest = at, rest
     while words <= _LEAD:
         earlier_rest = rest - rest_size(text, at - 1)
         token = token_at(text, at - 1, earlier_rest)
         is_word = takes_position(text, at - 1)
-        if token < LINE_KINDS or (not is_word and _ends_sentence(pen.spellings, token)):
+        if token < LINE_KINDS or (not is_word and _ends_sentence(writer.spellings, token)):
             return at, rest, False
         at, rest, words = at - 1, earlier_rest, words + is_word
-        if is_word and words <= _SHORT_LEAD and not _is_silent(pen, token):
+        if is_word and words <= _SHORT_LEAD and not _is_silent(writer, token):
             near, near_rest = at, rest
     return near, near_rest, True
 

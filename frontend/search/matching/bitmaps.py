@@ -7,7 +7,7 @@ from index_builder.arrays import Array
 from index_builder.format.elias_fano import Lists, decode, shape_of
 from index_builder.format.postings import Postings
 from index_builder.jit.instructions import count_ones, lowest_one
-from index_builder.jit.kernels import kernel, query_kernel
+from index_builder.jit.kernels import kernel
 
 BATCH = 512  # values decoded at a time
 
@@ -17,6 +17,12 @@ def bitmap_of(flags: Array) -> Array:
     packed = np.packbits(flags, bitorder="little")
     bitmap.view(np.uint8)[: len(packed)] = packed
     return bitmap
+
+
+def bitmap_with(documents: Array, size: int) -> Array:
+    flags = np.zeros(size, bool)
+    flags[documents] = True
+    return bitmap_of(flags)
 
 
 def flags_of(bitmap: Array, size: int) -> Array:
@@ -32,22 +38,22 @@ def contains(bitmap: Array, document: int) -> bool:
 
 
 def first_few(bitmap: Array, count: int) -> Array:
-    """The first `count` documents, and the rest of the last one's 64."""
+    """The first `count` documents, and any others in the same 64-bit word as the last."""
     few = bitmap.copy()
     few[np.cumsum(np.bitwise_count(bitmap.view(np.uint64)), dtype=np.int64).searchsorted(count) + 1 :] = 0
     return few
 
 
 @kernel
-def size_of(bitmap: Array) -> int:
+def cardinality(bitmap: Array) -> int:
     size = 0
     for place in range(len(bitmap)):
         size += count_ones(bitmap[place])
     return size
 
 
-def listed(bitmap: Array) -> Array:
-    documents = np.empty(size_of(bitmap), np.int64)
+def to_array(bitmap: Array) -> Array:
+    documents = np.empty(cardinality(bitmap), np.int64)
     _list(bitmap, documents)
     return documents
 
@@ -77,7 +83,7 @@ def documents_in(lists: Lists, number: int) -> Array:
     return bitmap
 
 
-@query_kernel
+@kernel
 def _add_terms(
     postings: Postings, terms: Array, within: Array, bitmap: Array, batch: Array, timer: Array
 ) -> None:

@@ -1,4 +1,4 @@
-"""What ranking and snippets look for: the query's terms with their weights, and its words in slots."""
+"""Weighs a query's terms by inverse document frequency, and lays its words out for finding their positions."""
 
 import math
 from itertools import compress
@@ -9,44 +9,49 @@ import numpy as np
 from msgspec import Struct
 from msgspec.json import encode
 
-from frontend.search.meanings import Meanings, highest
-from frontend.search.query import Prefix, Words
-from frontend.search.sieve import Sieve, sieve_for
+from frontend.search.matching.term_lookup import TermLookup, highest
+from frontend.search.matching.token_filter import TokenFilter, make_token_filter
+from frontend.search.query.tree import Prefix, Query, Words, sought
 from index_builder.arrays import Array
 from index_builder.format.corpus import Corpus
 from index_builder.format.names import CODE_MASK, term_code
 
-UNIT = 256  # the weight of a query's only word; several share it as the sides of a right angle do
+UNIT = 256  # the weights of a query's words are L2-normalised to this
 SLOTS = 62  # a slot is a bit of an int64
 TYPED = 1 << SLOTS
 PREFIX_WORDS = 64  # the most of a prefix's words that get a slot
 
-_PART_SHARE = 0.5  # of its usual weight, for a word inside a compound
-_WHOLE_SHARE = 1.0
+# Factors on a word's weight.
+_PART_SHARE = 0.5  # for each piece of a compound
+_WHOLE_SHARE = 1.0  # for the compound itself
 _NOISE_SHARE = 0.1
 _PREFIX_SHARE = 0.5
-_MOST_USES = 3  # a page; beyond this a word seems no more topical
+_MOST_USES = 3  # the cap on a word's mean uses in the pages that have it
 
 
 class Slots(NamedTuple):
     """A slot is one place in the query, with the words that may fill it."""
 
-    sieve: Sieve  # a token's bits are those of its slots, and TYPED if it has the very word that was typed
+    token_filter: (
+        TokenFilter  # a token's bits are those of its slots, and TYPED if it has the very word that was typed
+    )
     weights: Array
     followers: int  # the slots that must come right after the slot before
     noise: int
 
 
-class Plan(Struct, gc=False):
+class WeightedQuery(Struct, gc=False):
+    parts: list[Words | Prefix]  # those that are sought
     terms: Array  # rows: a term, and its weight; the heaviest first
     slots: Slots
     slot_words: list[list[int]]
-    codes: Array  # of the names that have just the query's words
+    name_codes: Array  # the hashes of link texts and fragments that have just the query's words
     is_complete: bool  # every word that can match has a slot
 
 
-def make_plan(parts: list[Words | Prefix], noise: frozenset[Words], meanings: Meanings) -> Plan:
-    corpus = meanings.corpus
+def weigh(query: Query, lookup: TermLookup) -> WeightedQuery:
+    corpus, noise = lookup.corpus, query.noise
+    parts = [part for part in sought(query.root) if not lookup.blocked.has_phrase(part)]
     groups: dict[tuple[int, ...], float] = {}  # the terms that one word stands for, and their weight
     runs: list[int] = []
     slot_words: list[list[int]] = []
@@ -58,23 +63,27 @@ def make_plan(parts: list[Words | Prefix], noise: frozenset[Words], meanings: Me
     # Sorted, so that the outcome is the same to the last bit however the query was typed.
     for part in (*sorted({*parts}, key=encode), *sorted(noise, key=encode)):
         if isinstance(part, Prefix):
-            expansion = meanings.of_prefix(part)
+            expansion = lookup.expansion(part.text)
             commonest = highest(corpus.vocabulary.uses[expansion.words], PREFIX_WORDS)
             is_complete &= len(expansion.words) <= PREFIX_WORDS
             words = expansion.words[commonest].tolist()
             places = [
-                (words, words, _weigh(groups, corpus, expansion.ranked_terms, expansion.uses, _PREFIX_SHARE))
+                (
+                    words,
+                    words,
+                    _add_weight(groups, corpus, expansion.ranked_terms, expansion.uses, _PREFIX_SHARE),
+                )
             ]
         else:
             share = _NOISE_SHARE if part in noise else part.repeats
             if part.wholes:
-                for whole in map(meanings.of, part.wholes):
-                    _weigh(groups, corpus, whole.terms, whole.uses, share * _WHOLE_SHARE)
+                for whole in map(lookup.entry, part.wholes):
+                    _add_weight(groups, corpus, whole.terms, whole.uses, share * _WHOLE_SHARE)
                 share *= _PART_SHARE
             places = []
-            for entry in map(meanings.of, part.words):
-                weight = _weigh(groups, corpus, entry.terms, entry.uses, share)
-                places.append((meanings.matching(entry, part.exact), entry.as_typed, weight))
+            for entry in map(lookup.entry, part.words):
+                weight = _add_weight(groups, corpus, entry.terms, entry.uses, share)
+                places.append((lookup.spellings(entry, part.exact), entry.as_typed, weight))
                 word_count += 1
                 for at, term in enumerate(entry.terms):
                     named.setdefault(entry.languages[at], []).append(term)
@@ -94,22 +103,27 @@ def make_plan(parts: list[Words | Prefix], noise: frozenset[Words], meanings: Me
     ]
     weighted.sort(key=itemgetter(1), reverse=True)
     weights = np.array([weight * scale for weight in slot_weights])
-    slots = Slots(sieve_for(corpus, runs), weights, followers, noise_slots)
+    slots = Slots(make_token_filter(corpus, runs, 1, lookup.deadline), weights, followers, noise_slots)
     codes = [sum(map(term_code, name)) & CODE_MASK for name in named.values() if len(name) == word_count]
-    return Plan(
-        np.array(weighted, np.int64).reshape(-1, 2), slots, slot_words, np.array(codes, np.int64), is_complete
+    return WeightedQuery(
+        parts,
+        np.array(weighted, np.int64).reshape(-1, 2),
+        slots,
+        slot_words,
+        np.array(codes, np.int64),
+        is_complete,
     )
 
 
-def _weigh(
+def _add_weight(
     groups: dict[tuple[int, ...], float], corpus: Corpus, terms: list[int], uses: int, share: float
 ) -> float:
-    """Rare words matter more, and so do those that a page repeats if it has them at all: topics, not filler."""
+    """BM25's inverse document frequency, times burstiness: a page repeats its topic, but not its filler."""
     counts = corpus.postings.counts(terms)
     if not (count := min(sum(counts), corpus.size)):
         return 0.0
-    rarity = math.log(1 + (corpus.size - count + 0.5) / (count + 0.5))
-    weight = share * rarity * math.sqrt(min(uses / count, _MOST_USES))
+    idf = math.log(1 + (corpus.size - count + 0.5) / (count + 0.5))
+    weight = share * idf * math.sqrt(min(uses / count, _MOST_USES))
     key = tuple(sorted(compress(terms, counts)))
     groups[key] = weight + groups.get(key, 0)
     return weight

@@ -1,0 +1,30 @@
+"""What a query is matched against: the pages or the images of an index, less what the blacklists keep out."""
+
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+
+from frontend.search.matching.bitmaps import bitmap_of
+from frontend.search.matching.blocked_words import BlockedWords
+from frontend.search.query.tree import Filter
+from index_builder.arrays import Array
+from index_builder.format.corpus import Corpus
+from index_builder.rules import Blacklists
+
+_FILTERS_KEPT = 32
+
+
+class CorpusReader:
+    """A document is *live* if no URL rule blocks it. `passes` gives a flag for each document that passes a filter."""
+
+    def __init__(
+        self, corpus: Corpus, blacklists: Blacklists, is_live: Array, passes: Callable[[Filter], Array]
+    ) -> None:
+        self.corpus, self.blacklists = corpus, blacklists
+        self.is_live, self.live = is_live, bitmap_of(is_live)
+        self.filtered: Callable[[Filter], Array] = lru_cache(_FILTERS_KEPT)(
+            lambda node: bitmap_of(passes(node))
+        )
+
+    @cached_property
+    def blocked_words(self) -> BlockedWords:
+        return BlockedWords(self.corpus, self.blacklists.words)

@@ -1,0 +1,156 @@
+"""Where a query's words stand in one document, and in what kind of line."""
+
+import threading
+
+import numpy as np
+
+from frontend.search.deadline import has_expired
+from frontend.search.matching.token_filter import bits_of, candidates_in, may_have, ranges_of
+from frontend.search.matching.weighting import SLOTS, TYPED, Slots
+from index_builder.arrays import Array
+from index_builder.format.stored_text import (
+    BLOCK,
+    StoredText,
+    before,
+    expect_rest,
+    lines_in,
+    rest_of,
+    rests_in,
+    separators_in,
+    token_at,
+    words_in_line,
+)
+from index_builder.jit.instructions import bit_length, count_ones, lowest_one, prefetch
+from index_builder.jit.kernels import called, inlined, kernel
+
+COLUMNS = 6
+# The columns of an occurrence: its word position, the slots that it fills, whether it is spelt as typed,
+# its line's kind, its line's offset in the stored text, and its own offset.
+POSITION, FILLED, AS_TYPED, KIND, LINE, AT = range(COLUMNS)
+_INFLECTED_SHARE = 0.6  # what an inflection counts for, against the word as typed
+_POLL_MASK = 4095  # the clock is read once in this many tokens
+_PREFETCHED = 1024  # tokens; past these, the hardware prefetcher takes over
+_MOST_ROWS = 1 << 16  # for one document, so that memory does not grow with its length
+
+
+class _Scratch(threading.local):
+    def __init__(self) -> None:
+        self.occurrences = np.empty((_MOST_ROWS, COLUMNS), np.int64)
+
+
+SCRATCH = _Scratch()
+
+
+@inlined
+def prefetch_document(text: StoredText, document: int) -> None:
+    start = text.starts[document]
+    end = min(text.starts[document + 1], start + _PREFETCHED) + BLOCK
+    for at in range(start, end, BLOCK):
+        prefetch(text.firsts, at)
+    for at in range(start, end, 2 * BLOCK):
+        expect_rest(text, at)
+
+
+@called
+def find_occurrences(text: StoredText, slots: Slots, document: int, occurrences: Array, timer: Array) -> int:
+    """Fill `occurrences`, in order of position, and return how many rows it has."""
+    line, end = text.starts[document], text.starts[document + 1]
+    byte_ranges, rest = slots.token_filter.byte_ranges[0], rest_of(text, line)
+    ranges, count, resolved, position = ranges_of(byte_ranges, 0), 0, 0, 0
+    for at in range(line, end, BLOCK):
+        if at & _POLL_MASK < BLOCK and has_expired(timer):
+            return 0
+        words, lines = ~separators_in(text, at), lines_in(text, at)
+        likely = candidates_in(text, at, byte_ranges, ranges) & before(at, end)
+        while likely:
+            earlier, place, row = ~likely & likely - 1, at + lowest_one(likely), np.uintp(count)
+            likely &= likely - 1
+            token = token_at(text, place, rest + rests_in(text, at, earlier))
+            last_line = bit_length(lines & earlier)
+            occurrences[row, FILLED], occurrences[row, POSITION] = (
+                token,
+                position + count_ones(words & earlier),
+            )
+            occurrences[row, LINE], occurrences[row, AT] = (
+                max(line, (at + last_line - 1) * (last_line > 0)),
+                place,
+            )
+            count += may_have(slots.token_filter, token)
+        line = max(line, (at + bit_length(lines) - 1) * (lines != 0))
+        position, rest = position + count_ones(words), rest + rests_in(text, at, -1)
+        if at + BLOCK >= end or count + BLOCK > len(occurrences):
+            count = _fill_slots(text, slots, occurrences, resolved, count)
+            count = keep_whole_phrases(occurrences, count, slots.followers) if slots.followers else count
+            count = resolved = _thin_out(occurrences, count) if at + BLOCK < end else count
+    return count
+
+
+@inlined
+def _thin_out(occurrences: Array, count: int) -> int:
+    """Make room in a full buffer: of its second half, keep only the first occurrence of each slot."""
+    kept, seen = min(count, len(occurrences) // 2), 0
+    for row in range(kept, count):
+        for column in range(COLUMNS):
+            occurrences[kept, column] = occurrences[row, column]
+        kept += occurrences[row, FILLED] & ~seen != 0
+        seen |= occurrences[row, FILLED]
+    return kept
+
+
+@inlined
+def _fill_slots(text: StoredText, slots: Slots, occurrences: Array, first: int, count: int) -> int:
+    """The rows from `first` on come with their token in FILLED. Those that fill no slot are dropped."""
+    kept = first
+    for candidate in occurrences[first:count]:
+        bits, row = bits_of(slots.token_filter, candidate[FILLED], 0), np.uintp(kept)
+        occurrences[row, POSITION] = candidate[POSITION]
+        occurrences[row, LINE] = candidate[LINE]
+        occurrences[row, AT] = candidate[AT]
+        occurrences[row, FILLED], occurrences[row, AS_TYPED] = bits & ~TYPED, bits >> SLOTS
+        occurrences[row, KIND] = text.firsts[np.uintp(candidate[LINE])]
+        kept += bits != 0
+    return kept
+
+
+@kernel
+def keep_whole_phrases(occurrences: Array, count: int, followers: int) -> int:
+    """A phrase's words count only where all of it stands: one pass looks behind each word, one ahead."""
+    for row in range(count):
+        is_next = row > 0 and occurrences[row - 1, POSITION] + 1 == occurrences[row, POSITION]
+        occurrences[row, FILLED] &= ~followers | (occurrences[row - 1, FILLED] << 1 if is_next else 0)
+    for row in range(count - 1, -1, -1):
+        is_next = row + 1 < count and occurrences[row, POSITION] + 1 == occurrences[row + 1, POSITION]
+        occurrences[row, FILLED] &= ~(followers >> 1) | (occurrences[row + 1, FILLED] >> 1 if is_next else 0)
+    kept = 0
+    for row in range(count):
+        for column in range(COLUMNS):
+            occurrences[kept, column] = occurrences[row, column]
+        kept += occurrences[row, FILLED] != 0
+    return kept
+
+
+@inlined
+def weight_of(slots: Slots, filled: int) -> float:
+    weight = 0.0
+    while filled:
+        weight += slots.weights[np.uintp(lowest_one(filled))]
+        filled &= filled - 1
+    return weight
+
+
+@inlined
+def line_fit(
+    text: StoredText, slots: Slots, occurrences: Array, first: int, count: int
+) -> tuple[float, float, int]:
+    """For the line of row `first`: its recall (the share of the query's weight that it has), its precision (the
+    share of its words that are the query's), and the first row after it."""
+    filled, useful = 0, 0.0
+    row = first
+    while row < count and occurrences[row, LINE] == occurrences[first, LINE]:
+        useful += (occurrences[row, FILLED] & ~filled != 0) * (
+            1.0 if occurrences[row, AS_TYPED] else _INFLECTED_SHARE
+        )
+        filled |= occurrences[row, FILLED]
+        row += 1
+    whole = max(weight_of(slots, (1 << len(slots.weights)) - 1), 1e-9)
+    return weight_of(slots, filled) / whole, useful / words_in_line(text, occurrences[first, LINE]), row

@@ -1,0 +1,1 @@
+"""Step 1, parse: typed text in, a query tree out."""

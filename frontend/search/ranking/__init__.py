@@ -1,0 +1,1 @@
+"""Step 3, rank: the top k of the matching documents, in order."""

@@ -1,0 +1,32 @@
+"""What every ranker does: it takes a query's matches, and gives the first k in its order."""
+
+from collections.abc import Iterable
+from typing import Protocol
+
+from msgspec import Struct
+
+from frontend.search.matching.matcher import Matches
+from frontend.search.matching.weighting import UNIT
+from frontend.search.ranking.top_k import scores_of
+from index_builder.arrays import Array
+
+POINT = 100 * UNIT  # the score that is shown as 1
+
+
+class TopDocs(Struct, gc=False):
+    total: int
+    score_docs: Array  # in the ranker's order: at least the first k, if there are so many
+    collapsed: Array | None = (
+        None  # where one hit stands for a group: the score-docs of every group's members
+    )
+
+
+class Ranker(Protocol):
+    def top_k(self, matches: Matches, k: int) -> TopDocs: ...
+
+    def explain(self, matches: Matches, top: TopDocs, ranks: Iterable[int]) -> list[dict[str, float]]:
+        """For the hit at each of some ranks, counted from 0, what each signal added to its shown score."""
+
+
+def shown_scores(score_docs: Array) -> list[float]:
+    return [score * 10_000 // POINT / 10_000 for score in scores_of(score_docs).tolist()]

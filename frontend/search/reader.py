@@ -1,0 +1,58 @@
+"""One index as the blacklists leave it at one moment."""
+
+from functools import cached_property, partial
+from urllib.parse import unquote
+
+import numpy as np
+
+from frontend.search.matching.corpus_reader import CorpusReader
+from frontend.search.matching.filters import filter_images, filter_pages
+from index_builder.arrays import Array
+from index_builder.format.catalog import Addresses
+from index_builder.format.index import Index
+from index_builder.rules import Blacklists
+
+
+class IndexReader:
+    """Its parts hold no reference back to it: a cycle would keep an old index open until garbage is collected."""
+
+    def __init__(self, index: Index, blacklists: Blacklists) -> None:
+        self.index, self.blacklists = index, blacklists
+        self.is_address_allowed = allowed = self._allowed(index.addresses)
+        self.pages = CorpusReader(
+            index.pages, blacklists, allowed[: index.pages.size], partial(filter_pages, index, allowed)
+        )
+
+    @cached_property
+    def images(self) -> CorpusReader:
+        index = self.index
+        is_live = self.pages.is_live[index.use_pages] & self._allowed(index.image_addresses)[index.use_images]
+        return CorpusReader(
+            index.images, self.blacklists, is_live, partial(filter_images, index, self.is_address_allowed)
+        )
+
+    def page_at(self, url: str) -> int | None:
+        address = self.index.addresses.find(url)
+        if address is None or not self.is_address_allowed[address]:
+            return None
+        page = int(self.index.address_pages[address])
+        return page if self.pages.is_live[page] else None
+
+    def display_urls(self, urls: list[str]) -> list[str]:
+        """Most need no change, and one look at them all tells."""
+        together = " ".join(urls)
+        return urls if self.display_url(together) == together else [*map(self.display_url, urls)]
+
+    def display_url(self, url: str) -> str:
+        readable = self.blacklists.words.mask(unquote(url))
+        if readable.isprintable():
+            return readable
+        return self.blacklists.words.mask(
+            "".join(each if each.isprintable() else "\ufffd" for each in readable)
+        )
+
+    def _allowed(self, addresses: Addresses) -> Array:
+        flags = np.ones(len(addresses.urls), bool)
+        if self.blacklists.urls and self.blacklists.urls.version != self.index.summary.url_rules:
+            flags[addresses.order[self.blacklists.urls.blocked_keys(addresses.keys.all())]] = False
+        return flags

@@ -1,0 +1,85 @@
+"""Answers parsed queries from one generation under one version of the blacklists: match, rank, present."""
+
+from functools import cached_property
+
+from msgspec import Struct
+
+from frontend.search import reports
+from frontend.search.cache import Answer, AnswerCache
+from frontend.search.deadline import Deadline
+from frontend.search.generation import OpenGeneration
+from frontend.search.matching.matcher import Matcher, Matches
+from frontend.search.query.tree import Query
+from frontend.search.ranking.ranker import Ranker, TopDocs
+from frontend.search.reader import IndexReader
+from frontend.search.results import Hit, ImageHit, Overview, PageHit
+from frontend.search.snippets.image_hits import image_hits
+from frontend.search.snippets.page_hits import bare_hits, page_hits
+from frontend.search.suggest.correction import correct, doubtful_words
+from index_builder.rules import Blacklists
+
+_HITS_AT_ONCE = 100  # this bounds the buffers for snippets, and the time between two checks of the deadline
+
+
+class Request(Struct, frozen=True, gc=False):
+    """All that an answer depends on, within one searcher."""
+
+    query: Query
+    of_images: bool
+    start: int
+    end: int
+    explain: bool = False
+    snippets: bool = False
+
+
+class Searcher:
+    """A new generation or an edited list gets a new one, so nothing that it caches can be stale."""
+
+    def __init__(self, generation: OpenGeneration, blacklists: Blacklists, cache_size: int) -> None:
+        self.generation, self.blacklists = generation, blacklists
+        self.reader = IndexReader(generation.index, blacklists)
+        self.cache = AnswerCache(cache_size)
+
+    def search(self, request: Request, deadline: Deadline) -> Answer:
+        matches = self.matcher(request.of_images, deadline).match(request.query)
+        ranker = self.ranker(request.of_images)
+        top = ranker.top_k(matches, request.end)
+        hits = self._present(request, matches, top)
+        if request.explain and request.snippets:
+            explanations = ranker.explain(matches, top, range(request.start, request.start + len(hits)))
+            for hit, explanation in zip(hits, explanations, strict=True):
+                assert isinstance(hit, PageHit | ImageHit)
+                hit.explanation = explanation
+        return Answer(top.total, hits, doubtful_words(matches))
+
+    def matcher(self, of_images: bool, deadline: Deadline) -> Matcher:
+        return Matcher(self.reader.images if of_images else self.reader.pages, deadline)
+
+    def ranker(self, of_images: bool) -> Ranker:
+        return self.generation.image_ranker if of_images else self.generation.page_ranker
+
+    def _present(self, request: Request, matches: Matches, top: TopDocs) -> list[Hit]:
+        hits: list[Hit] = []
+        deadline, end = matches.lookup.deadline, min(request.end, top.total)
+        step = _HITS_AT_ONCE if request.snippets or request.of_images else 40 * _HITS_AT_ONCE
+        for first in range(request.start, end, step):
+            deadline.check()
+            score_docs = top.score_docs[first : min(first + step, end)]
+            if top.collapsed is not None:
+                images = image_hits(self.reader, score_docs, top.collapsed, deadline)
+                hits += images if request.snippets else [Hit(hit.url, hit.score) for hit in images]
+            elif request.snippets:
+                hits += page_hits(self.reader, matches, score_docs)
+            else:
+                hits += bare_hits(self.reader, score_docs)
+        return hits
+
+    def correct(
+        self, typed: str, doubtful: list[str], of_images: bool, max_depth: int, deadline: Deadline
+    ) -> str | None:
+        speller = self.generation.image_speller if of_images else self.generation.page_speller
+        return correct(self.matcher(of_images, deadline), speller, typed, doubtful, max_depth)
+
+    @cached_property
+    def overview(self) -> Overview:
+        return reports.overview(self.reader)

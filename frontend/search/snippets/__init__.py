@@ -1,0 +1,1 @@
+"""Step 4, present: ranked documents become hits, with titles, snippets and highlights."""

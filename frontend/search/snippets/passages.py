@@ -1,0 +1,225 @@
+"""Picks the passage of a page that best answers a query, and the section that it is in."""
+
+import struct
+from bisect import bisect_right
+from itertools import pairwise
+
+import numpy as np
+
+from frontend.search.deadline import Deadline, has_expired
+from frontend.search.matching.occurrences import (
+    AT,
+    FILLED,
+    KIND,
+    LINE,
+    POSITION,
+    SCRATCH,
+    find_occurrences,
+    line_fit,
+    weight_of,
+)
+from frontend.search.matching.weighting import Slots
+from frontend.search.results import Span
+from frontend.search.snippets.highlighter import atom_span
+from frontend.search.snippets.rendering import (
+    LINE_BYTES,
+    LINE_SIZE,
+    Focus,
+    TextWriter,
+    end_line,
+    write_line,
+    write_snippet,
+)
+from index_builder.arrays import Array
+from index_builder.format.corpus import Corpus
+from index_builder.format.groups import Groups
+from index_builder.format.lines import BODY, BOILERPLATE, DESCRIPTION, GAP, MAIN_HEADING, TITLE, URL
+from index_builder.format.stored_text import (
+    StoredText,
+    next_line,
+    takes_position,
+    words_in_line,
+)
+from index_builder.format.strings import texts_in
+from index_builder.jit.instructions import prefetch
+from index_builder.jit.kernels import inlined, kernel, wide
+from index_builder.text.chunks import CLASSES
+
+PIECES = 4  # for each document: its title, its description, the section's heading and the snippet
+_SPAN = struct.Struct("hh2x")  # a row of highlights
+_WINDOW = 20  # words
+_HEADING_SIZE = 160  # characters
+
+# Factors on a window's score. Any main text beats the title, which is shown anyway, and the title beats boilerplate.
+_DESCRIPTION_FACTOR, _TITLE_FACTOR, _BOILERPLATE_FACTOR = 0.9, 1e-4, 1e-8
+_REPEATED_TITLE_FACTOR = 0.7  # for the main heading, where the title has the whole query
+_SPREAD_PENALTY = 0.2  # for words that are a whole window apart
+_HEADING_BONUS = 0.3  # for a heading that is just the query
+
+
+def passages_of(
+    corpus: Corpus, slots: Slots, documents: Array, deadline: Deadline
+) -> tuple[list[str], list[list[Span]], list[int]]:
+    """The PIECES of each document, each snippet's highlights, and each document's anchor or -1."""
+    writer = _text_writer(corpus, PIECES * len(documents))
+    highlights = np.empty((LINE_SIZE * len(documents), 3), np.int16)
+    ends_and_anchors = np.empty((2, len(documents)), np.int64)
+    size, count, has_atoms = _write_passages(
+        writer,
+        corpus.anchors.places,
+        slots,
+        documents,
+        SCRATCH.occurrences,
+        highlights,
+        ends_and_anchors,
+        deadline.timer,
+    )
+    deadline.check()
+    texts = texts_in(writer.out, size)
+    spans = [*_SPAN.iter_unpack(highlights[:count].tobytes())]
+    lasts, anchors = ends_and_anchors.tolist()
+    for row, atom in enumerate(highlights[:count, 2].tolist()) if has_atoms else ():
+        if atom >= 0:
+            spans[row] = atom_span(texts[PIECES * bisect_right(lasts, row) + PIECES - 1], spans[row], atom)
+    return texts, [spans[first:last] for first, last in pairwise([0, *lasts])], anchors
+
+
+def stored_titles(corpus: Corpus, documents: Array) -> list[str]:
+    writer = _text_writer(corpus, len(documents))
+    return texts_in(writer.out, _write_titles(writer, documents))
+
+
+def _text_writer(corpus: Corpus, lines: int) -> TextWriter:
+    return TextWriter(corpus.text, corpus.spellings, CLASSES, np.empty((lines + 1) * LINE_BYTES, np.uint8))
+
+
+@kernel
+def _write_titles(writer: TextWriter, documents: Array) -> int:
+    size = 0
+    for document in documents:
+        size = write_line(writer, size, writer.text.starts[document], LINE_SIZE)
+    return size
+
+
+@kernel
+def _write_passages(
+    writer: TextWriter,
+    anchors: Groups,
+    slots: Slots,
+    documents: Array,
+    occurrences: Array,
+    highlights: Array,
+    ends_and_anchors: Array,
+    timer: Array,
+) -> tuple[int, int, bool]:
+    text, size, marked = writer.text, 0, 0
+    for document in documents:
+        prefetch(anchors.offsets, document)
+    for place in range(len(documents)):
+        document = documents[place]
+        count = find_occurrences(text, slots, document, occurrences, timer)
+        if has_expired(timer):
+            break
+        best = _best_window(text, slots, occurrences, count)
+        anchor = heading = -1
+        if best < 0 or occurrences[best, KIND] == TITLE:
+            focus = _opening_passage(text, document)
+        else:
+            focus = Focus(occurrences[best, AT], occurrences[best, KIND])
+            if focus.kind >= BODY and focus.kind != BOILERPLATE:
+                anchor, heading = _section(text, anchors, document, focus.at)
+        for kind in range(TITLE, GAP):
+            size = write_line(writer, size, _opening_line(text, document, kind), LINE_SIZE)
+        size = (
+            write_line(writer, size, heading, _HEADING_SIZE)
+            if heading >= 0
+            else end_line(writer.out, size, False)
+        )
+        size, added = write_snippet(
+            writer, size, focus, occurrences[:count], slots.noise, highlights[marked:]
+        )
+        marked += added
+        ends_and_anchors[0, place], ends_and_anchors[1, place] = marked, anchor
+    highest = -1
+    for atom in highlights[:marked, 2]:
+        highest = max(highest, atom)
+    return size, marked, highest >= 0
+
+
+@inlined
+def _opening_line(text: StoredText, document: int, kind: int) -> int:
+    return next_line(text, text.starts[document], kind, kind + 1)
+
+
+@inlined
+def _best_window(text: StoredText, slots: Slots, occurrences: Array, count: int) -> int:
+    """The row that starts the window with most of the query's weight, closest together."""
+    best, best_score = -1, 0.0
+    # If the title has the whole query, a heading gets its bonus only if it is just the query.
+    is_titled = (
+        count > 0
+        and occurrences[0, KIND] == TITLE
+        and line_fit(text, slots, occurrences, 0, count)[0] > 0.999
+    )
+    for first in range(count):
+        kind = occurrences[first, KIND]
+        if not occurrences[first, FILLED] & ~slots.noise:
+            continue
+        filled = spread = 0
+        row = first
+        while row < count and occurrences[row, POSITION] - occurrences[first, POSITION] < _WINDOW:
+            is_alike = occurrences[row, KIND] == kind or (
+                kind >= MAIN_HEADING and occurrences[row, KIND] == BODY
+            )
+            if is_alike and occurrences[row, FILLED] & ~filled & ~slots.noise:
+                filled |= occurrences[row, FILLED] & ~slots.noise
+                spread = occurrences[row, POSITION] - occurrences[first, POSITION]
+            row += 1
+        score = (1 + weight_of(slots, filled)) * (1 - _SPREAD_PENALTY * spread / _WINDOW)
+        if kind == MAIN_HEADING and is_titled:
+            score *= _REPEATED_TITLE_FACTOR
+        elif kind >= MAIN_HEADING and (
+            first == 0 or occurrences[first - 1, LINE] != occurrences[first, LINE]
+        ):
+            recall, precision, _ = line_fit(text, slots, occurrences, first, count)
+            score *= 1 + _HEADING_BONUS * recall * precision * (precision > 0.999 or not is_titled)
+        elif kind == BOILERPLATE:
+            score *= _BOILERPLATE_FACTOR
+        elif kind < GAP:
+            score *= _TITLE_FACTOR if kind == TITLE else _DESCRIPTION_FACTOR
+        if score > best_score:
+            best, best_score = first, score
+    return best
+
+
+@inlined
+def _opening_passage(text: StoredText, document: int) -> Focus:
+    """The description, or else the first of the body, or else whatever comes first."""
+    line, kind = _opening_line(text, document, DESCRIPTION), DESCRIPTION
+    if not words_in_line(text, line):
+        line, kind = _opening_line(text, document, GAP), BOILERPLATE
+        body = next_line(text, line + 1, URL, BODY + 1)
+        while text.firsts[body] == BODY and not words_in_line(text, body):
+            body = next_line(text, body + 1, URL, BODY + 1)
+        if text.firsts[body] == BODY:
+            line, kind = body, BODY
+    at = line + 1
+    while not takes_position(text, at):
+        at += 1
+    return Focus(at, kind)
+
+
+@inlined
+def _section(text: StoredText, anchors: Groups, document: int, focus: int) -> tuple[int, int]:
+    """The last anchor up to the focus, and where its heading starts."""
+    start, first = text.starts[document], wide(anchors.offsets[document])
+    after, high = first, wide(anchors.offsets[document + 1])
+    while after < high:
+        middle = after + high >> 1
+        after, high = (middle + 1, high) if start + anchors.items[middle] < focus else (after, middle)
+    if after == first:
+        return -1, -1
+    line = start + anchors.items[after - 1]
+    if text.firsts[line] == MAIN_HEADING and after == first + 1:  # the top of the page is no section
+        return -1, -1
+    return after - 1, line if text.firsts[line] >= MAIN_HEADING else -1

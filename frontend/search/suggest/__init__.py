@@ -1,0 +1,1 @@
+"""Corrections and completions. They offer only words and titles that a search would find."""

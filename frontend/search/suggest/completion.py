@@ -1,0 +1,78 @@
+"""Completes a query while it is typed: its last word, and then titles that have all its words."""
+
+from itertools import islice
+
+from msgspec.structs import replace
+
+from frontend.search.matching.bitmaps import bitmap_with, cardinality, contains, documents_with, first_few
+from frontend.search.matching.matcher import Matcher
+from frontend.search.matching.term_lookup import highest
+from frontend.search.query.parser import parse
+from frontend.search.query.rewriting import rewrite
+from frontend.search.query.tree import NOTHING, And, Node, Or, Prefix, Words, combine, required_parts
+from frontend.search.ranking.ranker import Ranker
+from frontend.search.ranking.rescoring import RESCORED
+from frontend.search.ranking.top_k import documents_of
+from frontend.search.snippets.page_hits import titles_of
+from index_builder.rules.words import MASK
+from index_builder.text.analysis import analyze
+from index_builder.text.chunks import LETTER, chunks_of, class_of
+from index_builder.text.folding import fold
+
+_CANDIDATES = 40
+_SAMPLE = 300  # pages in which to count what follows a word
+_TITLES = 3
+
+
+def complete(matcher: Matcher, ranker: Ranker, typed: str, limit: int, max_depth: int) -> list[str]:
+    last = "".join(chunks_of(typed)[-1:])
+    if not last or class_of(last) != LETTER:
+        last = ""
+    head = typed.removesuffix(last)
+    node = parse(head, max_depth, matcher.deadline)
+    required = [] if node == NOTHING else [*required_parts(node)]
+    before = fold("".join([atom for chunk in chunks_of(head) for atom in analyze(chunk)[0]][-1:]))
+    words = _last_words(matcher, required, before, fold(last), limit) if last else []
+    titles = _titles(matcher, ranker, required, words) if words or (required and not last) else []
+    completions = {
+        fold(text): text for text in [*(head + word for word in words[: limit - len(titles)]), *titles]
+    }
+    return [text for text in completions.values() if not matcher.lookup.rules.spans(text)][:limit]
+
+
+def _last_words(matcher: Matcher, required: list[Node], before: str, prefix: str, limit: int) -> list[str]:
+    """Those that most often follow the word before come first, and then those with most hits."""
+    corpus, noise = matcher.reader.corpus, matcher.reader.blacklists.noise
+    root = rewrite(combine(And, [*required, Prefix(prefix)]), noise).root
+    hits = matcher.documents(And(required_parts(root) - {Prefix(prefix)}), matcher.reader.live)
+    sample = first_few(hits, _SAMPLE)
+    span = corpus.vocabulary.words.starting_with(prefix)
+    commonest = highest(corpus.vocabulary.uses[span.start : span.stop], _CANDIDATES)
+    ranks: dict[int, tuple[int, int, int]] = {}  # for each term, with its commonest spelling
+    for number in matcher.lookup.blocked.removed_from((span.start + commonest).tolist()):
+        word, term = corpus.vocabulary.word(number), int(corpus.vocabulary.word_terms[number])
+        if term not in ranks and word.folded not in noise and not word.is_part:
+            following = cardinality(matcher.documents(Words((before, word.folded)), sample)) if before else 0
+            having = cardinality(documents_with(corpus.postings, [term], hits, matcher.deadline))
+            ranks[term] = -following, -having, number
+    words = [word for *_, word in sorted(ranks.values())]
+    return list(islice(matcher.spellings_in(words, hits), limit))
+
+
+def _titles(matcher: Matcher, ranker: Ranker, required: list[Node], last_words: list[str]) -> list[str]:
+    """Those of the best hits' titles that have every word."""
+    reader, endings = matcher.reader, [Words((fold(word),)) for word in last_words[:_TITLES]]
+    query = rewrite(
+        combine(And, [*required, combine(Or, endings)] if endings else required), reader.blacklists.noise
+    )
+    best = documents_of(ranker.top_k(matcher.match(query), RESCORED).score_docs)
+    in_title = _in_title(combine(And, [query.root, *query.noise]))
+    titled = matcher.documents(in_title, bitmap_with(best, reader.corpus.size))
+    titles = titles_of(reader, [page for page in best.tolist() if contains(titled, page)][:_TITLES])
+    return [title for title in titles if MASK not in title]
+
+
+def _in_title(node: Node) -> Node:
+    if isinstance(node, And | Or):
+        return type(node)(frozenset(map(_in_title, node.parts)))
+    return replace(node, field="intitle") if isinstance(node, Words | Prefix) else node
