@@ -47,7 +47,9 @@ def analyze_chunks(chunks: Strings, languages: Array) -> Lexicon:
         ):
             column.append(values.astype(np.int32))
     owners, places, found, is_atom = (joined(column, np.int32) for column in columns)
-    words, word_numbers, terms, word_terms = _number_words(spellings)
+    spelt, tags = spellings.strings, spellings.languages
+    del spellings  # frees its hash table
+    words, word_numbers, terms, word_terms = _number_words(spelt, tags)
 
     widths = np.bincount(owners, is_atom, chunks.size).astype(np.int32)
     others = np.flatnonzero(widths == 0)
@@ -59,15 +61,15 @@ def analyze_chunks(chunks: Strings, languages: Array) -> Lexicon:
     return Lexicon(words, terms, word_terms, widths, codes, chunk_words, places)
 
 
-def _number_words(spellings: Interner) -> tuple[Strings, Array, Strings, Array]:
+def _number_words(spellings: Strings, tags: Array) -> tuple[Strings, Array, Strings, Array]:
     """The sorted words, each spelling's number among them, the sorted terms, and each word's term."""
     keys, stems = Interner(spellings.size), Interner(spellings.size)
     key_numbers, stem_numbers = np.empty((2, spellings.size), np.int32)
-    for tag in np.flatnonzero(np.bincount(spellings.languages)).tolist():
+    for tag in np.flatnonzero(np.bincount(tags)).tolist():
         language, mark = tag & ~_PART_TAG, PART if tag & _PART_TAG else ""
-        ending, members = key_ending(language), np.flatnonzero(spellings.languages == tag)
+        ending, members = key_ending(language), np.flatnonzero(tags == tag)
         for batch in np.split(members, range(_BATCH, len(members), _BATCH)):
-            folded = spellings.strings.take(batch).as_text()
+            folded = spellings.take(batch).as_text()
             word_keys = [word + ending + mark for word in folded]
             for place in [place for place, word in enumerate(folded) if not word.isascii()]:
                 written = as_written(folded[place])

@@ -40,16 +40,19 @@ def read(source: Source) -> Extracted:
     content = DocumentText(properties.title, properties.subject, properties.language)
     styles = _HidingStyles(document.styles.element)
     levels = {
-        style.style_id: int(match[1] or 1)
-        for style in document.styles
-        if (match := _HEADING_STYLE.fullmatch(style.name or ""))
+        name.getparent().get(qn("w:styleId")): int(match[1] or 1)
+        for name in document.styles.element.iter(qn("w:name"))
+        if (match := _HEADING_STYLE.fullmatch(name.get(_VALUE, "")))
     }
 
     def add(root: XmlElement) -> None:
         content.hidden.append(remove(styles.hidden_runs(root)))
         content.hidden += (remove(_select(root, path)) for path in _HIDDEN)
+        headings = {
+            it.getparent().getparent(): levels.get(it.get(_VALUE)) for it in root.iter(qn("w:pStyle"))
+        }
         for paragraph, text in paragraphs(root):
-            content.add(text, levels.get(getattr(paragraph, "style", "")) if root is body else None)
+            content.add(text, headings.get(paragraph) if root is body else None)
 
     add(body)
     relations = document.part.rels
@@ -92,7 +95,8 @@ class _HidingStyles:
     """The styles that have `w:vanish`, themselves or through those that they are based on."""
 
     def __init__(self, root: XmlElement) -> None:
-        styles = {style.get(qn("w:styleId")): style for style in root.iter(qn("w:style"))}
+        can_hide = root.find(f".//{qn('w:vanish')}") is not None
+        styles = {style.get(qn("w:styleId")): style for style in root.iter(qn("w:style")) if can_hide}
         self._defaults = {it.get(qn("w:type")): name for name, it in styles.items() if it.default}
         based_on = defaultdict(list)
         for name, style in styles.items():

@@ -20,7 +20,7 @@ _NO_DISPLAY, _UNTIL_FOUND = ascii_of("display : none"), ascii_of("until-found")
 @inlined
 def find_attributes(node: int, found: Array) -> None:
     """For each name in READ, the element's attribute."""
-    for slot in range(len(found)):
+    for slot in range(OTHER + 1):
         found[slot] = 0
     attribute = first_attribute(node)
     while attribute:

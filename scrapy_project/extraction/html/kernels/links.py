@@ -1,7 +1,7 @@
 """Links, their text, and the permalinks that are left out."""
 
 from index_builder.arrays import Array
-from index_builder.jit.kernels import inlined, spliced, wide
+from index_builder.jit.kernels import called, inlined, spliced, wide
 from scrapy_project.extraction.html.kernels import tags
 from scrapy_project.extraction.html.kernels.attributes import ALT, HREF, OTHER, REL, SRC, TITLE
 from scrapy_project.extraction.html.kernels.buffers import (
@@ -65,8 +65,9 @@ def end_link(buffers: ParseBuffers, link: Record) -> None:
     _close(buffers, link.line, link.attributes[REL])
 
 
-@spliced
+@called
 def _put_attributes(buffers: ParseBuffers, node: int) -> None:
+    """Spliced into the walk, this rare step would halve its speed."""
     attribute = first_attribute(node)
     while attribute:
         name = name_of(attribute)
