@@ -1,6 +1,6 @@
 """Records in, an inverted index out. The steps are `segments`, `dictionary`, `graph` and `postings`.
 
-`build_index` reads the segments, `merging` gathers them, and `corpus` runs the other steps on their text.
+`build_index` reads the segments, `merging` gathers them, and `corpus_builder` runs the other steps on their text.
 """
 
 from index_builder.build.index import BuildSummary, TaskMap, build_index, warm_up

@@ -7,8 +7,8 @@ from typing import BinaryIO
 import numpy as np
 
 from index_builder.arrays import Array, joined, offsets_of
-from index_builder.build.addresses import store_addresses
-from index_builder.build.corpus import AnchorLines, CorpusBuilder
+from index_builder.build.address_writer import store_addresses
+from index_builder.build.corpus_builder import AnchorLines, CorpusBuilder
 from index_builder.build.graph.boilerplate import Lines, mark_repeated_lines
 from index_builder.build.graph.copies import PageSelection, select_pages
 from index_builder.build.graph.link_texts import LinkTexts

@@ -30,7 +30,7 @@ from index_builder.jit.kernels import inlined, kernel, wide
 
 BLOCK = 64
 _STRIDE_BITS = 8
-_STRIDE = 1 << _STRIDE_BITS  # tokens from one milestone to the next
+_STRIDE = 1 << _STRIDE_BITS  # tokens from one sampled offset to the next
 _END = bytes(2 * _STRIDE)  # a sentinel, which reads as the start of one more document
 
 
@@ -38,14 +38,14 @@ class StoredText(NamedTuple):
     firsts: Array
     rests: Array
     starts: Array  # each document's place, and then the end
-    milestones: Array  # where the rests of every so many tokens start
+    rest_offsets: Array  # sampled: where the rest of every 256th token starts
     code: TokenCode
 
     @classmethod
     def read(cls, container: Container, name: str) -> Self:
         firsts, rests = container.mapped(f"{name}.firsts"), container.mapped(f"{name}.rests")
-        starts, milestones = container.unpacked(f"{name}.starts"), container.unpacked(f"{name}.milestones")
-        return cls(firsts, rests, starts, milestones, TokenCode.of(*container.values[name]))
+        starts, rest_offsets = container.unpacked(f"{name}.starts"), container.unpacked(f"{name}.milestones")
+        return cls(firsts, rests, starts, rest_offsets, TokenCode.of(*container.values[name]))
 
 
 def write_text(
@@ -146,7 +146,7 @@ def rests_in(text: StoredText, at: int, tokens: int) -> int:
 
 @inlined
 def rest_of(text: StoredText, place: int) -> int:
-    rest = wide(text.milestones[np.uintp(place >> _STRIDE_BITS)])
+    rest = wide(text.rest_offsets[np.uintp(place >> _STRIDE_BITS)])
     for block in range(_STRIDE // BLOCK):
         at = (place & -_STRIDE) + BLOCK * block
         rest += rests_in(text, at, before(at, place))
@@ -173,5 +173,5 @@ def words_in_line(text: StoredText, line: int) -> int:
 def expect_rest(text: StoredText, place: int) -> None:
     """Prefetch a token's rest, at an interpolated offset, so that the cache misses of many tokens overlap."""
     stride = np.uintp(place >> _STRIDE_BITS)
-    start, end = text.milestones[stride], text.milestones[stride + np.uintp(1)]
+    start, end = text.rest_offsets[stride], text.rest_offsets[stride + np.uintp(1)]
     prefetch(text.rests, start + ((end - start) * (place & _STRIDE - 1) >> _STRIDE_BITS))
