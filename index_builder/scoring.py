@@ -1,4 +1,6 @@
-"""What one term is worth in one document, worked out at build time and stored in a byte."""
+"""What one term is worth in one document: BM25 for each signal, summed at build time and stored in a byte."""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,28 +19,37 @@ from index_builder.format.lines import (
 )
 from index_builder.jit.kernels import inlined, kernel
 
-# A tally has a column for each kind of line, one for words that open a line of the body, and one for links.
+# Term frequencies have a field for each kind of line, one for words that open a line of the body, and one for links.
 LEADS, LINKS = LINE_KINDS, LINE_KINDS + 1
 TALLY_COLUMNS = LINKS + 1
 PART_SHARE = 0.5  # what `map` in `HashMap` counts for
-SIGNALS = ("body", "title", "headings", "url", "links")
 
-# fmt: off
-WEIGHTS = np.array([
-    # The most points that each signal gives. Together they fit in a byte.
-    60, 42, 52, 30, 68,
-    # The count at which each gives half of them.
-    1.4, 0.8, 0.6, 0.5, 2.0,
+
+class Signal(NamedTuple):
+    max_points: float
+    half_at: float  # the frequency that gives half of them: BM25's k1
+
+
+class Weights(NamedTuple):
+    # The signals' points together fit in a byte.
+    body: Signal = Signal(max_points=60.0, half_at=1.4)
+    title: Signal = Signal(max_points=42.0, half_at=0.8)
+    headings: Signal = Signal(max_points=52.0, half_at=0.6)
+    url: Signal = Signal(max_points=30.0, half_at=0.5)
+    links: Signal = Signal(max_points=68.0, half_at=2.0)
     # How far long bodies and titles are marked down: BM25's b.
-    0.6, 0.6,
+    body_b: float = 0.6
+    title_b: float = 0.6
     # What a word counts for among the headings: in a main heading, a heading, a subheading, a defined term,
-    # and where it opens a line, as the subject of a list entry or a table row does.
-    2.0, 2.0, 0.5, 1.0, 0.2,
+    # and where it opens a line, as the subject of a list entry or a table term does.
+    in_headings: tuple[float, ...] = (2.0, 2.0, 0.5, 1.0, 0.2)
     # What it counts for in the body: where it opens a line, and in boilerplate however often it is there.
-    1.5, 0.05,
-])
-# fmt: on
-_MOST, _HALF, _BODY_B, _TITLE_B, _HEADINGS, _LEAD, _BOILERPLATE = 0, 5, 10, 11, 12, 17, 18
+    lead: float = 1.5
+    boilerplate: float = 0.05
+
+
+WEIGHTS = Weights()
+SIGNALS = Weights._fields[:5]
 
 
 @inlined
@@ -53,39 +64,42 @@ def link_strength(sources: Array) -> Array:
 
 
 @inlined
-def length_factors(sizes: Array, averages: Array, weights: Array) -> tuple[float, float]:
+def length_factors(sizes: Array, averages: Array, weights: Weights) -> tuple[float, float]:
     """How much longer than usual a document's body and title are, as BM25 counts it."""
     size = average = 0.0
     for kind in (DESCRIPTION, BODY, MAIN_HEADING, HEADING, SUBHEADING, TERM):
         size += sizes[kind]
         average += averages[kind]
-    body = 1 + weights[_BODY_B] * (size / max(average, 1.0) - 1)
-    return body, 1 + weights[_TITLE_B] * (sizes[TITLE] / max(averages[TITLE], 1.0) - 1)
+    body = 1 + weights.body_b * (size / max(average, 1.0) - 1)
+    return body, 1 + weights.title_b * (sizes[TITLE] / max(averages[TITLE], 1.0) - 1)
 
 
 @inlined
-def _saturate(count: float, factor: float, signal: int, weights: Array) -> int:
-    return int(np.int32(weights[_MOST + signal] * count / (count + factor * weights[_HALF + signal]) + 0.5))
+def _saturate(count: float, factor: float, signal: Signal) -> int:
+    return int(np.int32(signal.max_points * count / (count + factor * signal.half_at) + 0.5))
 
 
 @inlined
-def signal_points(tallies: Array, row: int, factors: tuple[float, float], weights: Array) -> tuple[int, ...]:
+def signal_points(
+    frequencies: Array, term: int, factors: tuple[float, float], weights: Weights
+) -> tuple[int, ...]:
     """The points for each of SIGNALS, from how often a term is in each kind of line."""
-    body = weights[_LEAD] * tallies[LEADS, row] + weights[_BOILERPLATE] * min(tallies[BOILERPLATE, row], 1)
-    body += tallies[TITLE, row] + tallies[DESCRIPTION, row] + tallies[BODY, row]
+    body = weights.lead * frequencies[LEADS, term]
+    body += weights.boilerplate * min(frequencies[BOILERPLATE, term], 1)
+    body += frequencies[TITLE, term] + frequencies[DESCRIPTION, term] + frequencies[BODY, term]
     headings = 0.0
-    for column in range(MAIN_HEADING, LINKS):
-        body += tallies[column, row] * (column != LEADS)
-        headings += weights[_HEADINGS + column - MAIN_HEADING] * tallies[column, row]
+    for field in range(MAIN_HEADING, LINKS):
+        body += frequencies[field, term] * (field != LEADS)
+        headings += weights.in_headings[field - MAIN_HEADING] * frequencies[field, term]
     return (
-        _saturate(body, factors[0], 0, weights),
-        _saturate(tallies[TITLE, row], factors[1], 1, weights),
-        _saturate(headings, 1.0, 2, weights),
-        _saturate(tallies[URL, row], 1.0, 3, weights),
-        _saturate(tallies[LINKS, row], 1.0, 4, weights),
+        _saturate(body, factors[0], weights.body),
+        _saturate(frequencies[TITLE, term], factors[1], weights.title),
+        _saturate(headings, 1.0, weights.headings),
+        _saturate(frequencies[URL, term], 1.0, weights.url),
+        _saturate(frequencies[LINKS, term], 1.0, weights.links),
     )
 
 
 @kernel
-def score_tally(tally: Array, sizes: Array, averages: Array, weights: Array) -> tuple[int, ...]:
-    return signal_points(tally, 0, length_factors(sizes, averages, weights), weights)
+def score_tally(frequencies: Array, sizes: Array, averages: Array, weights: Weights) -> tuple[int, ...]:
+    return signal_points(frequencies, 0, length_factors(sizes, averages, weights), weights)

@@ -16,7 +16,7 @@ from index_builder.build.graph.link_texts import EncodedLinkTexts
 from index_builder.format.lines import LINE_KINDS, URL
 from index_builder.format.postings import Postings, add_postings
 from index_builder.jit.kernels import inlined, kernel
-from index_builder.scoring import LINKS, PART_SHARE, TALLY_COLUMNS, length_factors, signal_points
+from index_builder.scoring import LINKS, PART_SHARE, TALLY_COLUMNS, Weights, length_factors, signal_points
 
 
 class Scratch(NamedTuple):
@@ -70,7 +70,7 @@ def write_postings(
     scratch: Scratch,
     links: EncodedLinkTexts,
     averages: Array,
-    weights: Array,
+    weights: Weights,
     slots: Array,
     part: Postings,
     cursors: Array,
