@@ -35,6 +35,7 @@ class Reloader:
         collect_garbage: Callable[[], object] = gc.collect,
         logs_problems: bool = True,
     ) -> None:
+        """`collect_garbage` is called soon after each new generation, and must reach frozen objects too."""
         self._collect_garbage = collect_garbage
         self._open_engine = open_engine
         self._logs_problems = logs_problems
@@ -94,9 +95,10 @@ class Reloader:
             self._log_problems()
             if self._opened is not opened:
                 opened, collect_at = self._opened, monotonic() + RELEASE_SECONDS
+                gc.collect()  # a reference cycle, such as a traceback's, would keep the old files open
             if monotonic() >= collect_at:
                 collect_at = math.inf
-                self._collect_garbage()  # a reference cycle, such as a traceback's, would keep its files open
+                self._collect_garbage()
 
     def _log_problems(self) -> None:
         """A bad blacklist line or a half-copied generation fails no request, so only the log can tell of it."""
