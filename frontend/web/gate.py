@@ -20,6 +20,8 @@ CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
     "img-src 'self' http: https:; form-action 'self'; base-uri 'none'; frame-ancestors 'self'"
 )
+# A new blacklist entry must apply at once. With `no-cache`, Back would still show a stored answer.
+CACHE_CONTROL = b"no-store"
 OPEN_ROUTES = ("/healthz", "/widget.js", "/static/")  # they hold nothing from the collection
 
 
@@ -44,8 +46,7 @@ class Gate:
             (b"referrer-policy", b"no-referrer"),
             (b"x-content-type-options", b"nosniff"),
         ]
-        # A new blacklist entry must apply at once. With `no-cache`, Back would still show a stored answer.
-        self.uncached_headers = [*self.headers, (b"cache-control", b"no-store")]
+        self.uncached_headers = [*self.headers, (b"cache-control", CACHE_CONTROL)]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":

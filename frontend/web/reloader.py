@@ -17,6 +17,7 @@ from index_builder.errors import DamagedIndexError, OrbwebError
 
 RELOAD_SECONDS = 0.05
 OPEN_SECONDS = 0.5  # between attempts to open the engine, each of which may read the whole index
+FILE_CHECK_SECONDS = 0.001  # a busy server would otherwise spend 4% of its time on this check
 RELEASE_SECONDS = 2  # after a new generation, by when queries on the old one have ended
 
 log = logging.getLogger(__name__)
@@ -42,6 +43,7 @@ class Reloader:
         self._engine: SearchEngine | None = None
         self._opened: _Opened | None = None
         self._failure: OrbwebError | None = None
+        self._next_file_check = 0.0
         self._logged: list[str] = []
 
     def engine(self) -> SearchEngine:
@@ -49,12 +51,17 @@ class Reloader:
         if failure := self._failure:
             raise type(failure)(*failure.args)  # raising one object again would lengthen its traceback
         assert self._engine
-        if path := self._inspect(self._engine).files.overwritten():
+        if (now := monotonic()) >= self._next_file_check:
+            self._check_files(self._engine)
+            self._next_file_check = now + FILE_CHECK_SECONDS
+        return self._engine
+
+    def _check_files(self, engine: SearchEngine) -> None:
+        if path := self._inspect(engine).files.overwritten():
             raise DamagedIndexError(
                 f"{path} was overwritten while in use, as `cp` does. Searches go on once it is whole. "
                 "To avoid the pause, copy with rsync."
             )
-        return self._engine
 
     def is_private(self) -> bool:
         return self._engine is not None and self._inspect(self._engine).is_private
@@ -68,7 +75,7 @@ class Reloader:
                 engine = self._open_engine()
                 engine.warm_up()
                 self._engine = engine
-            self._inspect(self._engine)
+            self._check_files(self._engine)
             self._failure = None
         except OrbwebError as error:
             self._failure = type(error)(*error.args)
@@ -102,10 +109,7 @@ class Reloader:
 
     def _log_problems(self) -> None:
         """A bad blacklist line or a half-copied generation fails no request, so only the log can tell of it."""
-        try:
-            problems = self.engine().problems
-        except OrbwebError as error:
-            problems = [str(error)]
+        problems = self._engine.problems if self._engine and not self._failure else [str(self._failure)]
         for problem in problems[:10]:
             if self._logs_problems and problem not in self._logged:
                 log.warning("Warning: %s", problem)

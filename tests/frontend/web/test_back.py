@@ -11,17 +11,15 @@ PAGES = [
 ]
 
 
-@pytest.fixture(scope="module", params=["with", "without"], ids="{} the back-forward cache".format)
+@pytest.fixture(scope="module", params=["HTTP cache", "back-forward cache"])
 def browser(browser, request):
-    """Playwright turns off the back-forward cache, which people's browsers have."""
-    cache = {
-        "ignore_default_args": ["--disable-back-forward-cache"],
-        "args": [
-            "--enable-features=BackForwardCache,CacheControlNoStoreEnterBackForwardCache:level/restore-unless-cookie-change"
-        ],
-    }
-    options = cache if request.param == "with" else {}
-    with browser.browser_type.launch(executable_path=chromium_path(), **options) as launched:
+    """Playwright turns the back-forward cache off, and only some browsers use it for a `no-store` page."""
+    if request.param == "HTTP cache":
+        yield browser
+        return
+    options = {"executable_path": chromium_path(), "ignore_default_args": ["--disable-back-forward-cache"]}
+    with pytest.MonkeyPatch.context() as patch, browser.browser_type.launch(**options) as launched:
+        patch.setattr("frontend.web.gate.CACHE_CONTROL", b"no-cache")
         yield launched
 
 
