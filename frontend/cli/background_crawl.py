@@ -5,7 +5,7 @@ import signal
 import subprocess
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from time import time
@@ -13,14 +13,15 @@ from time import time
 from frontend.cli import main
 from frontend.cli.terminal import warn
 from frontend.web.child import Child
+from frontend.web.threads import background_thread
 from index_builder.collection import Collection
 from index_builder.collection.manifest import read_options
 
 
 @contextmanager
-def crawling(*urls: str, **places: Path | None) -> Iterator[subprocess.Popen[bytes]]:
-    """`orbweb crawl`, with `places` as its --output, --blacklists and --ignore. It ends with the block."""
-    options = [f"--{name}={path}" for name, path in places.items() if path]
+def crawling(*urls: str, **paths: Path | None) -> Iterator[subprocess.Popen[bytes]]:
+    """`orbweb crawl`, with `paths` as its --output, --blacklists and --ignore. It ends with the block."""
+    options = [f"--{name}={path}" for name, path in paths.items() if path]
     crawl = Child(partial(_run_command, ["crawl", *urls, *options]))
     try:
         yield crawl.process
@@ -44,17 +45,9 @@ def until_stopped() -> Iterator[None]:
         signal.signal(signal.SIGTERM, previous)
 
 
-@contextmanager
-def refreshing(collection: Collection, seconds: float, **lists: Path | None) -> Iterator[None]:
+def refreshing(collection: Collection, seconds: float, **lists: Path | None) -> AbstractContextManager[None]:
     """Refreshes the collection whenever it is `seconds` old, so restarting the server puts nothing off."""
-    stop = threading.Event()
-    thread = threading.Thread(target=_refresh_when_due, args=[collection, seconds, stop], kwargs=lists)
-    thread.start()
-    try:
-        yield
-    finally:
-        stop.set()
-        thread.join()
+    return background_thread(lambda stop: _refresh_when_due(collection, seconds, stop, **lists))
 
 
 def _refresh_when_due(

@@ -47,7 +47,7 @@ async def about(service: Service, request: Request) -> Response:
 
 
 async def health(service: Service, request: Request) -> Response:
-    """Runs a real search, so that a missing or damaged index shows. Anyone may ask, so it tells no more."""
+    """Runs a real search, so that a missing or damaged index shows. It needs no password, so it shows no result."""
     await service.search(
         request,
         lambda engine, deadline: engine.search("health", limit=1, snippets=False, deadline=deadline),

@@ -1,4 +1,4 @@
-"""The table of routes, and the layers around it."""
+"""The table of routes, and the middleware around it."""
 
 from collections.abc import Callable
 from functools import partial

@@ -4,13 +4,14 @@ import gc
 import logging
 import math
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
 
 from frontend.search.engine import SearchEngine
+from frontend.web.threads import background_thread
 from index_builder.collection.manifest import is_private
 from index_builder.collection.watcher import FileStates
 from index_builder.errors import DamagedIndexError, OrbwebError
@@ -80,17 +81,9 @@ class Reloader:
         except OrbwebError as error:
             self._failure = type(error)(*error.args)
 
-    @contextmanager
-    def running(self) -> Iterator[None]:
+    def running(self) -> AbstractContextManager[None]:
         """Call `reload` once before this."""
-        stop = threading.Event()
-        thread = threading.Thread(target=self._run, args=[stop], daemon=True)
-        thread.start()
-        try:
-            yield
-        finally:
-            stop.set()
-            thread.join()
+        return background_thread(self._run)
 
     def _run(self, stop: threading.Event) -> None:
         opened, collect_at = self._opened, math.inf

@@ -20,7 +20,7 @@ from frontend.web.service import Service
 from frontend.web.settings import ServeSettings
 from index_builder.errors import NoIndexError, OrbwebError
 
-GIL_TURN_SECONDS = 0.0005  # how long a slow query's thread may keep the event loop waiting; 5 ms otherwise
+SWITCH_INTERVAL = 0.0005  # how long a slow query's thread may keep the event loop waiting; 5 ms otherwise
 
 
 def serve(
@@ -50,7 +50,7 @@ def serve(
     gc.disable()  # loading Numba makes so many objects that collections would slow it down
     reloader.reload()
     parent.send(_fault(service))
-    sys.setswitchinterval(GIL_TURN_SECONDS)
+    sys.setswitchinterval(SWITCH_INTERVAL)
     _collect_garbage()
     gc.set_threshold(2000, 10, 10)  # many short pauses, rather than a few long ones
     gc.enable()
