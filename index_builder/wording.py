@@ -1,10 +1,15 @@
-"""Numbers and paths as they stand in messages."""
+"""Formats numbers, lists and paths for messages."""
 
 from pathlib import Path
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(items: list[str], most: int = 3) -> str:
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + more
 
 
 def file_size(size: float) -> str:

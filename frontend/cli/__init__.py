@@ -22,6 +22,7 @@ COMMANDS = {
     "lookup": "Answer one query a line, at a prompt.",
     "export": "Print pages, visits, words, images or links.",
     "why": "Say why a page is or is not in the index.",
+    "inspect": "Show a word's stem, number and posting list.",
     "block": "Add a rule to the blacklists.",
     "status": "Sum up the collection.",
     "verify": "Check every stored byte.",
@@ -59,7 +60,7 @@ class _Orbweb(click.Group):
             sys.stdout.flush()
         except OrbwebError as error:
             message, status = str(error), error.exit_status
-        except BrokenPipeError:  # the reader, such as `head`, has had enough
+        except BrokenPipeError:  # the reader, such as `head`, has closed the pipe
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             raise click.exceptions.Exit from None
         except OSError as error:
@@ -77,8 +78,8 @@ class _Orbweb(click.Group):
 @click.version_option(package_name="orbweb", prog_name="orbweb")
 def main() -> None:
     """Orbweb, a search engine that you run yourself. Start with `orbweb demo` or `orbweb crawl URL`."""
-    # Numba loads into so many objects that collecting among them, early and at exit, takes longer than a search.
+    # Numba creates so many objects that garbage collection, at startup and at exit, outlasts a search.
     gc.set_threshold(50_000, 20, 100)
     atexit.register(gc.freeze)
-    # Nothing here multiplies matrices, and each of NumPy's threads for that spins for a tenth of a second.
+    # Orbweb does not use BLAS, and each BLAS thread that NumPy starts spins for a tenth of a second.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

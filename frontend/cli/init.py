@@ -8,7 +8,7 @@ import click
 
 from frontend.cli.options import collection_options
 from frontend.cli.terminal import say
-from index_builder.collection import Collection
+from index_builder.collection import Collection, durable
 from index_builder.config import SETTINGS_FILE
 from index_builder.rules.list_files import KINDS, SHIPPED, find_lists
 
@@ -47,5 +47,5 @@ def _write(path: Path, text: str) -> None:
         say(f"Kept {path}")
     else:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8")
+        durable.write(path, text.encode())
         say(f"Wrote {path}")

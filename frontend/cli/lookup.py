@@ -3,13 +3,12 @@
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 
 import click
 from platformdirs import user_state_path
 
 from frontend.cli.opening import open_engine
-from frontend.cli.options import collection_options
+from frontend.cli.options import pass_collection
 from frontend.cli.search import advice
 from frontend.cli.terminal import printable, say
 from index_builder.collection import Collection
@@ -21,13 +20,13 @@ HISTORY_LINES = 1000
 
 
 @click.command()
-@collection_options
-def lookup(output: Path | None, blacklists: Path | None, ignore: Path | None) -> None:
+@pass_collection
+def lookup(collection: Collection) -> None:
     """Answer one query a line with every hit's URL and score, best first.
 
     Words in parentheses are excluded: `cat (dog fish)`. -1 or the end of input quits.
     """
-    engine = open_engine(Collection(output), blacklists, ignore)
+    engine = open_engine(collection)
     for line in _typed_lines() if sys.stdin.isatty() else _piped_lines():
         query = printable(line).strip()
         if query == QUIT:

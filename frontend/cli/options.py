@@ -1,11 +1,14 @@
 """The options that every command takes."""
 
 from collections.abc import Callable
+from functools import wraps
 from itertools import takewhile
 from pathlib import Path
 from typing import TypeVar
 
 import click
+
+from index_builder.collection import Collection
 
 Command = TypeVar("Command", bound=Callable[..., object])
 
@@ -21,10 +24,20 @@ def collection_options(command: Command) -> Command:
     return command
 
 
+def pass_collection(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the same options, and passes the collection that they name as the first argument."""
+
+    @wraps(command)
+    def run(output: Path | None, blacklists: Path | None, ignore: Path | None, **options: object) -> None:
+        command(Collection(output, blacklists, ignore), **options)
+
+    return collection_options(run)
+
+
 def _to_path(context: click.Context, option: click.Parameter, value: str | None) -> Path | None:
     if value == "":  # an unset shell variable, which as a path would mean this folder
         raise click.BadParameter("it is empty.")
-    context.meta[option.opts[0]] = value  # for the commands that this one advises
+    context.meta[option.opts[0]] = value  # `say` adds it to the commands that it suggests
     return Path(value) if value else None
 
 

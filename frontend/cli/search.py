@@ -1,14 +1,14 @@
 """`orbweb search`: one query."""
 
 from collections.abc import Iterator
-from pathlib import Path
+from functools import partial
 from typing import Literal
 from urllib.parse import unquote
 
 import click
 
 from frontend.cli.opening import open_engine
-from frontend.cli.options import QueryCommand, collection_options
+from frontend.cli.options import QueryCommand, pass_collection
 from frontend.cli.terminal import print_json, printable, say
 from frontend.search.results import Hit, ImageHit, PageHit, Results, Span
 from index_builder.collection import Collection
@@ -24,8 +24,9 @@ from index_builder.wording import counted
 @click.option("--any", "any_word", is_flag=True, help="Also find pages that have only some of the words.")
 @click.option("--explain", is_flag=True, help="Show what each signal added to each score.")
 @click.option("--json", "as_json", is_flag=True, help="Print what /api/search returns.")
-@collection_options
+@pass_collection
 def search(
+    collection: Collection,
     words: tuple[str, ...],
     images: bool,
     limit: int,
@@ -33,12 +34,9 @@ def search(
     any_word: bool,
     explain: bool,
     as_json: bool,
-    output: Path | None,
-    blacklists: Path | None,
-    ignore: Path | None,
 ) -> None:
     """Answer one query, such as: '"black cat" OR kitten -dog site:example.edu'."""
-    engine = open_engine(Collection(output), blacklists, ignore)
+    engine = open_engine(collection)
     query = printable(" ".join(words))
     kind: Literal["images", "web"] = "images" if images else "web"
     match: Literal["any", "all"] = "any" if any_word else "all"
@@ -50,7 +48,7 @@ def search(
     for rank, hit in enumerate(results.results, first):
         click.echo("\n".join(_hit_lines(rank, hit, engine.blacklists.words)) + "\n")
     noun = "image" if images else "page"
-    say(_tally(results, first, noun), *advice(results))
+    say(_count_line(results, first, noun), *advice(results))
     if not results.total and (some := engine.search(query, type=kind, match="any", snippets=False).total):
         say(f"Add --any for {counted(some, noun)} with some of the words.")
 
@@ -64,7 +62,12 @@ def explained(signals: dict[str, float]) -> str:
     return f"score {sum(signals.values()):.3f} = {' + '.join(parts) or 0}"
 
 
-def _tally(results: Results, first: int, noun: str) -> str:
+def masked_url(url: str, blocked: WordRules) -> str:
+    """The URL as it is, unless it has a blocked word."""
+    return printable(blocked.mask(unquote(url)) if blocked.spans(unquote(url)) else url)
+
+
+def _count_line(results: Results, first: int, noun: str) -> str:
     if not results.total:
         return f"No {noun}s match."
     if not results.results:
@@ -75,9 +78,7 @@ def _tally(results: Results, first: int, noun: str) -> str:
 
 
 def _hit_lines(rank: int, hit: Hit, blocked: WordRules) -> Iterator[str]:
-    def address(url: str) -> str:
-        return printable(blocked.mask(unquote(url)) if blocked.spans(unquote(url)) else url)
-
+    address = partial(masked_url, blocked=blocked)
     assert isinstance(hit, PageHit | ImageHit)
     indent = " " * len(f"{rank}. ")
     if isinstance(hit, PageHit):

@@ -2,20 +2,19 @@
 
 import time
 from collections.abc import Iterator
-from pathlib import Path
 
 import click
 from msgspec.structs import asdict
 
 from frontend.cli.opening import open_engine
-from frontend.cli.options import collection_options
+from frontend.cli.options import pass_collection
 from frontend.cli.terminal import date_of, print_json, say
+from frontend.operations import status as operation
 from frontend.search.results import Overview
 from index_builder.collection import Collection
-from index_builder.collection.generations import describe, size_of
+from index_builder.collection.crawl_stats import CrawlStats
 from index_builder.collection.journal import REASON_PHRASES, Reason
-from index_builder.collection.survey import Survey, survey
-from index_builder.wording import counted, file_size, short_path
+from index_builder.wording import counted, file_size, listed, short_path
 
 LISTED = 10
 
@@ -25,59 +24,62 @@ LISTED = 10
     "--all", "list_all", is_flag=True, help=f"List everything, not the first {LISTED} of each kind."
 )
 @click.option("--json", "as_json", is_flag=True, help="Print all of it as one JSON object.")
-@collection_options
-def status(
-    list_all: bool, as_json: bool, output: Path | None, blacklists: Path | None, ignore: Path | None
-) -> None:
+@pass_collection
+def status(collection: Collection, list_all: bool, as_json: bool) -> None:
     """Sum up the collection: size and age, pages by host and outcome, the busiest rules, and broken links."""
-    collection = Collection(output)
-    engine = open_engine(collection, blacklists, ignore)
-    generation, rules, overview = engine.generation, engine.blacklists, engine.overview()
-    found = survey(generation, rules.urls)
+    summary = operation.status(collection, open_engine(collection))
+    overview, crawl = summary.overview, summary.crawl
     if as_json:
-        print_json([{"generation": generation.name, **asdict(overview), **asdict(found)}])
+        head = {"generation": summary.generation, "private": summary.private}
+        print_json([head | asdict(overview) | asdict(crawl)])
         return
     most = None if list_all else LISTED
-    folder = collection.blacklist_paths(blacklists, ignore)[0] or "the shipped defaults"
-    sizes = f"{counted(len(rules.urls), 'URL rule')} and {counted(len(rules.words), 'word')}"
+    folder = summary.blacklists or "the shipped defaults"
+    sizes = f"{counted(summary.url_rules, 'URL rule')} and {counted(summary.word_rules, 'word')}"
     say(
         f"{counted(overview.pages, 'page')}, {counted(overview.keywords, 'keyword')} and "
-        f"{counted(overview.images, 'image')} in {collection.output}, generation {generation.name}.",
+        f"{counted(overview.images, 'image')} in {collection.output}, generation {summary.generation}.",
         f"Built {date_of(overview.built_at)}, {_age(time.time() - overview.built_at)} ago. "
-        f"The index takes {file_size(overview.index_bytes)}, the generation {file_size(size_of(generation))}.",
+        f"The index takes {file_size(overview.index_bytes)}, the generation {file_size(summary.generation_bytes)}.",
         f"Blacklists: {sizes} in {short_path(folder)}.",
     )
-    if found.kept:
-        say(f"{counted(found.kept, 'page')} failed in the last refresh, and kept the last good copy.")
-    if collection.unfinished():
+    if summary.private:
+        say("It is private, since it has pages that were crawled with credentials.")
+    if crawl.kept:
+        say(f"{counted(crawl.kept, 'page')} failed in the last refresh, and kept the last good copy.")
+    if unfinished := summary.unfinished:
         say("A crawl is unfinished. If it is not running, the same command resumes it.")
-    reasons = [f"{count:>7,}  {REASON_PHRASES[Reason(reason)]}" for reason, count in found.left_out.items()]
+        if not unfinished.continues:
+            say(
+                f"It is a crawl of {listed(unfinished.seeds) or 'unknown seeds'}, and would replace this collection."
+            )
+    reasons = [f"{count:>7,}  {REASON_PHRASES[Reason(reason)]}" for reason, count in crawl.left_out.items()]
     for heading, lines in {
-        "Pages by host": _first(list(_hosts(overview, found)), most),
+        "Pages by host": _first(list(_hosts(overview, crawl)), most),
         "Links left out": _first(reasons, most),
         "Rules that blocked most": _first(
-            [f"{count:>7,}  {short_path(rule)}" for rule, count in found.rules.items()], most
+            [f"{count:>7,}  {short_path(rule)}" for rule, count in crawl.rules.items()], most
         ),
-        "Broken links": list(_broken_links(found, most)),
-        "Also kept": _first([describe(other) for other in reversed(collection.others())], most),
+        "Broken links": list(_broken_links(crawl, most)),
+        "Also kept": _first(summary.other_generations, most),
     }.items():
         if lines:
             say("", heading, *lines)
 
 
-def _hosts(overview: Overview, found: Survey) -> Iterator[str]:
-    for host in {**overview.sites, **found.outcomes}:
+def _hosts(overview: Overview, crawl: CrawlStats) -> Iterator[str]:
+    for host in {**overview.sites, **crawl.outcomes}:
         outcomes = [
-            f"{count:,} {name.replace('_', ' ')}" for name, count in found.outcomes.get(host, {}).items()
+            f"{count:,} {name.replace('_', ' ')}" for name, count in crawl.outcomes.get(host, {}).items()
         ]
         yield f"{overview.sites.get(host, 0):>7,}  {host}" + f"  ({', '.join(outcomes)})" * bool(outcomes)
 
 
-def _broken_links(found: Survey, most: int | None) -> Iterator[str]:
-    for link in found.broken_links[:most]:
+def _broken_links(crawl: CrawlStats, most: int | None) -> Iterator[str]:
+    for link in crawl.broken_links[:most]:
         yield f"  {link.url}  ({link.detail or link.status})"
         yield from _first([f"on {page}" for page in link.pages], most and 3, "      ")
-    yield from _more(len(found.broken_links), most, "  ")
+    yield from _more(len(crawl.broken_links), most, "  ")
 
 
 def _first(lines: list[str], most: int | None, indent: str = "  ") -> list[str]:

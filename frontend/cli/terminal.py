@@ -1,4 +1,4 @@
-"""Printing for people. Crawled text cannot move the cursor, or pass for a line of ours."""
+"""Printing for people. Control characters in crawled text never reach the terminal."""
 
 import re
 import shlex
@@ -19,7 +19,7 @@ def printable(text: str) -> str:
 
 
 def say(*lines: str, err: bool = False) -> None:
-    """Advice such as `orbweb prune` gets this command's --output, or it would hit another collection."""
+    """Prints lines. A suggested command, such as `orbweb prune`, is given this command's --output."""
     context = click.get_current_context(silent=True)
     if output := context and context.meta.get("--output"):
         option = f"--output {shlex.quote(output)}"

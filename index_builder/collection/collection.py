@@ -37,7 +37,7 @@ class Collection(Generations):
         """The arguments are those of --output, --blacklists and --ignore."""
         self._settings = read_folders()
         super().__init__(Path(output) if output else Path(self._settings.output).expanduser())
-        self._given_blacklists, self._given_ignore = blacklists, ignore
+        self.given_blacklists, self.given_ignore = blacklists, ignore
         self._is_configured = is_default_output(self.output)
         self._paths_file = self.output.absolute() / "blacklists.json"
         self._cwd = Path.cwd()
@@ -46,7 +46,7 @@ class Collection(Generations):
         self, blacklists: Path | str | None = None, ignore: Path | str | None = None
     ) -> ListPaths:
         """The ones given, else set or remembered, else `./blacklists`. None means the shipped defaults."""
-        blacklists, ignore = blacklists or self._given_blacklists, ignore or self._given_ignore
+        blacklists, ignore = blacklists or self.given_blacklists, ignore or self.given_ignore
         saved = self._read_saved(required=not blacklists)
         local = self._cwd / "blacklists"
         return (

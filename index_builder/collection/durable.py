@@ -1,10 +1,15 @@
 """Changes to files that a crash or a power cut leaves either done or not done."""
 
+import errno
 import fcntl
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+# The file is another user's, its folder is read-only, or it is mounted alone. It can still be written in place.
+_CANNOT_REPLACE = (errno.EPERM, errno.EACCES, errno.EROFS, errno.EBUSY)
 
 
 def sync(path: Path) -> None:
@@ -32,8 +37,34 @@ def locked(folder: Path) -> Iterator[None]:
         os.close(descriptor)
 
 
-def write(path: Path, data: bytes) -> None:
+def write(path: Path, data: bytes, *, keep_permissions: bool = False) -> None:
     temporary = path.with_name(f".{path.name}.new")
-    temporary.write_bytes(data)
-    sync(temporary)
-    rename(temporary, path)
+    try:
+        temporary.unlink(missing_ok=True)  # a killed writer's, which may belong to another user
+        with temporary.open("xb") as file:
+            if keep_permissions:
+                os.chown(temporary, path.stat().st_uid, path.stat().st_gid)
+                shutil.copystat(path, temporary)
+            file.write(data)
+        sync(temporary)
+        rename(temporary, path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def append(path: Path, data: bytes) -> None:
+    """Adds all of the data or none of it, and keeps the file's owner and mode."""
+    with path.open("r+b", buffering=0) as file:  # this refuses a read-only file
+        old = file.read()
+        try:
+            write(path, old + data, keep_permissions=True)
+        except OSError as error:
+            if error.errno not in _CANNOT_REPLACE:
+                raise
+            try:
+                while data:
+                    data = data[file.write(data) :]
+                os.fsync(file.fileno())
+            except OSError:
+                file.truncate(len(old))
+                raise

@@ -2,10 +2,12 @@
 
 import fcntl
 import os
+import secrets
 import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,7 +30,9 @@ from index_builder.wording import counted, file_size
 
 EARLIER_KEPT = 2  # generations of the current collection that a rollback can go back to
 
-# A POSIX lock ends with its process, whatever its children do, but ignores threads.
+_LINKS = ("current", RECORDS, INDEX)  # the symbolic links in the output folder
+
+# A POSIX lock is not inherited by children, but does not exclude other threads of its process. This set does.
 _held_locks: set[Path] = set()
 
 
@@ -73,6 +77,15 @@ class Generations:
             raise DamagedIndexError(
                 f"{self._current} leads to no generation. Run `orbweb rollback`, or crawl again."
             )
+        return self._published()
+
+    def _published(self) -> Path:
+        """Where `current` leads. After `cp -rL` it is a copy of a generation, and stands for that generation."""
+        if not self._current.is_symlink():
+            for generation in self.generations():
+                with suppress(OSError):
+                    if (generation / MANIFEST).read_bytes() == (self._current / MANIFEST).read_bytes():
+                        return generation
         return self._current.resolve()
 
     def generations(self) -> list[Path]:
@@ -138,7 +151,7 @@ class Generations:
     @contextmanager
     def workspace(self) -> Iterator[Path]:
         """An empty folder to build a generation in, which leaves the draft alone."""
-        folder = self._folder / ".building"
+        folder = self._folder / f".building-{secrets.token_hex(4)}"
         folder.mkdir()
         try:
             yield folder
@@ -154,7 +167,7 @@ class Generations:
 
         `private` says that it holds pages that were crawled with credentials.
         """
-        before = self._current.resolve() if self._current.is_dir() else None
+        before = self._published() if self._current.is_dir() else None
         number = max((int(path.name) for path in self.generations()), default=0) + 1
         series = number if replaces or not before else _series_of(before) or number
         previous = int(before.name) if before and before.name.isdecimal() else None
@@ -176,7 +189,7 @@ class Generations:
                 private=private,
             )
             durable.write(draft / MANIFEST, encode_checksummed(manifest))
-            self._announce(generation)
+            self._link_next(generation)
             durable.rename(draft, generation)
             self._switch()
         except OSError as error:
@@ -202,7 +215,7 @@ class Generations:
             raise OrbwebError(
                 f"{fault}, so nothing was changed. Name another generation: `orbweb rollback N`."
             )
-        self._announce(kept[number])
+        self._link_next(kept[number])
         self._switch()
         return kept[number]
 
@@ -210,26 +223,63 @@ class Generations:
         with suppress(DamagedIndexError):
             if (previous := read_manifest(self._current).previous) in kept:
                 return previous
-        name = self._current.resolve().name
+        name = self._published().name
         return max((number for number in kept if not name.isdecimal() or number < int(name)), default=None)
 
     def others(self) -> list[Path]:
-        current = self._current.resolve()
+        current = self._published()
         return [path for path in self.generations() if path != current]
 
+    def replaced(self) -> list[Path]:
+        """The generations of other collections than the current one."""
+        series = _series_of(self._published())
+        return [path for path in self.others() if _series_of(path) not in (series, None)]
+
+    def displaced(self) -> dict[Path, list[Path]]:
+        """The files and folders that were renamed to make way for links, each with its files that are Orbweb's.
+
+        Those are the copies that `cp -rL` made. A file counts only if the copied manifest has its checksum.
+        """
+        paths = sorted(
+            path
+            for name in _LINKS
+            for path in self.output.glob(f"{name}.[0-9]*.kept")
+            if not path.is_symlink()
+        )
+        known = set()
+        for path in paths:
+            with suppress(OrbwebError):
+                known |= {*read_manifest(path).files.items(), (MANIFEST, sum_file(path / MANIFEST))}
+
+        def is_copy(file: Path, top: Path) -> bool:
+            link = top.name.rsplit(".", 2)[0]
+            name = Path("" if link == "current" else link, file.relative_to(top)).as_posix()
+            return file.is_file() and not file.is_symlink() and (name, sum_file(file)) in known
+
+        return {top: [file for file in (top, *top.rglob("*")) if is_copy(file, top)] for top in paths}
+
+    def delete_copies(self, displaced: dict[Path, list[Path]]) -> None:
+        """Deletes what `displaced` gave. Manifests go last, so that the rest is still known after a crash."""
+        files = [file for copies in displaced.values() for file in copies]
+        for file in sorted(files, key=lambda file: file.name == MANIFEST):
+            file.unlink()
+            for folder in takewhile(self.output.__ne__, file.parents):
+                with suppress(OSError):  # it is not empty
+                    folder.rmdir()
+
     def delete(self, folder: Path) -> None:
-        # The rename comes first, so that a crash leaves nothing that looks whole and is not.
+        # The rename comes first, so that a crash leaves no half-deleted generation.
         trash = self._folder / ".deleting"
         folder.rename(trash)
         shutil.rmtree(trash)
 
-    def _announce(self, generation: Path) -> None:
+    def _link_next(self, generation: Path) -> None:
         self._next.unlink(missing_ok=True)
         self._next.symlink_to(Path("generations", generation.name))
         durable.sync(self._next.parent)
 
     def _switch(self) -> None:
-        for path in (self._current, self._current.with_name(RECORDS), self._current.with_name(INDEX)):
+        for path in map(self._current.with_name, _LINKS):
             if path.exists() and not path.is_symlink():  # the user's own, or a copy that followed the links
                 path.rename(path.with_name(f"{path.name}.{time.time_ns()}.kept"))
             if path != self._current and not path.is_symlink():
@@ -240,8 +290,8 @@ class Generations:
         """Finish or clear what a killed writer left, and refuse a collection from a newer Orbweb."""
         if self._next.is_dir():
             self._switch()
-        for name in (".building", ".deleting"):
-            shutil.rmtree(self._folder / name, ignore_errors=True)
+        for folder in (*self._folder.glob(".building*"), self._folder / ".deleting"):
+            shutil.rmtree(folder, ignore_errors=True)
         self._next.unlink(missing_ok=True)
         with suppress(DamagedIndexError):
             read_manifest(self._current)

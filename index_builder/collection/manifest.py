@@ -42,6 +42,16 @@ class CrawlOptions(msgspec.Struct):
     refreshes: bool = False  # it refreshes or extends the collection that was current when it began
     signed_in: bool = False
 
+    @property
+    def seeds(self) -> list[str]:
+        return list(self.plan.get("seeds", []))
+
+    def continues(self, published: "CrawlOptions") -> bool:
+        """Whether this crawl refreshes or extends that one. Any other would replace it."""
+        if self.refreshes:
+            return set(published.seeds) <= set(self.seeds)
+        return self.plan == published.plan
+
 
 class _Checksummed(msgspec.Struct):
     content: msgspec.Raw
@@ -119,7 +129,7 @@ def is_private(generation: Path) -> bool:
 
 
 def find_damage(generation: Path) -> list[str]:
-    """A sentence for each file that is not as it was published."""
+    """A message for each file that is not as it was published."""
     try:
         files = read_manifest(generation).files
     except DamagedIndexError as error:
@@ -132,7 +142,7 @@ def without_remedy(fault: str) -> str:
 
 
 def checked(generation: Path, name: str, *, may_grow: bool = False) -> Path:
-    """The path of a file that is known to be whole, or that no manifest speaks for."""
+    """The file's path. Raises if the manifest lists it with another checksum."""
     try:
         published = read_manifest(generation).files.get(name)
     except DamagedIndexError:

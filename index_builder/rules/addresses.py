@@ -7,10 +7,14 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from urllib.parse import unquote
 
-LAST = "\U0010ffff"  # sorts after whatever may follow a prefix
-INDEX_PAGES = ("/index.html", "/index.htm")
+from index_builder.typed_urls import INDEX_PAGES as INDEX_PAGES
+from index_builder.typed_urls import is_route
 
-_PARTS = re.compile(r"(?:[a-zA-Z][a-zA-Z0-9+.-]*:/[/]+|(?i:https?):/*|//)?([^/?#]*)([^?#]*)\??([^#]*)")
+LAST = "\U0010ffff"  # sorts after whatever may follow a prefix
+
+_PARTS = re.compile(
+    r"(?:[a-zA-Z][a-zA-Z0-9+.-]*:/[/]+|(?i:https?):/*|//)?([^/?#]*)([^?#]*)\??([^#]*)#?([^#]*)"
+)
 _HOST_AND_PORT = re.compile(r"(?:.*@)?(.*?)(?::0*([0-9]*))?", re.DOTALL)
 _PLAIN_HOST = re.compile(r"(?:[a-z0-9_-]+\.)*[a-z][a-z0-9_-]*")
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f\x85\u2028\u2029\ud800-\udfff]")
@@ -18,10 +22,19 @@ _SESSION = re.compile(r";jsessionid=[^/]*")
 
 
 def split_url(url: str) -> tuple[str, str, str]:
-    """The authority, the path and the query, as written. The scheme is optional."""
+    """The authority, the path and the query, as written. The scheme is optional.
+
+    A route names a page, so it joins the query: `?a#!/news/?id=1` gives `a&#/news&id=1`. Other fragments are
+    dropped, and so is the route `#/`, which is the document itself.
+    """
     parts = _PARTS.match(url.strip().replace("\\", "/"))
     assert parts
-    return parts[1], parts[2], parts[3]
+    authority, path, query, fragment = parts.groups()
+    if fragment and is_route(fragment):
+        route, _, parameters = fragment.removeprefix("!").partition("?")
+        if route.strip("/") or parameters:
+            query = "&".join(filter(None, [query, f"#/{route.strip('/')}", parameters]))
+    return authority, path, query
 
 
 @lru_cache(1 << 12)
@@ -106,7 +119,7 @@ def origins(keys: Sequence[str], start: int, end: int) -> Iterator[tuple[str, in
 
 
 def site_ranges(text: str, keys: Sequence[str]) -> list[tuple[int, int]]:
-    """The stretches of the sorted keys that `site:text` selects.
+    """The ranges of the sorted keys that `site:text` selects.
 
     Without a path it takes subdomains too, and without a port any port.
     """

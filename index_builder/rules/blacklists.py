@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from index_builder.records import Heading, Image, Link, Page
 from index_builder.rules.list_files import find_lists
 from index_builder.rules.rule_list import RuleList, load_list, version_of
-from index_builder.rules.urls import UrlRules
+from index_builder.rules.url_rules import UrlRules
 from index_builder.rules.words import WordRules
 from index_builder.text.folding import fold
 

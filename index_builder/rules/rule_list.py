@@ -11,20 +11,20 @@ from typing import TextIO
 import msgspec
 from xxhash import xxh3_64, xxh3_64_digest, xxh3_64_hexdigest
 
-from index_builder.rules.host_table import HostTable, HostTableWriter, host_mark
+from index_builder.rules.host_table import HostTable, HostTableWriter, pack_rule
 from index_builder.rules.list_files import Kind, Rule, open_list, read_entries
-from index_builder.rules.url_entries import Host, parse_url_entry
+from index_builder.rules.url_entries import HostEntry, parse_url_entry
 
 LONG_LIST = 1 << 17  # characters
-_CACHE_FORMAT = 1
-_CACHE_SECONDS = 60 * 86400  # then it is dropped, since its list may be long gone
+_CACHE_FORMAT = 2  # raise it when `CompiledList` or the meaning of an entry changes
+_CACHE_SECONDS = 60 * 86400  # older files are deleted, since their lists may be gone
 # Lines that are already in normal form, as nearly all are in a downloaded list.
 _PLAIN_LINE = re.compile(
     r"(?:(0\.0\.0\.0 |127\.0\.0\.1[ \t])|(\|\|))?(?!www\.|localhost)((?:[a-z0-9_-]++\.)++[a-z]++)(?(2)\^)\n"
 )
 
 
-class Compiled(msgspec.Struct, frozen=True):
+class CompiledList(msgspec.Struct, frozen=True):
     """The whole lines of a long list. They stay valid when more are added below."""
 
     characters: int
@@ -40,7 +40,7 @@ class RuleList(msgspec.Struct, frozen=True):
     rules: list[Rule]
     hosts: HostTable | None
     hosts_digest: str
-    ending: str  # the text's last few lines, from which a cut file is told
+    ending: str  # the file's last lines, which show whether it is half written
 
 
 def load_list(kind: Kind, path: Path) -> RuleList:
@@ -71,7 +71,7 @@ def _blocks(file: TextIO, characters: int) -> Iterator[str]:
         yield file.read(min(left, LONG_LIST))
 
 
-def _cached(path: Path, file: TextIO) -> Compiled | None:
+def _cached(path: Path, file: TextIO) -> CompiledList | None:
     """What was compiled earlier, if the file still starts with it. The file is left just past it."""
     try:
         data = memoryview(_cache_file(path).read_bytes())
@@ -79,7 +79,7 @@ def _cached(path: Path, file: TextIO) -> Compiled | None:
         return None
     if xxh3_64_digest(data[8:]) != data[:8]:
         return None
-    compiled = msgspec.msgpack.decode(data[8:], type=Compiled)
+    compiled = msgspec.msgpack.decode(data[8:], type=CompiledList)
     digest = xxh3_64()
     for block in _blocks(file, compiled.characters):
         digest.update(block.encode())
@@ -90,7 +90,7 @@ def _cached(path: Path, file: TextIO) -> Compiled | None:
     return compiled
 
 
-def _compile(path: Path, file: TextIO) -> Compiled:
+def _compile(path: Path, file: TextIO) -> CompiledList:
     hosts, others, digest = HostTableWriter(), [], xxh3_64()
     characters = lines = 0
     file.seek(0)
@@ -100,7 +100,7 @@ def _compile(path: Path, file: TextIO) -> Compiled:
         unusual = []
         for number, line in enumerate(block, lines + 1):
             if plain := _PLAIN_LINE.match(line):
-                hosts.add(plain[3], host_mark(number, subdomains=not plain[1]))
+                hosts.add(plain[3], pack_rule(number, subdomains=not plain[1]))
             else:
                 unusual.append((number, line))
         others += [
@@ -112,7 +112,7 @@ def _compile(path: Path, file: TextIO) -> Compiled:
         lines += len(block)
     for _ in _blocks(file, characters):  # back to the end of the last whole line
         pass
-    compiled = Compiled(characters, lines, digest.hexdigest(), hosts.finish(), others)
+    compiled = CompiledList(characters, lines, digest.hexdigest(), hosts.finish(), others)
     with suppress(OSError):  # without a cache, the list is only slower to load
         _store(_cache_file(path), msgspec.msgpack.encode(compiled))
     return compiled
@@ -124,9 +124,9 @@ def _add_hosts(rule: Rule, table: HostTableWriter) -> bool:
         entries = parse_url_entry(rule.text)
     except ValueError:
         return False
-    hosts = [entry for entry in entries if isinstance(entry, Host)]
+    hosts = [entry for entry in entries if isinstance(entry, HostEntry)]
     for host in hosts:
-        table.add(host.name, host_mark(rule.line, host.subdomains))
+        table.add(host.name, pack_rule(rule.line, host.subdomains))
     return len(hosts) == len(entries)
 
 

@@ -1,4 +1,4 @@
-"""Follows edits to the blacklists. New entries count at once, removals when the file is surely whole."""
+"""Follows edits to the blacklists. A new entry applies at once, a removal only when the file is complete."""
 
 import math
 from collections.abc import Callable
@@ -12,8 +12,9 @@ from index_builder.rules.list_files import Kind, find_lists
 from index_builder.rules.rule_list import RuleList, load_list
 
 CHECK_SECONDS = 0.25
-WHOLE_SECONDS = 1.0  # how long a file that still has its last entry must rest before its removals count
-DOUBT_SECONDS = 15.0  # the same for one that has lost its end, or is gone
+# How long a file must stay unchanged before an entry that was removed from it stops applying:
+SHORT_DELAY = 1.0  # if it still has its old last entry
+LONG_DELAY = 15.0  # if it has lost that entry, or is deleted
 
 ListPaths = tuple[Path | None, Path | None]  # the folder, and the file of noise words
 
@@ -24,18 +25,18 @@ class _WatchedList:
         self._stamp: object = None
         self._changed_at = -math.inf
         self._latest: RuleList | None = None
-        self._held: list[RuleList] = []  # earlier versions, oldest first, with entries that the latest lacks
+        self._earlier: list[RuleList] = []  # versions with entries that the latest lacks, oldest first
 
     def check(self, *, listed: bool) -> None:
         if (stamp := self._read_stamp() if listed else None) != self._stamp:
             latest = load_list(self._kind, self._path) if listed else None
-            self._held = [
-                older for older in [*self._held, self._latest] if older and not _covers(latest, older)
+            self._earlier = [
+                older for older in [*self._earlier, self._latest] if older and not _covers(latest, older)
             ]
             self._latest, self._stamp = latest, stamp
             self._changed_at = stamp[0] / 1e9 if stamp else time()
-        if self._held and time() - self._changed_at > self._rest_needed():
-            self._held = []
+        if self._earlier and time() - self._changed_at > self._removal_delay():
+            self._earlier = []
 
     def _read_stamp(self) -> tuple[int, ...]:
         try:
@@ -46,27 +47,27 @@ class _WatchedList:
         settled = abs(time() - status.st_ctime) > 0.02
         return status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino, settled
 
-    def _rest_needed(self) -> float:
+    def _removal_delay(self) -> float:
         """A file is written from the top down, so one that is half written lacks its end."""
-        latest, whole = self._latest, self._held[0]
+        latest, whole = self._latest, self._earlier[0]
         if self._kind == "ignore":
             return 0
         if latest is None:
-            return DOUBT_SECONDS
+            return LONG_DELAY
         if whole.rules and not whole.hosts and whole.rules[-1].text in {rule.text for rule in latest.rules}:
-            return WHOLE_SECONDS
+            return SHORT_DELAY
         last_line = latest.ending.rpartition("\n")[2]
         was_longer = any(rule.text.startswith(last_line) and rule.text != last_line for rule in whole.rules)
         cut_in_a_line = last_line and (
             was_longer or whole.hosts or f"{last_line}\n" not in f"{whole.ending}\n"
         )
-        return math.inf if not latest.ending or cut_in_a_line else DOUBT_SECONDS
+        return math.inf if not latest.ending or cut_in_a_line else LONG_DELAY
 
     def versions(self) -> list[RuleList]:
-        return [self._latest, *self._held] if self._latest else self._held
+        return [self._latest, *self._earlier] if self._latest else self._earlier
 
-    def doubt(self) -> list[str]:
-        if not self._held or self._rest_needed() < math.inf:
+    def warnings(self) -> list[str]:
+        if not self._earlier or self._removal_delay() < math.inf:
             return []
         return [
             f"{self._path} looks half written, so its earlier entries still apply. End it with a line break."
@@ -95,7 +96,7 @@ class BlacklistWatcher:
 
     def _reload(self) -> None:
         errors = [f"{error} The earlier entries still apply." for error in self._check_files()]
-        problems = (*errors, *(doubt for watched in self._watched.values() for doubt in watched.doubt()))
+        problems = (*errors, *(text for watched in self._watched.values() for text in watched.warnings()))
         lists = self._versions()
         if lists != self._snapshot.lists or problems != self._problems:
             self._snapshot, self._problems = Blacklists(lists, problems), problems

@@ -1,12 +1,14 @@
 import shutil
+import sys
 from contextlib import chdir
 from pathlib import Path
 
 import pytest
 
 from frontend import SearchEngine
-from tests.commands import damaged, found, orbweb, write_records
+from tests.commands import damaged, found, on_disk, orbweb, write_records
 from tests.frontend.web.serving import wait_for
+from tests.scrapy_project.crawling import run
 
 
 def listed(text):
@@ -22,9 +24,7 @@ def test_a_page_is_blocked_with_its_copies_and_stays_gone_after_a_purge(school, 
     assert "Generation 1 still holds 2 pages with blocked content" in report
     assert found("purrs") == []
     orbweb("prune")
-    assert [
-        path for path in Path("output").rglob("*") if path.is_file() and b"purrs" in path.read_bytes()
-    ] == []
+    assert on_disk("purrs") == []
     assert "still holds" not in orbweb("index")
 
 
@@ -137,3 +137,44 @@ def test_a_link_pasted_from_a_mail_blocks_the_page_that_it_leads_to(school, past
 def test_a_word_given_as_a_url_is_pointed_out(school):
     assert "run `orbweb block --word turnip`" in orbweb("block turnip")
     assert "--word" not in orbweb("block turnip.test")
+
+
+ROUTES = ["", "about", "#/news/1", "#/news/10", "#/news/2", "#!/shop"]
+
+
+@pytest.mark.parametrize(
+    ("entry", "gone"),
+    [
+        ("abc.test/#/news/1", "#/news/1"),
+        ("https://abc.test/?utm_source=mail#/news/1/", "#/news/1"),
+        ("https://abc.test/#!/shop", "#!/shop"),
+        ("https://abc.test/#/", ""),
+        ("https://abc.test/#contact", ""),
+        ("https://abc.test/about#staff", "about"),
+    ],
+)
+def test_a_link_with_a_fragment_blocks_one_page(publish, entry, gone):
+    publish(
+        [{"url": f"https://abc.test/{end}", "text": f"cat {number}"} for number, end in enumerate(ROUTES)]
+    )
+    report = orbweb(f"block '{entry}'")
+    assert (listed(report), "whole host" in report) == ([f"https://abc.test/{gone}"], False)
+    left = {f"https://abc.test/{end}" for end in ROUTES if end != gone}
+    assert set(found("cat")) == left
+    orbweb("index")
+    assert set(found("cat")) == left
+
+
+def test_a_route_does_not_take_the_home_page_along(school):
+    assert "matches nothing" in orbweb(f"block '{school}#/news/1'")
+    assert found("welcome") == [school]
+
+
+def test_a_full_disk_leaves_the_list_as_it_was(school):
+    limit = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({11 + len(school)},) * 2)"
+    done = run(
+        sys.executable, "-c", f"from frontend.cli import main; {limit}; main()", "block", f"{school}cats"
+    )
+    assert (done.returncode, "The rule was not added" in done.stderr) == (1, True)
+    assert Path("blacklists/urls.txt").read_text() == "*/banned/*\n"
+    assert sorted(path.name for path in Path("blacklists").iterdir()) == ["urls.txt", "words.txt"]

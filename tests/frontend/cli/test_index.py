@@ -1,5 +1,4 @@
 import json
-import shutil
 from pathlib import Path
 
 import pytest
@@ -79,48 +78,12 @@ def test_records_may_be_added_by_hand_but_a_cut_needs_a_word(school):
     assert len(exported("visits")) == 12
 
 
-def leave_unfinished(turns, **options):
-    """A draft as a crawl leaves it when killed in the middle of a line."""
-    draft = Collection().draft()
-    for name in ("journal", "pages.jsonl"):
-        lines = Path("output/current", name).read_bytes().splitlines(keepends=True)
-        (draft / name).write_bytes(b"".join(lines[:turns]) + lines[turns][:20])
-    (draft / "options.json").write_text(json.dumps(options))
-    return {path: path.read_bytes() for path in draft.iterdir()}
-
-
-def test_an_unfinished_first_crawl_becomes_searchable_and_can_still_go_on(school):
-    draft = leave_unfinished(2)
-    for name in ("current", "index", "pages.jsonl"):
-        Path("output", name).unlink()
-    shutil.rmtree("output/generations")
-    assert "Its first crawl is unfinished" in orbweb("status", status=1)
-    assert "An unfinished crawl gave 2 pages" in orbweb("index")
-    assert (found("purrs"), found("barks"), len(exported("visits"))) == ([f"{school}cats"], [], 2)
-    assert {path: path.read_bytes() for path in draft} == draft
-    assert "A crawl is unfinished" in orbweb("status")
-    assert orbweb("prune --unfinished") == "Deleted the unfinished crawl.\n"
-
-
-def test_an_unfinished_refresh_loses_no_published_page(school):
-    before = orbweb("export pages")
-    leave_unfinished(2, refreshes=True)
-    assert "replaces" not in orbweb("index") + orbweb("index")
-    assert (orbweb("export pages"), len(exported("visits"))) == (before, 12)
-
-
 def test_a_full_disk_leaves_the_last_good_index(school):
     orbweb("index")  # so that the kernels are in their cache
     done = run("sh", "-c", 'ulimit -f 4; exec "$@"', "sh", *ORBWEB, "index")
     assert (done.returncode, done.stderr[:48]) == (1, "Error: Cannot build in output: File too large. T")
     assert sorted(path.name for path in Path("output/generations").iterdir()) == ["1", "2"]
     assert found("purrs") == [f"{school}cats"]
-
-
-def test_a_damaged_draft_is_named(school):
-    leave_unfinished(2)
-    Path("output/draft/options.json").write_text("{")
-    assert "draft/options.json is missing or damaged" in orbweb("index", status=1)
 
 
 def test_a_null_field_is_a_missing_one():

@@ -4,9 +4,10 @@ import time
 
 import pytest
 
+from index_builder.collection.list_editing import add_entries
 from index_builder.errors import OrbwebError, UsageError
 from index_builder.rules import Blacklists, Rule, rule_list
-from index_builder.rules.editing import add_entries, rules_of
+from index_builder.rules.editing import rules_of
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "marked-utf-16-be"]
 

@@ -44,6 +44,23 @@ FORMS = {
         ["0.0.0.0 abc.test", "127.0.0.1\tother.test  abc.test # ads", ":: abc.test", '"0.0.0.0 abc.test"'],
         ("abc.test/a www.abc.test/", "a.abc.test/ myabc.test/ 0.0.0.0/ 127.0.0.1/"),
     ),
+    **dict.fromkeys(
+        ["abc.test/#/news/1", "https://abc.test/#!/news/1/", "abc.test#!news/1", "abc.test/#/news/1 # why"],
+        (
+            "abc.test/#/news/1 abc.test/index.html?a#!/News/%31?b abc.test#/news/1#top",
+            "abc.test/ abc.test/a abc.test/news/1 abc.test/#/news/10 abc.test/#/news/1/a abc.test/a#/news/1",
+        ),
+    ),
+    "abc.test/app/#/item?id=1": ("abc.test/app#/item?x&id=1", "abc.test/app/ abc.test/app/#/item?id=2"),
+    "abc.test/#/news/*": ("abc.test/#/news abc.test/#/news/1/a", "abc.test/ abc.test/#/newsroom"),
+    "/#/admin": ("a.test/#/admin", "a.test/ a.test/admin"),
+    **dict.fromkeys(
+        ["https://abc.test/#top", "abc.test/#", "abc.test/#/", "abc.test/#!/"],
+        ("abc.test/ abc.test/?a#top abc.test/#/", "abc.test/a abc.test/#/news a.abc.test/"),
+    ),
+    "http://abc.test/a#top": ("abc.test/a abc.test/a#end abc.test/a#/b", "abc.test/ abc.test/a/b"),
+    **dict.fromkeys(["abc.test#ads", "abc.test/#no ads", "abc.test #/news/1"], WHOLE_HOST),
+    "abc.test/games#why": ("abc.test/games/a", "abc.test/"),
     "abc.test/games": ("abc.test/games abc.test:81/games/a", "abc.test/gamesroom abc.test/"),
     "*.abc.test/games": ("abc.test/games a.abc.test/games/b", "myabc.test/games x.test/a.abc.test/games"),
     "*/logout*": ("a.test/logout a.test:81/b/logout.php?c", "a.test/nologout logout.test/"),
@@ -121,7 +138,7 @@ def test_a_hosts_file_header_blocks_nothing(load):
             "search.html",
             "a<b.test",
         ),
-        *("address=/abc.test/0.0.0.0", "abc.test:port"),
+        *("address=/abc.test/0.0.0.0", "abc.test:port", "*#top", "/#/"),
     ],
 )
 def test_a_line_that_is_not_understood_is_reported_and_the_rest_apply(load, folder, entry):

@@ -1,4 +1,4 @@
-"""What a generation's journal adds up to: outcomes by host, the busiest rules, and broken links."""
+"""Statistics from a generation's journal: outcomes by host, the busiest rules, and broken links."""
 
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -18,17 +18,17 @@ class BrokenLink(msgspec.Struct):
     pages: list[str]  # that link to it
 
 
-class Survey(msgspec.Struct):
+class CrawlStats(msgspec.Struct):
     """Every mapping has its largest count first."""
 
     outcomes: dict[str, dict[str, int]]  # host: outcome: URLs
     left_out: dict[str, int]  # reason: links
     rules: dict[str, int]  # "file:line: entry": the URLs that it kept out
     broken_links: list[BrokenLink]
-    kept: int  # pages whose last good copy stood in for a failure
+    kept: int  # pages that failed in a refresh, and kept their last good copy
 
 
-def survey(generation: Path, blocked: UrlRules) -> Survey:
+def crawl_stats(generation: Path, blocked: UrlRules) -> CrawlStats:
     checked(generation, JOURNAL)
     outcomes: defaultdict[str, Counter[str]] = defaultdict(Counter)
     left_out, rules, failed, kept = Counter[str](), Counter[str](), [], 0
@@ -47,7 +47,7 @@ def survey(generation: Path, blocked: UrlRules) -> Survey:
             if link.reason is Reason.BLOCKED:
                 rules[str(blocked.match(link.url) or link.detail)] += 1  # lines may have moved since
     hosts = sorted(outcomes, key=lambda host: -outcomes[host].total())
-    return Survey(
+    return CrawlStats(
         {host: dict(outcomes[host].most_common()) for host in hosts},
         dict(left_out.most_common()),
         dict(rules.most_common()),

@@ -1,9 +1,7 @@
-"""Which of the indexed addresses a new URL rule takes away, for `orbweb block`."""
+"""Which of the indexed URLs a new rule blocks."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
-
-from ada_url import URL
 
 from index_builder.collection.journal import aliases
 from index_builder.collection.manifest import INDEX
@@ -11,14 +9,14 @@ from index_builder.errors import UsageError
 from index_builder.rules import UrlRules, url_key
 from index_builder.rules.addresses import LAST
 from index_builder.rules.editing import page_entry, rules_of
-from index_builder.rules.url_entries import Host, parse_url_entry
-from scrapy_project.urls import tidy
+from index_builder.rules.url_entries import HostEntry, parse_url_entry
+from index_builder.typed_urls import spellings
 
 if TYPE_CHECKING:
     from index_builder.format.catalog import Addresses
 
 
-class StoredAddresses:
+class IndexedUrls:
     def __init__(self, generation: Path, already_blocked: UrlRules) -> None:
         from index_builder.format.index import Index
 
@@ -32,11 +30,11 @@ class StoredAddresses:
     def images(self, rules: UrlRules) -> list[str]:
         return self._served(self._index.image_addresses, _blocked(self._index.image_addresses, rules))
 
-    def surviving_copies(self, rules: UrlRules) -> list[str]:
+    def unblocked_copies(self, rules: UrlRules) -> list[str]:
         blocked = _blocked(self._index.addresses, rules)
         return self._served(self._index.addresses, self._with_copies(blocked) - blocked)
 
-    def surviving_below(self, folder: str, rules: UrlRules) -> list[str]:
+    def unblocked_below(self, folder: str, rules: UrlRules) -> list[str]:
         return [url for url in self.pages(rules_of("urls", [f"{folder}*"]).urls) if not rules.match(url)]
 
     def copy_entries(self, entry: str) -> list[str]:
@@ -44,12 +42,12 @@ class StoredAddresses:
 
         A wider rule gets none: `*?print=*` is meant to leave the originals.
         """
-        if "*" in entry or any(isinstance(part, Host) for part in parse_url_entry(entry)):
+        if "*" in entry or any(isinstance(part, HostEntry) for part in parse_url_entry(entry)):
             return []
-        page = _as_crawled(entry)
-        addresses, key = self._index.addresses, url_key(page).rstrip("/")
-        redirected = (to for url, to in aliases(self._generation).items() if url_key(url).rstrip("/") == key)
-        named = {addresses.find(url) for url in (entry, page.rstrip("/"), page + "/", page, *redirected)}
+        addresses, urls = self._index.addresses, [entry, *spellings(entry)]
+        keys = set(map(url_key, urls))
+        redirected = (to for url, to in aliases(self._generation).items() if url_key(url) in keys)
+        named = {addresses.find(url) for url in (*urls, *redirected)}
         same = self._with_copies({number for number in named if number is not None})
         if not same:
             return []
@@ -74,14 +72,6 @@ class StoredAddresses:
 
     def _served(self, addresses: "Addresses", numbers: set[int]) -> list[str]:
         return [url for url in addresses.urls.take(sorted(numbers)) if not self._already_blocked.match(url)]
-
-
-def _as_crawled(entry: str) -> str:
-    """A pasted link without its tracking parameters, which the crawl takes off too."""
-    try:
-        return tidy(URL(entry if "://" in entry else f"http://{entry}").href.partition("#")[0])
-    except ValueError:
-        return entry
 
 
 def _blocked(addresses: "Addresses", rules: UrlRules) -> set[int]:

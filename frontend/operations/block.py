@@ -1,0 +1,73 @@
+"""Adds a rule to the blacklists, and finds what it removes."""
+
+from pathlib import Path
+
+import msgspec
+
+from frontend.operations.indexed_urls import IndexedUrls
+from index_builder.collection import Collection
+from index_builder.collection.journal import RECORDS
+from index_builder.collection.list_editing import add_entries
+from index_builder.errors import OrbwebError
+from index_builder.records import read_pages
+from index_builder.rules import Blacklists
+from index_builder.rules.editing import page_entry, rules_of
+from index_builder.rules.list_files import Kind
+
+
+class Blocked(msgspec.Struct):
+    """What a rule removes or, in a dry run, would remove."""
+
+    file: str
+    warnings: list[str]  # about the lists as they were
+    entries: dict[str, bool] = {}  # whether each is new: the one given, then any for the page's copies
+    home_page_entry: str = ""  # the narrower entry, if a home page's URL has blocked its whole host
+    pages: list[str] = []
+    images: list[str] = []
+    unblocked_copies: list[str] = []
+    unblocked_below: list[str] = []  # the pages in a folder whose own page is blocked
+    error: str = ""  # why the rest is unknown, though the entries have been added
+
+
+def block(collection: Collection, entry: str, *, word: bool = False, dry_run: bool = False) -> Blocked:
+    """Blocks a URL or a pattern or, with `word`, a word or a phrase. One page is blocked with its copies."""
+    kind: Kind = "words" if word else "urls"
+    entry = entry.strip()
+    rules, before = rules_of(kind, [entry]), collection.load_blacklists()
+    folder = collection.blacklist_paths()[0] or Path("blacklists")
+    blocked = Blocked(f"{folder / kind}.txt", before.problems)
+
+    def add(entries: list[str]) -> None:
+        new = entries
+        if not dry_run:
+            path, new = add_entries(folder, kind, entries)
+            blocked.file = str(path)
+            collection.adopt_blacklists(folder)
+        blocked.entries |= {text: text in new for text in entries}
+
+    add([entry])  # first, so that it applies even if the index is damaged
+    if not word and "://" in entry and "*" not in entry and page_entry(entry) != entry:
+        blocked.home_page_entry = page_entry(entry)
+    if not collection.exists():
+        return blocked
+    try:
+        if word:
+            blocked.pages = _pages_with_words(collection.current(), rules, before)
+            return blocked
+        indexed = IndexedUrls(collection.current(), before.urls)
+        if copies := indexed.copy_entries(entry):
+            add(copies)
+        urls = rules_of(kind, [entry, *copies]).urls
+        blocked.pages, blocked.images = indexed.pages(urls), indexed.images(urls)
+        blocked.unblocked_copies = indexed.unblocked_copies(urls)
+        if entry.endswith("/"):
+            blocked.unblocked_below = indexed.unblocked_below(entry, urls)
+    except OrbwebError as error:
+        blocked.error = str(error)
+    return blocked
+
+
+def _pages_with_words(generation: Path, rules: Blacklists, before: Blacklists) -> list[str]:
+    holding = (page for page in read_pages(generation / RECORDS) if rules.filter_page(page) is not page)
+    served = filter(None, map(before.filter_page, holding))
+    return [page.url for page in served if rules.filter_page(page) is not page]
