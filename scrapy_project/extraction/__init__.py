@@ -1,5 +1,6 @@
 """Bytes in, page record out. Pure functions: fetching, and limits on time and memory, are the crawler's."""
 
+from index_builder.urls import resolve
 from scrapy_project.extraction.content_types import (
     declared_type,
     filetype_of,
@@ -8,7 +9,6 @@ from scrapy_project.extraction.content_types import (
 )
 from scrapy_project.extraction.extracted import Extracted, UnreadableError
 from scrapy_project.extraction.formats import extract
-from scrapy_project.extraction.resolving import resolve
 
 __all__ = [
     "Extracted",

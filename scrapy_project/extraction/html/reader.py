@@ -6,11 +6,12 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
 from index_builder.records import Page
+from index_builder.urls import resolve
 from scrapy_project.extraction.extracted import Extracted, Source
+from scrapy_project.extraction.html.base_url import Base
 from scrapy_project.extraction.html.nesting import refuse_deep_nesting
 from scrapy_project.extraction.html.parsed_page import Elements, ParsedPage
 from scrapy_project.extraction.html.targets import find_images, find_links
-from scrapy_project.extraction.resolving import Base, resolve
 
 _ROBOT_NAMES = ("robots", "orbweb")
 _PRODUCT_TOKEN = re.compile(r"(?:^|compatible; ?)(?!mozilla/)([\w-]+)")

@@ -3,8 +3,8 @@
 import re
 
 from index_builder.records import Image, Link
+from scrapy_project.extraction.html.base_url import Base
 from scrapy_project.extraction.html.parsed_page import Attributes, ParsedPage
-from scrapy_project.extraction.resolving import Base
 
 # A lazily loaded image has a placeholder for its `src`, so that comes after the others.
 _SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "src", "data-srcset", "srcset")

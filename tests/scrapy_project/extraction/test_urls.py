@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scrapy_project.extraction import declared_type, filetype_of, is_document, names_unreadable_file, resolve
-from scrapy_project.extraction.resolving import Base
+from scrapy_project.extraction.html.base_url import Base
 
 DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 

@@ -1,20 +1,11 @@
-"""Addresses, resolved as a browser does."""
+"""Resolves a page's links against its base URL, with a cache for each folder."""
 
 from urllib.parse import quote
 
-from ada_url import join_url
+from index_builder.urls import resolve
 
 _ASCII = bytes(range(128)).decode()
 _CACHED_URLS, _CACHED_LENGTH = 1 << 16, 500
-
-
-def resolve(base: str, href: str) -> str | None:
-    """Where `href` leads from `base`, without its fragment. None unless that is an http(s) address."""
-    try:
-        url = join_url(base, href)
-    except ValueError:
-        return None
-    return url.partition("#")[0] if url.startswith(("http://", "https://")) else None
 
 
 class _UrlCache(dict[tuple[str, str], dict[str, str]]):
