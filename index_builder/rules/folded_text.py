@@ -11,10 +11,9 @@ from index_builder.text.folding import APOSTROPHES, INVISIBLE, fold
 EDGE = "\x01"  # stands on each side of a character that is a word by itself
 
 _FOLDING = "orbweb-fold"
-# A few words in a row that are not ASCII: few, since finding an offset in them folds them again.
-# The tail keeps accents and Hangul vowels with their letter.
+# Some words in a row that are not ASCII. The tail keeps accents and Hangul vowels with their letter.
 _RUN = re.compile(
-    r"([^\0-\x7f][^\0-\x7f]{0,63}(?:[\0-\x7f]{1,3}[^\0-\x7f]{1,16}){0,15}+"
+    r"([^\0-\x7f][^\0-\x7f]{0,63}(?:[\0-\x7f]{1,3}[^\0-\x7f]{1,64}){0,15}+"
     r"[\u0300-\u036f\u1160-\u11ff\u3099\u309a\uff9e\uff9f]{0,8})"
 )
 _HALF_WIDTH_KANA = re.compile("[\uff66-\uff9f]+")
@@ -26,8 +25,10 @@ class _FoldedCharacters(dict[int, str]):
         kind = unicodedata.category(character)[0]
         if character.isascii():
             folded = character
-        elif kind == "M" and (point >= 0xFE00 or 0x20D0 <= point < 0x2100):
-            folded = ""  # variation selectors, and the marks of symbols such as keycaps
+        elif kind == "M" and point >= 0xFE00:  # mostly variation selectors
+            folded = ""
+        elif kind == "M" and 0x20D0 <= point < 0x2100:  # the marks of symbols, such as keycaps
+            folded = " "
         elif kind in "LMN" or character in APOSTROPHES + INVISIBLE:
             folded = "".join(EDGE + part + EDGE if _is_unspaced(part) else part for part in fold(character))
         else:

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 from itertools import pairwise
+from string import ascii_letters
 
 from ahocorasick_rs import BytesAhoCorasick
 
@@ -15,10 +16,10 @@ from index_builder.rules.rule_list import RuleList, version_of
 MASK = "***"
 _REVISION = "b"  # change it when entries come to match more, so that a refresh masks unchanged pages again
 
-# Where the analyzer starts a new word inside a run of letters: `Hash|Map`, `HTTP|Server`, or at a variation selector.
-_PART_START = re.compile(
-    r"[A-Z\ufe00-\ufe0f\U000e0100-\U000e01ef](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]{2})|(?<![A-Z]))"
-)
+# The analyzer starts a part at some capitals: `Hash|Map`, `HTTP|Server`. They are quickest to find in a text's shape,
+# where each capital is `A` and each small letter `a`.
+_SHAPES = bytes.maketrans(ascii_letters.encode(), b"a" * 26 + b"A" * 26)
+_PART_START = re.compile(rb"A(?:(?<=[a0-9]A)|(?<=AA)(?=aa))")
 _WINDOW, _MARGIN = 1 << 14, 256  # characters
 
 _LETTER = rb"[a-z0-9\x80-\xff]"
@@ -152,20 +153,23 @@ class WordRules:
         return "".join([*pieces, text[done:]]) if pieces else text
 
     def _find(self, text: str) -> list[_Match]:
-        return sorted([*self._find_whole_words(text), *self._find_in_parts(text)])
+        matches = self._find_whole_words(text)
+        shape = text.encode("ascii", "replace").translate(_SHAPES)
+        for first in range(0, len(text), _WINDOW) if b"A" in shape else ():
+            matches += self._find_in_parts(text, shape, first)
+        return sorted(matches)
 
-    def _find_in_parts(self, text: str) -> Iterator[_Match]:
-        """Look again with a space before each part of a word, in overlapping windows to bound the memory."""
-        for first in range(0, len(text), _WINDOW):
-            low, high = max(first - _MARGIN, 0), first + _WINDOW + _MARGIN
-            if cuts := [found.start() for found in _PART_START.finditer(text, low, high)]:
-                spaced = " ".join([text[start:end] for start, end in pairwise([low, *cuts, high])])
-                if matches := self._find_whole_words(spaced):
-                    spaces = [cut - low + earlier for earlier, cut in enumerate(cuts)]
-                    for *span, rule in matches:
-                        start, end = (low + at - bisect_left(spaces, at) for at in span)
-                        if first <= start < first + _WINDOW:
-                            yield start, end, rule
+    def _find_in_parts(self, text: str, shape: bytes, first: int) -> Iterator[_Match]:
+        """Look at one window again, with a space before each part of a word. The windows bound the memory."""
+        low, high = max(first - _MARGIN, 0), first + _WINDOW + _MARGIN
+        cuts = [found.start() for found in _PART_START.finditer(shape, low, high)]
+        pieces = [text[start:end] for start, end in pairwise([low, *cuts, high])]
+        if cuts and (matches := self._find_whole_words(" ".join(pieces))):
+            spaces = [cut - low + earlier for earlier, cut in enumerate(cuts)]
+            for spaced_start, spaced_end, rule in matches:
+                start, end = (low + at - bisect_left(spaces, at) for at in (spaced_start, spaced_end))
+                if first <= start < first + _WINDOW:
+                    yield start, end, rule
 
     def _find_whole_words(self, text: str) -> list[_Match]:
         folded = fold_to_bytes(text)

@@ -6,7 +6,9 @@ that find it, and share an atom's position: the *whole* compound, and the *parts
 `map` in `HashMap`, or `c` in `C++`.
 """
 
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from urllib.parse import unquote
 
 import numpy as np
@@ -24,13 +26,14 @@ from index_builder.text.chunks import (
     PLUS,
     UNSPACED,
     character_at,
-    chunks_of,
+    each_chunk,
 )
 from index_builder.text.folding import APOSTROPHES, INVISIBLE
 
 CHUNK, START, END, PLACE, ROLE = range(5)
 ATOM, PART, WHOLE = range(3)
 
+_CHUNKS_AT_ONCE = 1 << 13
 _UNDERSCORE, _DOT, _HYPHEN = b"_.-"
 _AS_WRITTEN = str.maketrans(dict.fromkeys(APOSTROPHES, "'") | dict.fromkeys(INVISIBLE, ""))
 
@@ -155,14 +158,21 @@ def _add(rows: Array, count: int, chunk: int, start: int, end: int, place: int, 
     return count + 1
 
 
+def each_word(text: str) -> Iterator[str]:
+    """The words that find this text, some more than once. A long text is analyzed a batch of chunks at a time."""
+    every_chunk = each_chunk(text)
+    while chunks := list(map(str.encode, dict.fromkeys(islice(every_chunk, _CHUNKS_AT_ONCE)))):
+        data = b"".join(chunks)
+        rows = find_words(
+            np.frombuffer(bytearray(data + PADDING), np.uint8), offsets_of(list(map(len, chunks)))
+        )
+        for start, end in zip(rows[:, START].tolist(), rows[:, END].tolist(), strict=True):
+            yield as_written(data[start:end].decode())
+
+
 def words_of(text: str) -> list[str]:
     """Every different word that finds this text."""
-    chunks = list(map(str.encode, dict.fromkeys(chunks_of(text))))
-    data = b"".join(chunks)
-    rows = find_words(np.frombuffer(bytearray(data + PADDING), np.uint8), offsets_of(list(map(len, chunks))))
-    return list(
-        dict.fromkeys(as_written(data[start:end].decode()) for start, end in rows[:, START:PLACE].tolist())
-    )
+    return list(dict.fromkeys(each_word(text)))
 
 
 def in_pieces(address: str) -> str:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from frontend.search.deadline import Deadline, has_expired
+from frontend.search.matching.scratch import Scratch
 from index_builder.arrays import Array
 from index_builder.format.elias_fano import Lists, decode, shape_of
 from index_builder.format.postings import Postings
@@ -10,6 +11,7 @@ from index_builder.jit.instructions import count_ones, lowest_one
 from index_builder.jit.kernels import kernel
 
 BATCH = 512  # values decoded at a time
+_DECODED = Scratch(BATCH, np.int32)
 
 
 def bitmap_of(flags: Array) -> Array:
@@ -72,29 +74,45 @@ def _list(bitmap: Array, documents: Array) -> None:
 def documents_with(postings: Postings, terms: list[int] | Array, within: Array, deadline: Deadline) -> Array:
     """Those of `within` that have any of the terms."""
     bitmap = np.zeros(len(within), np.int64)
-    _add_terms(postings, np.array(terms, np.int64), within, bitmap, np.empty(BATCH, np.int32), deadline.timer)
+    _add_terms(
+        postings.lists,
+        postings.rows,
+        postings.bitmaps,
+        np.array(terms, np.int64),
+        within,
+        bitmap,
+        _DECODED.array,
+        deadline.timer,
+    )
     deadline.check()
     return bitmap
 
 
 def documents_in(lists: Lists, number: int) -> Array:
     bitmap = empty_bitmap(lists.universe)
-    _add_list(lists, number, bitmap, np.empty(BATCH, np.int32))
+    _add_list(lists, number, bitmap, _DECODED.array)
     return bitmap
 
 
 @kernel
 def _add_terms(
-    postings: Postings, terms: Array, within: Array, bitmap: Array, batch: Array, timer: Array
+    lists: Lists,
+    rows: Array,
+    bitmaps: Array,
+    terms: Array,
+    within: Array,
+    bitmap: Array,
+    batch: Array,
+    timer: Array,
 ) -> None:
     for done, term in enumerate(terms):
         if done % 8 == 7 and has_expired(timer):
             return
-        row = postings.rows[term]
+        row = rows[term]
         if row >= 0:
             for place in range(len(bitmap)):
-                bitmap[place] |= postings.bitmaps[row, place]
-        _add_list(postings.lists, term, bitmap, batch)
+                bitmap[place] |= bitmaps[row, place]
+        _add_list(lists, term, bitmap, batch)
     for place in range(len(bitmap)):
         bitmap[place] &= within[place]
 

@@ -1,10 +1,9 @@
 """Where a query's words stand in one document, and in what kind of line."""
 
-import threading
-
 import numpy as np
 
 from frontend.search.deadline import has_expired
+from frontend.search.matching.scratch import Scratch
 from frontend.search.matching.token_filter import bits_of, candidates_in, may_have, ranges_of
 from frontend.search.matching.weighting import SLOTS, TYPED, Slots
 from index_builder.arrays import Array
@@ -30,15 +29,7 @@ POSITION, FILLED, AS_TYPED, KIND, LINE, AT = range(COLUMNS)
 _INFLECTED_SHARE = 0.6  # what an inflection counts for, against the word as typed
 _POLL_MASK = 4095  # the clock is read once in this many tokens
 _PREFETCHED = 1024  # tokens; past these, the hardware prefetcher takes over
-_MOST_ROWS = 1 << 16  # for one document, so that memory does not grow with its length
-
-
-class _Scratch(threading.local):
-    def __init__(self) -> None:
-        self.occurrences = np.empty((_MOST_ROWS, COLUMNS), np.int64)
-
-
-SCRATCH = _Scratch()
+OCCURRENCES = Scratch((1 << 16, COLUMNS))  # of one document
 
 
 @inlined

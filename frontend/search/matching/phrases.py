@@ -11,6 +11,7 @@ import numpy as np
 
 from frontend.search.deadline import Deadline, has_expired, was_stopped
 from frontend.search.matching.bitmaps import documents_in, empty_bitmap, to_array
+from frontend.search.matching.scratch import Scratch
 from frontend.search.matching.token_filter import (
     TokenFilter,
     bits_of,
@@ -18,7 +19,7 @@ from frontend.search.matching.token_filter import (
     make_token_filter,
     ranges_of,
 )
-from index_builder.arrays import Array, joined
+from index_builder.arrays import Array
 from index_builder.format.corpus import Corpus
 from index_builder.format.pairs import MARKS
 from index_builder.format.stored_text import (
@@ -40,6 +41,7 @@ _LISTED_AT_ONCE = 16
 _AHEAD = 48
 _POLL_MASK = 255  # the clock is read at one place in 256
 _DOCUMENT_MASK = (1 << 32) - 1
+_BLOCKS, _LIKELY = Scratch(2 * _BATCH + _AHEAD), Scratch(2 * _BATCH)
 
 
 class _Phrase(NamedTuple):
@@ -51,42 +53,48 @@ class _Phrase(NamedTuple):
 def documents_with_phrase(
     corpus: Corpus, slots: list[Array], field: str, within: Array, deadline: Deadline
 ) -> Array:
-    marks, uses = [], []
-    for words in slots:
+    found = empty_bitmap(corpus.size)
+    if not all(map(len, slots)):
+        return found
+    if field != "inurl" and corpus.pairs.bitmaps.size:
+        within, is_exact = _with_bigrams(corpus, slots, within, deadline)
+        if is_exact and not field:
+            return within
+    if len(candidates := to_array(within)):
+        text = corpus.urls if field == "inurl" else corpus.titles if field else corpus.text
+        phrase = _Phrase(*_filter_and_groups(corpus, slots, deadline), _pivot(corpus, slots))
+        _match(text, phrase, candidates, _BLOCKS.array, _LIKELY.array, found, deadline.timer)
         deadline.check()
-        marks.append(0 if field == "inurl" else corpus.pairs.mark_of(words))
-        uses.append(int(corpus.vocabulary.uses[words].sum()))
+    return found
+
+
+def _with_bigrams(
+    corpus: Corpus, slots: list[Array], within: Array, deadline: Deadline
+) -> tuple[Array, bool]:
+    """Narrow the candidates by the lists of common words and pairs. Also tells whether just the matches are left."""
+    marks = [*map(corpus.pairs.mark_of, slots)]
     for mark in {*marks} - {0}:
         within = within & corpus.pairs.bitmaps[mark]
     for pair in {first * MARKS + second for first, second in pairwise(marks) if first and second}:
         deadline.check()
         within = within & documents_in(corpus.pairs.lists, pair)
-    if len(slots) <= 2 and all(marks) and not field:
-        return within
-    found, candidates = empty_bitmap(corpus.size), to_array(within)
-    if len(candidates) and all(uses):
-        text = corpus.urls if field == "inurl" else corpus.titles if field else corpus.text
-        pivot = min(range(1, len(slots)), key=lambda slot: uses[slot - 1] * uses[slot], default=0)
-        phrase = _Phrase(*_filter_and_groups(corpus, slots, deadline), pivot)
-        blocks, likely = np.zeros((2, 2 * _BATCH + _AHEAD), np.int64)
-        _match(text, phrase, candidates, blocks, likely, found, deadline.timer)
-        deadline.check()
-    return found
+    return within, len(slots) <= 2 and all(marks)
+
+
+def _pivot(corpus: Corpus, slots: list[Array]) -> int:
+    if len(slots) <= 2:
+        return len(slots) - 1
+    uses = [sum(corpus.vocabulary.uses[words].tolist()) for words in slots]
+    return min(range(1, len(slots)), key=lambda slot: uses[slot - 1] * uses[slot])
 
 
 def _filter_and_groups(corpus: Corpus, slots: list[Array], deadline: Deadline) -> tuple[TokenFilter, Array]:
     """Slots that are alike share a group."""
     distinct = {words.tobytes(): words for words in slots}
     numbers = {key: number for number, key in enumerate(distinct)}
-    runs = joined(
-        [
-            it
-            for group, words in enumerate(distinct.values())
-            for it in (np.array([group, 1, len(words)]), words)
-        ]
-    )
+    runs = [it for group, words in enumerate(distinct.values()) for it in ((group, 1, len(words)), words)]
     groups = np.array([numbers[words.tobytes()] for words in slots])
-    return make_token_filter(corpus, runs, len(distinct), deadline), groups
+    return make_token_filter(corpus, np.concatenate(runs), len(distinct), deadline), groups
 
 
 @kernel

@@ -58,8 +58,7 @@ class TermLookup:
         terms, counts = np.unique(word_terms, return_counts=True)
         self.deadline.check()
         is_whole = counts == vocabulary.term_words.sizes(terms)
-        other_words = vocabulary.term_words.take(terms[~is_whole]).items
-        other_words = other_words[words.take(words.searchsorted(other_words), mode="clip") == other_words]
+        other_words = words[~is_whole[terms.searchsorted(word_terms)]]
         self.deadline.check()
         commonest = terms[highest(offsets[terms + 1] - offsets[terms], _RANKED_TERMS)]
         uses = int(vocabulary.uses[vocabulary.term_words.take(commonest).items].sum())

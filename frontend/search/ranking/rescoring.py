@@ -10,12 +10,13 @@ from frontend.search.matching.occurrences import (
     AS_TYPED,
     FILLED,
     KIND,
+    OCCURRENCES,
     POSITION,
-    SCRATCH,
     find_occurrences,
     line_fit,
     prefetch_document,
 )
+from frontend.search.matching.scratch import Scratch
 from frontend.search.matching.weighting import SLOTS, UNIT, Slots, WeightedQuery
 from frontend.search.ranking.top_k import document_of
 from index_builder.arrays import Array
@@ -28,6 +29,7 @@ from index_builder.jit.kernels import inlined, kernel, wide
 
 RESCORED = 20
 GAINS = ("closeness", "whole heading", "whole name", "exact words")
+_BY_SLOT = Scratch(SLOTS, np.float64)
 _LONG = 1000  # occurrences; after so many, reading the clock costs nothing by comparison
 
 
@@ -59,8 +61,8 @@ def rescore(corpus: Corpus, query: WeightedQuery, score_docs: Array, deadline: D
         query.slots,
         query.name_codes,
         score_docs,
-        SCRATCH.occurrences,
-        np.zeros(SLOTS),
+        OCCURRENCES.array,
+        _BY_SLOT.array,
         gains,
         deadline.timer,
     )

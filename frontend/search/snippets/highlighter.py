@@ -1,6 +1,5 @@
 """Finds the spans to highlight by analyzing a text again, where the index does not have its positions."""
 
-from functools import lru_cache
 from itertools import groupby
 
 import numpy as np
@@ -14,8 +13,6 @@ from index_builder.text.analysis import analyze, atom_spans
 from index_builder.text.chunks import each_chunk
 from index_builder.text.folding import fold
 
-_CHUNKS_KEPT = 1 << 14
-
 
 def atom_span(text: str, chunk: Span, atom: int) -> Span:
     start, end = chunk
@@ -27,6 +24,7 @@ class Highlighter:
     def __init__(self, query: WeightedQuery, lookup: TermLookup) -> None:
         self._deadline, self._rules, self._followers = lookup.deadline, lookup.rules, query.slots.followers
         self._prefixes = tuple(part.text for part in query.parts if isinstance(part, Prefix))
+        self._known: dict[str, list[int]] = {}  # what `_filled_by` gave
         self._slots: dict[str, int] = {}
         for slot, words in enumerate(query.slot_words):
             for folded in lookup.corpus.vocabulary.folded(np.array(words, np.int64)):
@@ -45,13 +43,14 @@ class Highlighter:
         return [0] * len(atoms) if any(filled) and self._rules.spans(chunk) else filled
 
     def spans(self, text: str) -> list[Span]:
-        filled_by = lru_cache(_CHUNKS_KEPT)(self._filled_by)
         places = {}  # for each position that fills a slot: its chunk's span and width, and its atom
         rows, position, end = [], 0, 0
         for chunk in each_chunk(text) if self._slots or self._prefixes else ():
             self._deadline.check()
+            if (filled := self._known.get(chunk)) is None:
+                filled = self._known[chunk] = self._filled_by(chunk)
             start = text.find(chunk, end)
-            end, filled = start + len(chunk), filled_by(chunk)
+            end = start + len(chunk)
             for atom, slots in enumerate(filled) if any(filled) else ():
                 places[position + atom] = start, end, len(filled), atom
                 rows.append((position + atom, slots))

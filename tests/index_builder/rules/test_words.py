@@ -57,8 +57,8 @@ from tests.spellings import respell_word
         ("casino*", "猫BigCasinolandPark", "猫Big***Park"),
         (
             "casino\n赌博",
-            "#\ufe0f\u20e3casino x\ufe0fcasino 赌\U000e0100博",
-            "#\ufe0f\u20e3*** x\ufe0f*** ***",
+            "#\ufe0f\u20e3casino 1\ufe0f\u20e3casino 赌\U000e0100博",
+            "#\ufe0f\u20e3*** 1\ufe0f\u20e3*** ***",
         ),
         ("hell", "\ud800hell", "\ud800***"),
     ],
@@ -127,7 +127,7 @@ def test_the_matcher_agrees_with_one_plain_pattern_for_each_entry(load):
 def test_no_word_that_the_analyzer_finds_outlasts_masking(load, monkeypatch):
     monkeypatch.setattr(words, "_WINDOW", 40)
     rules, random = load(words="hell").words, Random(4)
-    pieces = [*"aZ7_.-+#é猫ก😀 \n\u00ad\u0301\ufe0f", "XY", "hell", "Hell", "HELL", "’s", "Shell"]
+    pieces = [*"aZ7_.-+#é猫ก😀 \n\u00ad\u0301", "❤\ufe0f", "XY", "hell", "Hell", "HELL", "’s", "Shell"]
     for _ in range(1500):
         text = "".join(random.choices(pieces, k=random.choice([3, 8, 200])))
         assert "hell" not in map(fold, words_of(rules.mask(text))), text
