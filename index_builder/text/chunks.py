@@ -120,11 +120,13 @@ def each_chunk(text: str) -> Iterator[str]:
     """A long text is cut a window at a time. Only a run of separators or marks that fills a window is split."""
     data, at = text.encode(errors="replace"), 0
     padded = np.frombuffer(bytearray(data + PADDING), np.uint8)
-    bounds = np.empty((2, min(len(data), _WINDOW + 64)), np.int64)  # `cut` may read 64 bytes past a window
+    most = min(len(data), _WINDOW + 64)  # `cut` may read 64 bytes past a window
+    all_starts, all_ends = np.empty(most, np.int64), np.empty(most, np.int64)
     while at < len(data):
-        starts, ends = bounds[:, : cut(padded, CLASSES, at, min(at + _WINDOW, len(data)), *bounds)].tolist()
+        count = cut(padded, CLASSES, at, min(at + _WINDOW, len(data)), all_starts, all_ends)
+        starts, ends = all_starts[:count].tolist(), all_ends[:count].tolist()
         at = ends[-1]
-        if at < len(data) and len(starts) > 1:  # the window's end may have cut the last chunk short
+        if at < len(data) and count > 1:  # the window's end may have cut the last chunk short
             at, _ = starts.pop(), ends.pop()
         yield from [data[start:end].decode() for start, end in zip(starts, ends, strict=True)]
 

@@ -13,6 +13,7 @@ from frontend.search.matching.term_lookup import TermLookup
 from frontend.search.matching.weighting import WeightedQuery, weigh
 from frontend.search.query.tree import And, Filter, Node, Not, Or, Prefix, Query, Words
 from index_builder.arrays import Array
+from index_builder.format.vocabulary import Entry
 
 
 class Matches(Struct, gc=False):
@@ -65,7 +66,7 @@ class Matcher:
                 map(self._corpus.is_in_text, self.lookup.spellings(self.lookup.entry(word), exact=True))
             )
         node = Words((word,), exact=True)
-        candidates = self._having_terms(node, within)
+        candidates = self._having_terms([self.lookup.entry(word)], within)
         few = first_few(candidates, 64)
         return bool(self._words(node, few).any() or self._words(node, candidates ^ few).any())
 
@@ -77,18 +78,18 @@ class Matcher:
                 seen.add(word.folded)
                 yield word.written
 
-    def _having_terms(self, node: Words, within: Array) -> Array:
-        if node.field != "inurl":  # the postings leave out words that only the URL has
-            for word in node.words:
-                within = documents_with(
-                    self._corpus.postings, self.lookup.entry(word).terms, within, self.deadline
-                )
+    def _having_terms(self, entries: list[Entry], within: Array) -> Array:
+        for entry in entries:
+            within = documents_with(self._corpus.postings, entry.terms, within, self.deadline)
         return within
 
     def _words(self, node: Words, within: Array) -> Array:
         if self.lookup.blocked.has_phrase(node):
             return np.zeros_like(within)
-        within, entries = self._having_terms(node, within), [*map(self.lookup.entry, node.words)]
+        entries = [*map(self.lookup.entry, node.words)]
+        within = (
+            self._having_terms(entries, within) if node.field != "inurl" else within
+        )  # URLs have no postings
         slots = [self.lookup.spellings(entry, node.exact) for entry in entries]
         if len(slots) == 1 and not node.field and len(slots[0]) == len(entries[0].words):
             return within  # every spelling of its terms matches, so the postings are exact

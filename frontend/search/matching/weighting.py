@@ -13,7 +13,6 @@ from frontend.search.matching.term_lookup import TermLookup, highest
 from frontend.search.matching.token_filter import TokenFilter, make_token_filter
 from frontend.search.query.tree import Prefix, Query, Words, sought
 from index_builder.arrays import Array
-from index_builder.format.corpus import Corpus
 from index_builder.format.names import CODE_MASK, term_code
 
 UNIT = 256  # the weights of a query's words are L2-normalised to this
@@ -50,80 +49,87 @@ class WeightedQuery(Struct, gc=False):
 
 
 def weigh(query: Query, lookup: TermLookup) -> WeightedQuery:
-    corpus, noise = lookup.corpus, query.noise
     parts = [part for part in sought(query.root) if not lookup.blocked.has_phrase(part)]
-    groups: dict[tuple[int, ...], float] = {}  # the terms that one word stands for, and their weight
-    runs: list[int] = []
-    slot_words: list[list[int]] = []
-    slot_weights: list[float] = []
-    followers = noise_slots = word_count = 0
-    is_complete = True
-    named: dict[int, list[int]] = {}  # the terms in each language
-
-    # Sorted, so that the outcome is the same to the last bit however the query was typed.
-    for part in (*sorted({*parts}, key=encode), *sorted(noise, key=encode)):
+    builder = _Builder(lookup)
+    # Sorted, so that the sums are the same to the last bit however the query was typed.
+    for part in sorted({*parts}, key=encode):
         if isinstance(part, Prefix):
-            expansion = lookup.expansion(part.text)
-            commonest = highest(corpus.vocabulary.uses[expansion.words], PREFIX_WORDS)
-            is_complete &= len(expansion.words) <= PREFIX_WORDS
-            words = expansion.words[commonest].tolist()
-            places = [
-                (
-                    words,
-                    words,
-                    _add_weight(groups, corpus, expansion.ranked_terms, expansion.uses, _PREFIX_SHARE),
-                )
-            ]
+            builder.add_prefix(part)
         else:
-            share = _NOISE_SHARE if part in noise else part.repeats
-            if part.wholes:
-                for whole in map(lookup.entry, part.wholes):
-                    _add_weight(groups, corpus, whole.terms, whole.uses, share * _WHOLE_SHARE)
-                share *= _PART_SHARE
-            places = []
-            for entry in map(lookup.entry, part.words):
-                weight = _add_weight(groups, corpus, entry.terms, entry.uses, share)
-                places.append((lookup.spellings(entry, part.exact), entry.as_typed, weight))
-                word_count += 1
-                for at, term in enumerate(entry.terms):
-                    named.setdefault(entry.languages[at], []).append(term)
-        first = len(slot_weights)
-        is_complete &= first + len(places) <= SLOTS
-        for words, as_typed, weight in places[: SLOTS - first]:
-            bit = 1 << len(slot_weights)
-            followers |= bit if len(slot_weights) > first else 0
-            noise_slots |= bit if part in noise else 0
-            runs += (0, bit, len(words), *words, 0, bit | TYPED, len(as_typed), *as_typed)
-            slot_words.append(words)
-            slot_weights.append(weight)
-
-    scale = UNIT / (math.hypot(*groups.values()) or 1)
-    weighted = [
-        (term, round(weight * scale) or 1) for group, weight in groups.items() if weight for term in group
-    ]
-    weighted.sort(key=itemgetter(1), reverse=True)
-    weights = np.array([weight * scale for weight in slot_weights])
-    slots = Slots(make_token_filter(corpus, runs, 1, lookup.deadline), weights, followers, noise_slots)
-    codes = [sum(map(term_code, name)) & CODE_MASK for name in named.values() if len(name) == word_count]
-    return WeightedQuery(
-        parts,
-        np.array(weighted, np.int64).reshape(-1, 2),
-        slots,
-        slot_words,
-        np.array(codes, np.int64),
-        is_complete,
-    )
+            builder.add_words(part, is_noise=part in query.noise)
+    for part in sorted(query.noise, key=encode):
+        builder.add_words(part, is_noise=True)
+    return builder.build(parts)
 
 
-def _add_weight(
-    groups: dict[tuple[int, ...], float], corpus: Corpus, terms: list[int], uses: int, share: float
-) -> float:
-    """BM25's inverse document frequency, times burstiness: a page repeats its topic, but not its filler."""
-    counts = corpus.postings.counts(terms)
-    if not (count := min(sum(counts), corpus.size)):
-        return 0.0
-    idf = math.log(1 + (corpus.size - count + 0.5) / (count + 0.5))
-    weight = share * idf * math.sqrt(min(uses / count, _MOST_USES))
-    key = tuple(sorted(compress(terms, counts)))
-    groups[key] = weight + groups.get(key, 0)
-    return weight
+class _Builder:
+    def __init__(self, lookup: TermLookup) -> None:
+        self._lookup, self._corpus = lookup, lookup.corpus
+        self._weights: dict[tuple[int, ...], float] = {}  # by the terms that one word stands for
+        self._terms_by_language: dict[int, list[int]] = {}
+        self._runs: list[int] = []  # for the token filter
+        self._slot_words: list[list[int]] = []
+        self._slot_weights: list[float] = []
+        self._followers = self._noise = self._word_count = 0
+        self._is_complete = True
+
+    def add_prefix(self, part: Prefix) -> None:
+        expansion = self._lookup.expansion(part.text)
+        self._is_complete &= len(expansion.words) <= PREFIX_WORDS
+        words = expansion.words[highest(self._corpus.vocabulary.uses[expansion.words], PREFIX_WORDS)].tolist()
+        self._add_slot(words, words, self._add_weight(expansion.ranked_terms, expansion.uses, _PREFIX_SHARE))
+
+    def add_words(self, part: Words, is_noise: bool) -> None:
+        share: float = _NOISE_SHARE if is_noise else part.repeats
+        if part.wholes:
+            for whole in map(self._lookup.entry, part.wholes):
+                self._add_weight(whole.terms, whole.uses, share * _WHOLE_SHARE)
+            share *= _PART_SHARE
+        self._word_count += len(part.words)
+        for place, word in enumerate(part.words):
+            entry = self._lookup.entry(word)
+            weight = self._add_weight(entry.terms, entry.uses, share)
+            bit = self._add_slot(self._lookup.spellings(entry, part.exact), entry.as_typed, weight)
+            self._followers |= bit if place else 0
+            self._noise |= bit if is_noise else 0
+            for at, term in enumerate(entry.terms):
+                self._terms_by_language.setdefault(entry.languages[at], []).append(term)
+
+    def _add_weight(self, terms: list[int], uses: int, share: float) -> float:
+        """BM25's inverse document frequency, times burstiness: a page repeats its topic, but not its filler."""
+        counts, size = self._corpus.postings.counts(terms), self._corpus.size
+        if not (count := min(sum(counts), size)):
+            return 0.0
+        idf = math.log(1 + (size - count + 0.5) / (count + 0.5))
+        weight = share * idf * math.sqrt(min(uses / count, _MOST_USES))
+        key = tuple(sorted(compress(terms, counts)))
+        self._weights[key] = weight + self._weights.get(key, 0)
+        return weight
+
+    def _add_slot(self, words: list[int], as_typed: list[int], weight: float) -> int:
+        """Returns its bit, or 0 if there are no slots left."""
+        if len(self._slot_words) == SLOTS:
+            self._is_complete = False
+            return 0
+        bit = 1 << len(self._slot_words)
+        self._runs += (0, bit, len(words), *words, 0, bit | TYPED, len(as_typed), *as_typed)
+        self._slot_words.append(words)
+        self._slot_weights.append(weight)
+        return bit
+
+    def build(self, parts: list[Words | Prefix]) -> WeightedQuery:
+        scale, terms = UNIT / (math.hypot(*self._weights.values()) or 1), []
+        for group, weight in sorted(self._weights.items(), key=itemgetter(1), reverse=True):
+            for term in group if weight else ():
+                terms += [term, round(weight * scale) or 1]
+        token_filter = make_token_filter(self._corpus, self._runs, 1, self._lookup.deadline)
+        weights = np.array([weight * scale for weight in self._slot_weights])
+        names = [name for name in self._terms_by_language.values() if len(name) == self._word_count]
+        return WeightedQuery(
+            parts,
+            np.array(terms, np.int64).reshape(-1, 2),
+            Slots(token_filter, weights, self._followers, self._noise),
+            self._slot_words,
+            np.array([sum(map(term_code, name)) & CODE_MASK for name in names], np.int64),
+            self._is_complete,
+        )

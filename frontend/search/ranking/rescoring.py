@@ -57,7 +57,7 @@ def rescore(corpus: Corpus, query: WeightedQuery, score_docs: Array, deadline: D
     gains = np.empty((len(score_docs), len(GAINS)), np.int64)
     _rescore(
         corpus.text,
-        corpus.names,
+        *corpus.names,
         query.slots,
         query.name_codes,
         score_docs,
@@ -73,7 +73,8 @@ def rescore(corpus: Corpus, query: WeightedQuery, score_docs: Array, deadline: D
 @kernel
 def _rescore(
     text: StoredText,
-    names: Names,
+    name_offsets: Array,
+    name_entries: Array,
     slots: Slots,
     codes: Array,
     score_docs: Array,
@@ -82,6 +83,7 @@ def _rescore(
     gains: Array,
     timer: Array,
 ) -> None:
+    names = Names(name_offsets, name_entries)
     for score_doc in score_docs:
         prefetch(text.starts, document_of(score_doc))
         prefetch(names.offsets, document_of(score_doc))

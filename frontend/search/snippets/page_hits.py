@@ -28,9 +28,9 @@ def bare_hits(reader: IndexReader, score_docs: Array) -> list[Hit]:
 def page_hits(reader: IndexReader, matches: Matches, score_docs: Array) -> list[PageHit]:
     corpus, index, words = reader.pages.corpus, reader.index, reader.blacklists.words or None
     documents, query = documents_of(score_docs), matches.weighted
-    texts, highlights, anchors = passages_of(corpus, query.slots, documents, matches.lookup.deadline)
+    texts, highlights = passages_of(corpus, query.slots, documents, matches.lookup.deadline)
     shown = list(map(words.mask, texts)) if words and words.spans("\0".join(texts)) else texts
-    titles, descriptions, headings, snippets = [shown[first::PIECES] for first in range(PIECES)]
+    titles, descriptions, headings, fragments, snippets = [shown[first::PIECES] for first in range(PIECES)]
     # The stored positions do not fit text that a new rule has masked, and miss words that got no slot.
     if shown is not texts or not query.is_complete:
         highlights = list(map(Highlighter(query, matches.lookup).spans, snippets))
@@ -38,12 +38,12 @@ def page_hits(reader: IndexReader, matches: Matches, score_docs: Array) -> list[
     urls, pageranks = index.addresses.urls.take(documents), index.pageranks.take(documents).tolist()
     columns = titles, descriptions, snippets, highlights, pageranks, reader.display_urls(urls)
     hits = list(map(PageHit, urls, shown_scores(score_docs), *columns, index.filetypes.names_of(documents)))
-    for hit, anchor, heading in zip(hits, anchors, headings, strict=True):
-        if anchor >= 0 and not (heading and heading == hit.title):  # that would be the whole page
-            fragment = corpus.anchors.fragment(anchor)
-            if not (words and words.spans(fragment)):
-                hit.section_url = f"{hit.url}#{_UNSAFE_IN_FRAGMENT.sub(_quoted, fragment)}"
-                hit.section = heading or None
+    for hit, heading, fragment, unmasked in zip(hits, headings, fragments, texts[3::PIECES], strict=True):
+        if (
+            fragment and fragment == unmasked and not (heading and heading == hit.title)
+        ):  # that is the whole page
+            hit.section_url = f"{hit.url}#{_UNSAFE_IN_FRAGMENT.sub(_quoted, fragment)}"
+            hit.section = heading or None
     return hits
 
 

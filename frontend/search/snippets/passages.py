@@ -40,12 +40,14 @@ from index_builder.format.stored_text import (
     takes_position,
     words_in_line,
 )
-from index_builder.format.strings import texts_in
+from index_builder.format.strings import copy_bytes, texts_in
 from index_builder.jit.instructions import prefetch
 from index_builder.jit.kernels import inlined, kernel, wide
 from index_builder.text.chunks import CLASSES
 
-PIECES = 4  # for each document: its title, its description, the section's heading and the snippet
+PIECES = (
+    5  # for each document: its title, its description, the section's heading and fragment, and the snippet
+)
 _SPAN = struct.Struct("hh2x")  # a row of highlights
 _WINDOW = 20  # words
 _HEADING_SIZE = 160  # characters
@@ -59,29 +61,31 @@ _HEADING_BONUS = 0.3  # for a heading that is just the query
 
 def passages_of(
     corpus: Corpus, slots: Slots, documents: Array, deadline: Deadline
-) -> tuple[list[str], list[list[Span]], list[int]]:
-    """The PIECES of each document, each snippet's highlights, and each document's anchor or -1."""
+) -> tuple[list[str], list[list[Span]]]:
+    """The PIECES of each document, and each snippet's highlights."""
     writer = _text_writer(corpus, PIECES * len(documents))
     highlights = np.empty((LINE_SIZE * len(documents), 3), np.int16)
-    ends_and_anchors = np.empty((2, len(documents)), np.int64)
+    ends = np.empty(len(documents), np.int64)
     size, count, has_atoms = _write_passages(
         writer,
-        corpus.anchors.places,
+        *corpus.anchors.places,
+        corpus.anchors.names,
+        *corpus.anchors.fragments,
         slots,
         documents,
         OCCURRENCES.array,
         highlights,
-        ends_and_anchors,
+        ends,
         deadline.timer,
     )
     deadline.check()
     texts = texts_in(writer.out, size)
     spans = [*_SPAN.iter_unpack(highlights[:count].tobytes())]
-    lasts, anchors = ends_and_anchors.tolist()
+    lasts = ends.tolist()
     for row, atom in enumerate(highlights[:count, 2].tolist()) if has_atoms else ():
         if atom >= 0:
             spans[row] = atom_span(texts[PIECES * bisect_right(lasts, row) + PIECES - 1], spans[row], atom)
-    return texts, [spans[first:last] for first, last in pairwise([0, *lasts])], anchors
+    return texts, [spans[first:last] for first, last in pairwise([0, *lasts])]
 
 
 def stored_titles(corpus: Corpus, documents: Array) -> list[str]:
@@ -104,17 +108,21 @@ def _write_titles(writer: TextWriter, documents: Array) -> int:
 @kernel
 def _write_passages(
     writer: TextWriter,
-    anchors: Groups,
+    anchor_offsets: Array,
+    anchor_places: Array,
+    anchor_names: Array,
+    fragments: Array,
+    fragment_offsets: Array,
     slots: Slots,
     documents: Array,
     occurrences: Array,
     highlights: Array,
-    ends_and_anchors: Array,
+    ends: Array,
     timer: Array,
 ) -> tuple[int, int, bool]:
     text, size, marked = writer.text, 0, 0
     for document in documents:
-        prefetch(anchors.offsets, document)
+        prefetch(anchor_offsets, document)
     for place in range(len(documents)):
         document = documents[place]
         count = find_occurrences(text, slots, document, occurrences, timer)
@@ -127,7 +135,7 @@ def _write_passages(
         else:
             focus = Focus(occurrences[best, AT], occurrences[best, KIND])
             if focus.kind >= BODY and focus.kind != BOILERPLATE:
-                anchor, heading = _section(text, anchors, document, focus.at)
+                anchor, heading = _section(text, Groups(anchor_offsets, anchor_places), document, focus.at)
         for kind in range(TITLE, GAP):
             size = write_line(writer, size, _opening_line(text, document, kind), LINE_SIZE)
         size = (
@@ -135,11 +143,17 @@ def _write_passages(
             if heading >= 0
             else end_line(writer.out, size, False)
         )
+        if anchor >= 0:
+            start, end = fragment_offsets[anchor_names[anchor]], fragment_offsets[anchor_names[anchor] + 1]
+            size = (
+                copy_bytes(fragments, start, end, writer.out, size) if end - start <= 4 * LINE_SIZE else size
+            )
+        size = end_line(writer.out, size, False)
         size, added = write_snippet(
             writer, size, focus, occurrences[:count], slots.noise, highlights[marked:]
         )
         marked += added
-        ends_and_anchors[0, place], ends_and_anchors[1, place] = marked, anchor
+        ends[place] = marked
     highest = -1
     for atom in highlights[:marked, 2]:
         highest = max(highest, atom)
