@@ -110,22 +110,19 @@ class SearchEngine:
     def highlights(self, query: str, text: str, *, deadline: Deadline | None = None) -> list[Span]:
         searcher = self._searcher()
         lookup = searcher.matcher(False, deadline or NO_DEADLINE).lookup
-        return Highlighter(weigh(self._parse(searcher, query, "all", lookup.deadline), lookup), lookup).spans(
-            text
-        )
+        parsed = self._parse(searcher, query, "all", lookup.deadline)
+        return Highlighter(weigh(parsed, lookup), lookup).spans(text)
 
     def page(self, url: str) -> Page | None:
         """The stored copy, under today's rules."""
         searcher = self._searcher()
         page = searcher.reader.page_at(url)
-        return (
-            None if page is None else reports.stored_page(searcher.reader, searcher.generation.records, page)
-        )
+        return None if page is None else reports.stored_page(searcher.reader, page)
 
     def facts(self, url: str) -> PageFacts | None:
         searcher = self._searcher()
         page = searcher.reader.page_at(url)
-        return None if page is None else reports.facts(searcher.reader, searcher.generation.records, page)
+        return None if page is None else reports.facts(searcher.reader, page)
 
     def standing(self, url: str, query: str, *, deadline: Deadline | None = None) -> Standing:
         searcher = self._searcher()
@@ -135,9 +132,8 @@ class SearchEngine:
 
     def inspect(self, word: str, limit: int = 10) -> list[TermInfo]:
         """The terms that a word stands for, each with the first `limit` pages of its posting list."""
-        return inspection.inspect(
-            self._searcher().reader, parse(self._checked(word), self.settings.query_depth), limit
-        )
+        node = parse(self._checked(word), self.settings.query_depth)
+        return inspection.inspect(self._searcher().reader, node, limit)
 
     def words(self, noise: bool = False) -> Iterator[WordEntry]:
         return word_entries(self._searcher().reader, noise)

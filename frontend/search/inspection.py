@@ -20,21 +20,18 @@ def inspect(reader: IndexReader, node: Node, limit: int) -> list[TermInfo]:
     if limit < 0 or not words:
         raise UsageError("Give a word to inspect, and a limit of 0 or more.")
     matcher = Matcher(reader.pages, NO_DEADLINE)
-    return [
-        *{it.number: it for word in sorted(words) for it in _terms(reader, matcher, word, limit)}.values()
-    ]
+    terms = {it.number: it for word in sorted(words) for it in _terms(reader, matcher, word, limit)}
+    return [*terms.values()]
 
 
 def _terms(reader: IndexReader, matcher: Matcher, word: str, limit: int) -> Iterator[TermInfo]:
     corpus, entry = reader.pages.corpus, matcher.lookup.entry(word)
     vocabulary, postings = corpus.vocabulary, corpus.postings
-    hits, everything = (
-        matcher.documents(Words((word,)), reader.pages.live),
-        bitmap_of(np.ones(corpus.size, bool)),
-    )
+    hits = to_array(matcher.documents(Words((word,)), reader.pages.live))
+    everything = bitmap_of(np.ones(corpus.size, bool))
     for term, language in zip(entry.terms, entry.languages, strict=True):
         documents = to_array(documents_with(postings, [term], everything, NO_DEADLINE))
-        places = np.flatnonzero(np.isin(documents, to_array(hits)))
+        places = np.flatnonzero(np.isin(documents, hits))
         if not len(places):
             continue
         pages = documents[places[:limit]].tolist()
@@ -45,14 +42,12 @@ def _terms(reader: IndexReader, matcher: Matcher, word: str, limit: int) -> Iter
             for it in map(vocabulary.word, words)
             if it.is_part or matcher.occurs(it.folded, reader.pages.live)
         ]
-        urls = reader.index.addresses.urls.take(pages)
+        urls, titles = reader.index.addresses.urls.take(pages), titles_of(reader.pages, pages)
         yield TermInfo(
             stem=reader.blacklists.words.mask(vocabulary.terms.at(term).partition("\0")[0]),
             language=LANGUAGES[language],
             number=term,
             spellings=[*dict.fromkeys(spellings)],
             document_frequency=len(places),
-            postings=[
-                *map(Posting, pages, urls, reader.display_urls(urls), titles_of(reader.pages, pages), scores)
-            ],
+            postings=[*map(Posting, pages, urls, reader.display_urls(urls), titles, scores)],
         )

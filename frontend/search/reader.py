@@ -16,8 +16,9 @@ from index_builder.rules import Blacklists
 class IndexReader:
     """Its parts hold no reference back to it: a cycle would keep an old index open until garbage is collected."""
 
-    def __init__(self, index: Index, blacklists: Blacklists) -> None:
+    def __init__(self, index: Index, records: int | None, blacklists: Blacklists) -> None:
         self.index, self.blacklists = index, blacklists
+        self.records = records  # a file descriptor, which is valid while the generation is open
         self.is_address_allowed = allowed = self._allowed(index.addresses)
         self.pages = CorpusReader(
             index.pages, blacklists, allowed[: index.pages.size], partial(filter_pages, index, allowed)

@@ -4,6 +4,7 @@ import os
 from collections import Counter
 
 import numpy as np
+from msgspec.structs import asdict
 
 from frontend.search.matching.bitmaps import contains, flags_of
 from frontend.search.matching.matcher import Matcher
@@ -73,10 +74,9 @@ def _summary(reader: IndexReader, page: int) -> PageSummary:
     )
 
 
-def stored_page(reader: IndexReader, records: int | None, page: int) -> Page | None:
-    """`records` is the descriptor of the generation's records."""
+def stored_page(reader: IndexReader, page: int) -> Page | None:
     offset, size, checksum = reader.index.records[page].tolist()
-    line = b"" if records is None else os.pread(records, size, offset)
+    line = b"" if reader.records is None else os.pread(reader.records, size, offset)
     if record_checksum(line) != checksum:
         raise OrbwebError(f"This page's stored copy in {RECORDS} is missing or damaged. Run `orbweb verify`.")
     record = decode_page(line)
@@ -85,8 +85,8 @@ def stored_page(reader: IndexReader, records: int | None, page: int) -> Page | N
     return filtered
 
 
-def facts(reader: IndexReader, records: int | None, page: int) -> PageFacts:
-    index, record = reader.index, stored_page(reader, records, page)
+def facts(reader: IndexReader, page: int) -> PageFacts:
+    index, record = reader.index, stored_page(reader, page)
     copies = np.flatnonzero((index.address_pages == page) & reader.is_address_allowed)[1:].tolist()
     lines = record.text.split("\n") if record else []
     for first, end in record.boilerplate if record else ():
@@ -94,15 +94,8 @@ def facts(reader: IndexReader, records: int | None, page: int) -> PageFacts:
     chunks = each_chunk("\n".join([record.title if record else "", *lines]))
     words = Counter(word for chunk in chunks for word in analyze(chunk)[0] if word.isalpha())
     top = [(word, count) for word, count in words.most_common() if fold(word) not in reader.blacklists.noise]
-    summary = _summary(reader, page)
-    return PageFacts(
-        summary.url,
-        summary.display_url,
-        summary.title,
-        summary.pagerank,
-        index.addresses.urls.take(copies),
-        top[:_TOP],
-    )
+    urls = index.addresses.urls.take(copies)
+    return PageFacts(**asdict(_summary(reader, page)), copies=urls, top_words=top[:_TOP])
 
 
 def standing(matcher: Matcher, ranker: Ranker, query: Query, page: int | None) -> Standing:

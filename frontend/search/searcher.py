@@ -37,7 +37,7 @@ class Searcher:
 
     def __init__(self, generation: OpenGeneration, blacklists: Blacklists, cache_size: int) -> None:
         self.generation, self.blacklists = generation, blacklists
-        self.reader = IndexReader(generation.index, blacklists)
+        self.reader = IndexReader(generation.index, generation.records, blacklists)
         self.cache = AnswerCache(cache_size)
 
     def search(self, request: Request, deadline: Deadline) -> Answer:

@@ -6,9 +6,10 @@ that find it, and share an atom's position: the *whole* compound, and the *parts
 `map` in `HashMap`, or `c` in `C++`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import islice
+from typing import TypeVar
 from urllib.parse import unquote
 
 import numpy as np
@@ -33,7 +34,9 @@ from index_builder.text.folding import APOSTROPHES, INVISIBLE
 CHUNK, START, END, PLACE, ROLE = range(5)
 ATOM, PART, WHOLE = range(3)
 
+_Result = TypeVar("_Result")
 _CHUNKS_AT_ONCE = 1 << 13
+_LONGEST_CACHED = 64  # characters
 _UNDERSCORE, _DOT, _HYPHEN = b"_.-"
 _AS_WRITTEN = str.maketrans(dict.fromkeys(APOSTROPHES, "'") | dict.fromkeys(INVISIBLE, ""))
 
@@ -48,7 +51,13 @@ def as_written(word: str) -> str:
     return (word if word.isascii() else word.translate(_AS_WRITTEN)).lower()
 
 
-@lru_cache(maxsize=1 << 14)
+def _cached_if_short(function: Callable[[str], _Result]) -> Callable[[str], _Result]:
+    """A long chunk may hold thousands of words, so a cache of those would have no bound in bytes."""
+    cached = lru_cache(1 << 14)(function)
+    return lambda chunk: cached(chunk) if len(chunk) <= _LONGEST_CACHED else function(chunk)
+
+
+@_cached_if_short
 def analyze(chunk: str) -> tuple[list[str], list[tuple[int, str]]]:
     """One chunk's atoms, and its extras with the atom that each starts at."""
     words = [(role, place, as_written(chunk[start:end])) for start, end, place, role in word_spans(chunk)]
@@ -56,7 +65,7 @@ def analyze(chunk: str) -> tuple[list[str], list[tuple[int, str]]]:
     return atoms, [(place, word) for role, place, word in words if role != ATOM]
 
 
-@lru_cache(maxsize=1 << 12)
+@_cached_if_short
 def atom_spans(chunk: str) -> list[tuple[int, int]]:
     return [(start, end) for start, end, _, role in word_spans(chunk) if role == ATOM]
 
@@ -158,21 +167,15 @@ def _add(rows: Array, count: int, chunk: int, start: int, end: int, place: int, 
     return count + 1
 
 
-def each_word(text: str) -> Iterator[str]:
-    """The words that find this text, some more than once. A long text is analyzed a batch of chunks at a time."""
-    every_chunk = each_chunk(text)
-    while chunks := list(map(str.encode, dict.fromkeys(islice(every_chunk, _CHUNKS_AT_ONCE)))):
-        data = b"".join(chunks)
-        rows = find_words(
-            np.frombuffer(bytearray(data + PADDING), np.uint8), offsets_of(list(map(len, chunks)))
-        )
-        for start, end in zip(rows[:, START].tolist(), rows[:, END].tolist(), strict=True):
-            yield as_written(data[start:end].decode())
-
-
 def words_of(text: str) -> list[str]:
-    """Every different word that finds this text."""
-    return list(dict.fromkeys(each_word(text)))
+    """Every different word that finds this text. A long text is analyzed a batch of chunks at a time."""
+    every_chunk, words = each_chunk(text), dict[str, None]()
+    while chunks := list(map(str.encode, dict.fromkeys(islice(every_chunk, _CHUNKS_AT_ONCE)))):
+        data, offsets = b"".join(chunks), offsets_of(list(map(len, chunks)))
+        rows = find_words(np.frombuffer(bytearray(data + PADDING), np.uint8), offsets)
+        for start, end in zip(rows[:, START].tolist(), rows[:, END].tolist(), strict=True):
+            words[as_written(data[start:end].decode())] = None
+    return list(words)
 
 
 def in_pieces(address: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import cache
+from functools import lru_cache
 
 APOSTROPHES = "'’‘ʼ′＇"
 INVISIBLE = "\u00ad\u200c\u200d\u2060\ufeff"  # soft hyphen and joiners: inside a word, but not part of it
@@ -31,7 +31,7 @@ def _composed(text: str) -> str:
     return "".join([unicodedata.normalize("NFC", piece) for piece in _MANY_MARKS.split(text)])
 
 
-@cache
+@lru_cache(1 << 15)
 def _fold_character(character: str) -> str:
     if character in "йЙ":  # a letter of its own, which Russian endings depend on
         return "й"

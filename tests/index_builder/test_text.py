@@ -1,5 +1,6 @@
 import random
 import re
+import unicodedata
 
 import pytest
 from hypothesis import given, settings
@@ -9,8 +10,10 @@ from index_builder.build.interning import Interner
 from index_builder.format.strings import Strings
 from index_builder.records import Image, Page
 from index_builder.rules import Blacklists
+from index_builder.text import chunks
 from index_builder.text.analysis import analyze, image_words, words_of
 from index_builder.text.chunks import LETTER, chunks_of, class_of
+from index_builder.text.folding import fold
 from index_builder.text.keywords import count_keywords
 from index_builder.text.languages import guess_language
 
@@ -27,6 +30,25 @@ def test_chunks_spell_the_text_exactly(text):
         spelled += " " * (is_word and after_word) + chunk
         after_word = is_word
     assert spelled == text
+
+
+def test_a_text_is_cut_the_same_in_windows(monkeypatch):
+    chance = random.Random(2)
+    texts = [
+        "".join(chance.choices([*"ab  .,é猫😀\n", "e\u0301", "C++", "word "], k=400)) for _ in range(200)
+    ]
+    whole = [*map(chunks_of, texts)]
+    monkeypatch.setattr(chunks, "_WINDOW", 50)
+    assert [*map(chunks_of, texts)] == whole
+
+
+def test_a_long_run_of_marks_is_normalised_in_short_pieces(monkeypatch):
+    lengths, normalize = [], unicodedata.normalize
+    monkeypatch.setattr(
+        unicodedata, "normalize", lambda form, text: lengths.append(len(text)) or normalize(form, text)
+    )
+    assert fold("É" + "\u0301\u0316" * 5000 + "t") == "et"
+    assert max(lengths) < 100
 
 
 @repeatable

@@ -43,8 +43,8 @@ def prefetch_document(text: StoredText, document: int) -> None:
 
 
 @called
-def find_occurrences(text: StoredText, slots: Slots, document: int, occurrences: Array, timer: Array) -> int:
-    """Fill `occurrences`, in order of position, and return how many rows it has."""
+def find_occurrences(text: StoredText, slots: Slots, document: int, rows: Array, timer: Array) -> int:
+    """Put each occurrence in `rows`, in order of position, and return their count."""
     line, end = text.starts[document], text.starts[document + 1]
     byte_ranges, rest = slots.token_filter.byte_ranges[0], rest_of(text, line)
     ranges, count, resolved, position = ranges_of(byte_ranges, 0), 0, 0, 0
@@ -58,65 +58,59 @@ def find_occurrences(text: StoredText, slots: Slots, document: int, occurrences:
             likely &= likely - 1
             token = token_at(text, place, rest + rests_in(text, at, earlier))
             last_line = bit_length(lines & earlier)
-            occurrences[row, FILLED], occurrences[row, POSITION] = (
-                token,
-                position + count_ones(words & earlier),
-            )
-            occurrences[row, LINE], occurrences[row, AT] = (
-                max(line, (at + last_line - 1) * (last_line > 0)),
-                place,
-            )
+            rows[row, FILLED], rows[row, POSITION] = (token, position + count_ones(words & earlier))
+            rows[row, LINE], rows[row, AT] = (max(line, (at + last_line - 1) * (last_line > 0)), place)
             count += may_have(slots.token_filter, token)
         line = max(line, (at + bit_length(lines) - 1) * (lines != 0))
         position, rest = position + count_ones(words), rest + rests_in(text, at, -1)
-        if at + BLOCK >= end or count + BLOCK > len(occurrences):
-            count = _fill_slots(text, slots, occurrences, resolved, count)
-            count = keep_whole_phrases(occurrences, count, slots.followers) if slots.followers else count
-            count = resolved = _thin_out(occurrences, count) if at + BLOCK < end else count
+        if at + BLOCK >= end or count + BLOCK > len(rows):
+            count = _fill_slots(text, slots, rows, resolved, count)
+            count = keep_whole_phrases(rows, count, slots.followers) if slots.followers else count
+            count = resolved = _thin_out(rows, count) if at + BLOCK < end else count
     return count
 
 
 @inlined
-def _thin_out(occurrences: Array, count: int) -> int:
+def _thin_out(rows: Array, count: int) -> int:
     """Make room in a full buffer: of its second half, keep only the first occurrence of each slot."""
-    kept, seen = min(count, len(occurrences) // 2), 0
+    kept, seen = min(count, len(rows) // 2), 0
     for row in range(kept, count):
         for column in range(COLUMNS):
-            occurrences[kept, column] = occurrences[row, column]
-        kept += occurrences[row, FILLED] & ~seen != 0
-        seen |= occurrences[row, FILLED]
+            rows[kept, column] = rows[row, column]
+        kept += rows[row, FILLED] & ~seen != 0
+        seen |= rows[row, FILLED]
     return kept
 
 
 @inlined
-def _fill_slots(text: StoredText, slots: Slots, occurrences: Array, first: int, count: int) -> int:
+def _fill_slots(text: StoredText, slots: Slots, rows: Array, first: int, count: int) -> int:
     """The rows from `first` on come with their token in FILLED. Those that fill no slot are dropped."""
     kept = first
-    for candidate in occurrences[first:count]:
+    for candidate in rows[first:count]:
         bits, row = bits_of(slots.token_filter, candidate[FILLED], 0), np.uintp(kept)
-        occurrences[row, POSITION] = candidate[POSITION]
-        occurrences[row, LINE] = candidate[LINE]
-        occurrences[row, AT] = candidate[AT]
-        occurrences[row, FILLED], occurrences[row, AS_TYPED] = bits & ~TYPED, bits >> SLOTS
-        occurrences[row, KIND] = text.firsts[np.uintp(candidate[LINE])]
+        rows[row, POSITION] = candidate[POSITION]
+        rows[row, LINE] = candidate[LINE]
+        rows[row, AT] = candidate[AT]
+        rows[row, FILLED], rows[row, AS_TYPED] = bits & ~TYPED, bits >> SLOTS
+        rows[row, KIND] = text.firsts[np.uintp(candidate[LINE])]
         kept += bits != 0
     return kept
 
 
 @kernel
-def keep_whole_phrases(occurrences: Array, count: int, followers: int) -> int:
+def keep_whole_phrases(rows: Array, count: int, followers: int) -> int:
     """A phrase's words count only where all of it stands: one pass looks behind each word, one ahead."""
     for row in range(count):
-        is_next = row > 0 and occurrences[row - 1, POSITION] + 1 == occurrences[row, POSITION]
-        occurrences[row, FILLED] &= ~followers | (occurrences[row - 1, FILLED] << 1 if is_next else 0)
+        is_next = row > 0 and rows[row - 1, POSITION] + 1 == rows[row, POSITION]
+        rows[row, FILLED] &= ~followers | (rows[row - 1, FILLED] << 1 if is_next else 0)
     for row in range(count - 1, -1, -1):
-        is_next = row + 1 < count and occurrences[row, POSITION] + 1 == occurrences[row + 1, POSITION]
-        occurrences[row, FILLED] &= ~(followers >> 1) | (occurrences[row + 1, FILLED] >> 1 if is_next else 0)
+        is_next = row + 1 < count and rows[row, POSITION] + 1 == rows[row + 1, POSITION]
+        rows[row, FILLED] &= ~(followers >> 1) | (rows[row + 1, FILLED] >> 1 if is_next else 0)
     kept = 0
     for row in range(count):
         for column in range(COLUMNS):
-            occurrences[kept, column] = occurrences[row, column]
-        kept += occurrences[row, FILLED] != 0
+            rows[kept, column] = rows[row, column]
+        kept += rows[row, FILLED] != 0
     return kept
 
 
@@ -130,18 +124,14 @@ def weight_of(slots: Slots, filled: int) -> float:
 
 
 @inlined
-def line_fit(
-    text: StoredText, slots: Slots, occurrences: Array, first: int, count: int
-) -> tuple[float, float, int]:
+def line_fit(text: StoredText, slots: Slots, rows: Array, first: int, count: int) -> tuple[float, float, int]:
     """For the line of row `first`: its recall (the share of the query's weight that it has), its precision (the
     share of its words that are the query's), and the first row after it."""
     filled, useful = 0, 0.0
     row = first
-    while row < count and occurrences[row, LINE] == occurrences[first, LINE]:
-        useful += (occurrences[row, FILLED] & ~filled != 0) * (
-            1.0 if occurrences[row, AS_TYPED] else _INFLECTED_SHARE
-        )
-        filled |= occurrences[row, FILLED]
+    while row < count and rows[row, LINE] == rows[first, LINE]:
+        useful += (rows[row, FILLED] & ~filled != 0) * (1.0 if rows[row, AS_TYPED] else _INFLECTED_SHARE)
+        filled |= rows[row, FILLED]
         row += 1
     whole = max(weight_of(slots, (1 << len(slots.weights)) - 1), 1e-9)
-    return weight_of(slots, filled) / whole, useful / words_in_line(text, occurrences[first, LINE]), row
+    return weight_of(slots, filled) / whole, useful / words_in_line(text, rows[first, LINE]), row

@@ -83,11 +83,8 @@ def _select(
     heap: Array,
     timer: Array,
 ) -> int:
-    batch, upper_bounds, blocks = (
-        scratch[:BATCH],
-        scratch[BATCH : BATCH + len(matches)],
-        scratch[BATCH + len(matches) :],
-    )
+    batch, upper_bounds = scratch[:BATCH], scratch[BATCH : BATCH + len(matches)]
+    blocks = scratch[BATCH + len(matches) :]
     for block in range(len(matches)):
         upper_bounds[block] = prior_maxima[block]
     for place in range(len(terms)):

@@ -166,7 +166,6 @@ def _name_fit(names: Names, document: int, codes: Array) -> float:
             if entry >> 8 == code:
                 doublings = (entry & 0xFF) / 16
                 best = max(
-                    best,
-                    LINK_POINTS + LINK_DOUBLING_POINTS * doublings if doublings else FRAGMENT_POINTS,
+                    best, LINK_POINTS + LINK_DOUBLING_POINTS * doublings if doublings else FRAGMENT_POINTS
                 )
     return best

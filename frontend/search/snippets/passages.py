@@ -34,12 +34,7 @@ from index_builder.arrays import Array
 from index_builder.format.corpus import Corpus
 from index_builder.format.groups import Groups
 from index_builder.format.lines import BODY, BOILERPLATE, DESCRIPTION, GAP, MAIN_HEADING, TITLE, URL
-from index_builder.format.stored_text import (
-    StoredText,
-    next_line,
-    takes_position,
-    words_in_line,
-)
+from index_builder.format.stored_text import StoredText, next_line, takes_position, words_in_line
 from index_builder.format.strings import copy_bytes, texts_in
 from index_builder.jit.instructions import prefetch
 from index_builder.jit.kernels import inlined, kernel, wide
@@ -138,16 +133,14 @@ def _write_passages(
                 anchor, heading = _section(text, Groups(anchor_offsets, anchor_places), document, focus.at)
         for kind in range(TITLE, GAP):
             size = write_line(writer, size, _opening_line(text, document, kind), LINE_SIZE)
-        size = (
-            write_line(writer, size, heading, _HEADING_SIZE)
-            if heading >= 0
-            else end_line(writer.out, size, False)
-        )
+        if heading >= 0:
+            size = write_line(writer, size, heading, _HEADING_SIZE)
+        else:
+            size = end_line(writer.out, size, False)
         if anchor >= 0:
             start, end = fragment_offsets[anchor_names[anchor]], fragment_offsets[anchor_names[anchor] + 1]
-            size = (
-                copy_bytes(fragments, start, end, writer.out, size) if end - start <= 4 * LINE_SIZE else size
-            )
+            if end - start <= 4 * LINE_SIZE:  # a longer one would not fit, so its section gets no link
+                size = copy_bytes(fragments, start, end, writer.out, size)
         size = end_line(writer.out, size, False)
         size, added = write_snippet(
             writer, size, focus, occurrences[:count], slots.noise, highlights[marked:]

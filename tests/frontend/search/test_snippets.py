@@ -1,4 +1,6 @@
 import random
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -76,6 +78,20 @@ def test_a_huge_word_or_title_is_cut(publish):
     assert hit.title == "é" * 1001 + " …"
     assert hit.snippet.startswith("otter 猫x")
     assert len(hit.snippet) < 1010
+
+
+def test_a_page_with_more_occurrences_than_the_buffer_holds_still_shows_its_rare_word(publish):
+    page = Page(url="http://a.test/", text="The cat sat. " * 150_000 + "\nThe zebra ran.")
+    engine = SearchEngine.open(publish([page]))
+    engine.warm_up()
+    tracemalloc.start()
+    with ThreadPoolExecutor(1) as pool:  # a new thread has no buffers yet
+        for query in ("the zebra", '"the zebra"'):
+            (hit,) = pool.submit(engine.search, query, explain=True).result().results
+            assert "zebra" in marked(hit)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 5 << 20
 
 
 def test_snippets_are_the_pages_own_text_and_both_ways_of_marking_agree(publish):
