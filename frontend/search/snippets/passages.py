@@ -115,7 +115,7 @@ def _write_passages(
     ends: Array,
     timer: Array,
 ) -> tuple[int, int, bool]:
-    text, size, marked = writer.text, 0, 0
+    text, out, size, marked = writer.text, writer.out, 0, 0
     for document in documents:
         prefetch(anchor_offsets, document)
     for place in range(len(documents)):
@@ -133,15 +133,14 @@ def _write_passages(
                 anchor, heading = _section(text, Groups(anchor_offsets, anchor_places), document, focus.at)
         for kind in range(TITLE, GAP):
             size = write_line(writer, size, _opening_line(text, document, kind), LINE_SIZE)
-        if heading >= 0:
-            size = write_line(writer, size, heading, _HEADING_SIZE)
-        else:
-            size = end_line(writer.out, size, False)
+        size = (
+            write_line(writer, size, heading, _HEADING_SIZE) if heading >= 0 else end_line(out, size, False)
+        )
         if anchor >= 0:
             start, end = fragment_offsets[anchor_names[anchor]], fragment_offsets[anchor_names[anchor] + 1]
             if end - start <= 4 * LINE_SIZE:  # a longer one would not fit, so its section gets no link
-                size = copy_bytes(fragments, start, end, writer.out, size)
-        size = end_line(writer.out, size, False)
+                size = copy_bytes(fragments, start, end, out, size)
+        size = end_line(out, size, False)
         size, added = write_snippet(
             writer, size, focus, occurrences[:count], slots.noise, highlights[marked:]
         )
