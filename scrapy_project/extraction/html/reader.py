@@ -24,7 +24,7 @@ _SIGN_IN_PAGE_CHARACTERS = 1000
 
 
 def read(source: Source) -> Extracted:
-    url, body, content_type, agent = source
+    url, body, content_type, agent = source.url, source.body, source.content_type, source.agent
     encoding, html = html_to_unicode(content_type, body, url=url)
     refuse_deep_nesting(html)
     tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
