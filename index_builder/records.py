@@ -8,6 +8,7 @@ from typing import Annotated
 
 import msgspec
 
+from index_builder.dates import iso_date
 from index_builder.errors import OrbwebError
 
 DEFINED_TERM = 7  # the heading level of a `<dt>` that can be linked to
@@ -44,6 +45,13 @@ class Anchor(msgspec.Struct, gc=False):
     line: Line
 
 
+class Alternate(msgspec.Struct, gc=False):
+    """The same page in another language."""
+
+    url: str
+    lang: str = ""  # such as "pt-BR", or "x-default"
+
+
 class Page(msgspec.Struct, kw_only=True, gc=False):
     """One page. `text` has a line for each block, and structure refers to lines, so masking moves nothing."""
 
@@ -52,17 +60,23 @@ class Page(msgspec.Struct, kw_only=True, gc=False):
     description: str = ""
     text: str
     lang: str = ""  # as declared, such as "pt-BR"; empty if the page does not say
+    date: str = ""  # as `iso_date` gives it; empty if the page does not say
     filetype: str = ""  # "html", "pdf", "docx"...; empty means that the URL's ending decides
     headings: list[Heading] = []
     anchors: list[Anchor] = []
     boilerplate: list[tuple[Line, Line]] = []  # menus and footers: the first line, and the one after the last
+    no_snippet: list[tuple[Line, Line]] = []  # likewise, lines that are searched but never quoted
     links: list[Link] = []
     images: list[Image] = []
     canonical: str = ""
+    alternates: list[Alternate] = []
     masked: bool = False  # a word rule has changed this record
     depth: int = 0
     position: int = 0
 
+
+# A stored record may use these names for something else, as they were once unknown. It must still open.
+_ADDED_LATER = ("no_snippet", "alternates")
 
 encode_page = msgspec.json.Encoder().encode
 _decode = msgspec.json.Decoder(Page).decode
@@ -70,10 +84,35 @@ _decode = msgspec.json.Decoder(Page).decode
 
 def decode_page(line: bytes) -> Page:
     try:
-        return _decode(line)
-    except msgspec.ValidationError:  # databases and data frames write a missing field as null
-        fields = json.loads(line, object_hook=_without_nulls)
-        return _decode(msgspec.json.encode(fields))
+        page = _decode(line)
+    except msgspec.ValidationError:
+        page = _decode_export(line)
+    page.date = page.date and iso_date(page.date)
+    return page
+
+
+def _decode_export(line: bytes) -> Page:
+    """Databases and data frames write a missing field as null, and a date in many ways."""
+    fields = json.loads(line, object_hook=_without_nulls)
+    if isinstance(fields, dict):
+        fields["date"] = _date_text(fields.get("date"))
+        for name in _ADDED_LATER:
+            try:
+                msgspec.convert(fields.get(name, []), Page.__annotations__[name])
+            except msgspec.ValidationError:
+                del fields[name]
+    return _decode(msgspec.json.encode(fields))
+
+
+def _date_text(value: object) -> str:
+    """Unwraps Solr's list of dates, MongoDB's `{"$date": ...}`, Firestore's `{"_seconds": ...}` and the like."""
+    match value:
+        case [int(year), int(month), int(day), *_] | {"year": year, "month": month, "day": day}:
+            return f"{year}-{month}-{day}"
+        case list() | dict():
+            inner = value.values() if isinstance(value, dict) else value
+            return next(filter(iso_date, map(_date_text, inner)), "")
+    return str(value)
 
 
 def _without_nulls(fields: dict[str, object]) -> dict[str, object]:
