@@ -21,7 +21,7 @@ from index_builder.jit.kernels import inlined, kernel
 
 # Term frequencies have a field for each kind of line, one for words that open a line of the body, and one for links.
 LEADS, LINKS = LINE_KINDS, LINE_KINDS + 1
-TALLY_COLUMNS = LINKS + 1
+FIELD_COUNT = LINKS + 1
 PART_SHARE = 0.5  # what `map` in `HashMap` counts for
 
 
@@ -53,7 +53,7 @@ SIGNALS = Weights._fields[:5]
 
 
 @inlined
-def column_of(kind: int, opens_line: bool) -> int:
+def field_of(kind: int, opens_line: bool) -> int:
     return LEADS if (kind == BODY) & opens_line else kind
 
 
@@ -101,5 +101,5 @@ def signal_points(
 
 
 @kernel
-def score_tally(frequencies: Array, sizes: Array, averages: Array, weights: Weights) -> tuple[int, ...]:
+def score_term(frequencies: Array, sizes: Array, averages: Array, weights: Weights) -> tuple[int, ...]:
     return signal_points(frequencies, 0, length_factors(sizes, averages, weights), weights)

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import click
 
-from frontend.cli.opening import upgrade_index
 from frontend.cli.options import pass_collection
 from frontend.cli.terminal import say, warn
 from frontend.operations.rebuild import Rebuilt, rebuild
@@ -37,10 +36,6 @@ def index(collection: Collection, files: tuple[Path, ...], cluster: str | None) 
     if rebuilt.has_rules:
         for line in _not_purged(rebuilt, collection):
             say(line)
-
-
-def upgrade(collection: Collection, blacklists: Path | None, ignore: Path | None) -> None:
-    upgrade_index(Collection(collection.output, blacklists, ignore))
 
 
 def _report(rebuilt: Rebuilt, seconds: float) -> Iterator[str]:

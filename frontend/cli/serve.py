@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from frontend.cli.background_crawl import refreshing, until_stopped
+from frontend.cli.opening import upgrade_index
 from frontend.cli.options import collection_options
 from frontend.cli.terminal import say
 from frontend.web.listening import listen, local_url
@@ -82,7 +83,5 @@ def serve(output: Path | None, blacklists: Path | None, ignore: Path | None, **f
         try:
             run()
         except OutdatedIndexError:
-            from frontend.cli.index import upgrade
-
-            upgrade(collection, blacklists, ignore)
+            upgrade_index(Collection(output, blacklists, ignore))
             run()

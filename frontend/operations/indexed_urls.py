@@ -7,8 +7,8 @@ from index_builder.collection.journal import aliases
 from index_builder.collection.manifest import INDEX
 from index_builder.errors import UsageError
 from index_builder.rules import UrlRules, url_key
-from index_builder.rules.addresses import LAST
 from index_builder.rules.editing import page_entry, rules_of
+from index_builder.rules.normal_form import LAST
 from index_builder.rules.url_entries import HostEntry, parse_url_entry
 from index_builder.typed_urls import spellings
 

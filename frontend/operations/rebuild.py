@@ -17,8 +17,7 @@ from index_builder.records import read_pages
 from index_builder.rules import Blacklists
 
 if TYPE_CHECKING:
-    from index_builder.build import BuildSummary
-    from index_builder.build.index import TaskMap
+    from index_builder.build import BuildSummary, TaskMap
 
 
 class Unfinished(msgspec.Struct):

@@ -30,15 +30,15 @@ def overview(reader: IndexReader) -> Overview:
     index, flags = reader.index, reader.pages.is_live
     allowed = np.flatnonzero(flags)
     top = allowed[np.argsort(-index.pageranks[allowed], kind="stable")[:_TOP]].tolist()
-    depths, counts = np.unique(index.depths[flags], return_counts=True)
+    depths, counts = np.unique(index.numbers["depths"][flags], return_counts=True)
     return Overview(
         pages=len(allowed),
         images=int(np.count_nonzero(np.bincount(index.use_images[reader.images.is_live]))),
         keywords=index.summary.keywords,
         index_bytes=index.size,
         built_at=index.summary.built_at,
-        sites=_counted(reader, index.hosts, flags),
-        filetypes=_counted(reader, index.filetypes, flags),
+        sites=_counted(reader, index.labels["hosts"], flags),
+        filetypes=_counted(reader, index.labels["filetypes"], flags),
         depths=dict(zip(depths.tolist(), counts.tolist(), strict=True)),
         top_pages=[_summary(reader, page) for page in top],
     )
@@ -48,11 +48,16 @@ def facets(reader: IndexReader, matches: Array, of_images: bool) -> Facets:
     index = reader.index
     if not of_images:
         flags = flags_of(matches, index.pages.size)
-        return Facets(_counted(reader, index.hosts, flags), _counted(reader, index.filetypes, flags))
+        return Facets(
+            _counted(reader, index.labels["hosts"], flags), _counted(reader, index.labels["filetypes"], flags)
+        )
     uses = np.flatnonzero(flags_of(matches, index.images.size))
-    images, hosts = index.use_images[uses].astype(np.int64), index.hosts.numbers[index.use_pages[uses]]
+    images, hosts = (
+        index.use_images[uses].astype(np.int64),
+        index.labels["hosts"].numbers[index.use_pages[uses]],
+    )
     pairs = np.sort(images << 32 | hosts)
-    image_hosts = Labels(index.hosts.names, pairs & 0xFFFFFFFF)
+    image_hosts = Labels(index.labels["hosts"].names, pairs & 0xFFFFFFFF)
     is_hit = np.bincount(images, minlength=len(index.image_filetypes.numbers)) > 0
     return Facets(
         _counted(reader, image_hosts, np.diff(pairs, prepend=-1) != 0),

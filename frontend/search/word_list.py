@@ -10,8 +10,8 @@ from frontend.search.reader import IndexReader
 from frontend.search.results import WordEntry, WordUse
 from frontend.search.snippets.page_hits import titles_of
 from index_builder.arrays import Array, batches_of, joined, offsets_of
+from index_builder.format.codecs.groups import Groups
 from index_builder.format.corpus import Corpus
-from index_builder.format.groups import Groups
 from index_builder.format.stored_text import StoredText, rest_of, rest_size, token_at
 from index_builder.format.vocabulary import word_of_key
 from index_builder.jit.kernels import kernel

@@ -12,20 +12,9 @@ from time import sleep
 from typing import Any
 
 from frontend.web.child import Child
-from frontend.web.settings import ServeSettings
+from frontend.web.settings import HUNG_SECONDS, LOGGING, ServeSettings
 from index_builder.errors import OrbwebError
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"dated": {"format": "%(asctime)s %(message)s", "datefmt": "%Y-%m-%d %H:%M:%S"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "dated"}},
-    "loggers": {
-        "frontend.web": {"handlers": ["stderr"], "level": "INFO", "propagate": False},
-        "uvicorn": {"handlers": ["stderr"], "level": "ERROR", "propagate": False},
-    },
-}
-HUNG_SECONDS = 60
 _OVERWRITTEN = (
     "The likely cause is that the index was overwritten while in use, as `cp` does. Copy with rsync."
 )

@@ -13,6 +13,17 @@ from index_builder.config import read_section
 from index_builder.errors import UsageError
 
 SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"dated": {"format": "%(asctime)s %(message)s", "datefmt": "%Y-%m-%d %H:%M:%S"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "dated"}},
+    "loggers": {
+        "frontend.web": {"handlers": ["stderr"], "level": "INFO", "propagate": False},
+        "uvicorn": {"handlers": ["stderr"], "level": "ERROR", "propagate": False},
+    },
+}
+HUNG_SECONDS = 60
 
 
 class ServeSettings(msgspec.Struct, forbid_unknown_fields=True):

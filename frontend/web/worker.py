@@ -15,9 +15,8 @@ import uvicorn
 from frontend.search.engine import SearchEngine
 from frontend.web.app import create_app
 from frontend.web.reloader import Reloader
-from frontend.web.server import HUNG_SECONDS, LOGGING
 from frontend.web.service import Service
-from frontend.web.settings import ServeSettings
+from frontend.web.settings import HUNG_SECONDS, LOGGING, ServeSettings
 from index_builder.errors import NoIndexError, OrbwebError
 
 SWITCH_INTERVAL = 0.0005  # how long a slow query's thread may keep the event loop waiting; 5 ms otherwise

@@ -4,9 +4,9 @@ import numpy as np
 
 from index_builder.build.interning import Interner
 from index_builder.format.catalog import write_addresses
+from index_builder.format.codecs.strings import Strings
 from index_builder.format.codecs.url_list import UrlList
 from index_builder.format.container import ContainerWriter
-from index_builder.format.strings import Strings
 
 
 def store_addresses(writer: ContainerWriter, name: str, urls: Strings, keys: Strings) -> None:

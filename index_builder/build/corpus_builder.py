@@ -14,9 +14,9 @@ from index_builder.build.postings.inverter import Inverter, SegmentText
 from index_builder.build.segments.documents import Documents
 from index_builder.build.spill import SpillList
 from index_builder.format.anchors import Anchors
+from index_builder.format.codecs.groups import Groups
+from index_builder.format.codecs.strings import Strings
 from index_builder.format.container import ContainerWriter
-from index_builder.format.groups import Groups
-from index_builder.format.strings import Strings
 from index_builder.format.vocabulary import write_vocabulary
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from index_builder.arrays import Array
-from index_builder.format.hashing import first_bytes, hash_of, is_equal, mix
-from index_builder.format.strings import Strings
+from index_builder.format.codecs.hashing import first_bytes, hash_of, is_equal, mix
+from index_builder.format.codecs.strings import Strings
 from index_builder.jit.instructions import PADDING, prefetch, store_word
 from index_builder.jit.kernels import inlined, kernel, wide
 

@@ -17,10 +17,10 @@ from index_builder.build.interning import Interner
 from index_builder.build.segments.segment import Segment
 from index_builder.build.spill import SpillList
 from index_builder.format.catalog import Labels
+from index_builder.format.codecs.strings import Strings
 from index_builder.format.columns import ColumnWriter
 from index_builder.format.container import ContainerWriter
 from index_builder.format.lines import OPENING_LINES
-from index_builder.format.strings import Strings
 from index_builder.rules import WordRules, url_key
 from index_builder.text.analysis import file_name, in_pieces
 

@@ -5,9 +5,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from index_builder.arrays import Array
+from index_builder.format.codecs.groups import Groups
+from index_builder.format.codecs.strings import Strings
 from index_builder.format.container import Container, ContainerWriter
-from index_builder.format.groups import Groups
-from index_builder.format.strings import Strings
 
 
 class Anchors(NamedTuple):
@@ -25,5 +25,5 @@ class Anchors(NamedTuple):
 
     def write(self, writer: ContainerWriter, name: str) -> None:
         self.places.write(writer, name)
-        writer.pack(f"{name}.names", self.names.astype(np.int32), steps=True)
+        writer.pack(f"{name}.names", self.names.astype(np.int32), deltas=True)
         self.fragments.write(writer, f"{name}.fragments")

@@ -50,7 +50,7 @@ def write_addresses(
 ) -> None:
     urls.write(writer, f"{name}.urls")
     sorted_keys.write(writer, f"{name}.keys")
-    writer.pack(f"{name}.order", order.astype(np.int32), steps=True)
+    writer.pack(f"{name}.order", order.astype(np.int32), deltas=True)
 
 
 class Addresses:

@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from index_builder.errors import DamagedIndexError, OrbwebError, OutdatedIndexError
 
 FILE_NAME = "index.orb"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # The largest packed array of bytes, and of wider numbers. Each server process unpacks a copy of its own.
 _MOST_PACKED = 12 << 20, 6 << 20
 _MAGIC = b"ORBWEBIX"
@@ -58,14 +58,14 @@ class ContainerWriter:
             del piece  # frees it before the next piece is made
         self._table.sections[name] = _Section(offset, self._file.tell() - offset)
 
-    def pack(self, name: str, array: NDArray[Any], *, steps: bool = False) -> None:
-        """`steps` asks for delta coding, which suits signed numbers that are mostly near the one before."""
+    def pack(self, name: str, array: NDArray[Any], *, deltas: bool = False) -> None:
+        """`deltas` asks for delta coding, which suits signed numbers that are mostly near the one before."""
         if is_packed := is_small(array):
-            self.map(name, [_compressed(_zigzag_deltas(array) if steps else array)])
+            self.map(name, [_compressed(_zigzag_deltas(array) if deltas else array)])
         else:
             self.map(name, [np.ascontiguousarray(array)])
         section = self._table.sections[name]
-        section.dtype, section.is_packed, section.has_deltas = array.dtype.str, is_packed, steps
+        section.dtype, section.is_packed, section.has_deltas = array.dtype.str, is_packed, deltas
 
     def finish(self) -> None:
         self._write(msgspec.msgpack.encode(self._table) + _NUMBER.pack(self._file.tell()))

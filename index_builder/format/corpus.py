@@ -6,13 +6,13 @@ import numpy as np
 
 from index_builder.arrays import Array
 from index_builder.format.anchors import Anchors
+from index_builder.format.codecs.groups import Groups
+from index_builder.format.codecs.strings import Strings
 from index_builder.format.container import Container
-from index_builder.format.groups import Groups
 from index_builder.format.names import Names
 from index_builder.format.pairs import Pairs
 from index_builder.format.postings import Postings
 from index_builder.format.stored_text import StoredText, count_tokens
-from index_builder.format.strings import Strings
 from index_builder.format.vocabulary import Vocabulary
 
 

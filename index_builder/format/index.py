@@ -32,10 +32,6 @@ class Index:
         )
         self.pageranks = self._container.unpacked("pageranks")
         self.labels, self.numbers = read_columns(self._container)  # by their names in COLUMNS
-        self.hosts, self.filetypes, self.languages = map(
-            self.labels.__getitem__, ("hosts", "filetypes", "languages")
-        )
-        self.depths = self.numbers["depths"]
 
     @cached_property
     def records(self) -> Array:

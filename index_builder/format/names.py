@@ -38,5 +38,7 @@ def write_names(
     strongest = keys[np.diff(keys >> 8, append=-1) != 0]
     writer.map(name, [strongest.astype(np.uint32)])
     writer.pack(
-        f"{name}.offsets", narrowed(offsets_of(np.bincount(strongest >> 32, minlength=documents))), steps=True
+        f"{name}.offsets",
+        narrowed(offsets_of(np.bincount(strongest >> 32, minlength=documents))),
+        deltas=True,
     )

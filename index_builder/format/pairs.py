@@ -10,61 +10,63 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from index_builder.arrays import Array, batches_of
+from index_builder.format.codecs.elias_fano import PASS_BYTES, EliasFanoLists, append
+from index_builder.format.codecs.groups import Groups
+from index_builder.format.codecs.strings import Strings
 from index_builder.format.container import Container, ContainerWriter
-from index_builder.format.elias_fano import PASS_BYTES, Lists, append
-from index_builder.format.groups import Groups
 from index_builder.format.stored_text import StoredText, rest_size, takes_position, token_at
-from index_builder.format.strings import Strings
 from index_builder.jit.kernels import kernel, wide
 
 _FEWEST_TOKENS = 1 << 25
-MARKS = 256  # a pair's number is its first mark times this, plus its second
+COMMON_IDS = 256  # a pair's number is its first common_id times this, plus its second
 
 
 class Pairs(NamedTuple):
-    marks: Array  # by word: a number for each common spelling, and 0 for any other word
-    bitmaps: Array  # by mark
-    lists: Lists  # by pair
+    common_ids: Array  # by word: a number for each common spelling, and 0 for any other word
+    bitmaps: Array  # by common_id
+    lists: EliasFanoLists  # by pair
 
     @classmethod
     def read(cls, container: Container, name: str) -> Self:
-        lists = Lists.read(container, name, container.unpacked(f"{name}.counts"))
-        bitmaps = container.mapped(f"{name}.bitmaps", np.int64).reshape(MARKS, -1)
+        lists = EliasFanoLists.read(container, name, container.unpacked(f"{name}.counts"))
+        bitmaps = container.mapped(f"{name}.bitmaps", np.int64).reshape(COMMON_IDS, -1)
         return cls(container.unpacked(f"{name}.marks"), bitmaps, lists)
 
-    def mark_of(self, words: Array) -> int:
-        """The mark that all of some words have, or else 0."""
-        marks = {*self.marks[words].tolist()}
-        return marks.pop() if len(marks) == 1 else 0
+    def common_id_of(self, words: Array) -> int:
+        """The common_id that all of some words have, or else 0."""
+        common_ids = {*self.common_ids[words].tolist()}
+        return common_ids.pop() if len(common_ids) == 1 else 0
 
 
 class PairWriter:
     def __init__(self, words: Strings, token_words: Groups, uses: Array, documents: int) -> None:
         """`token_words` has the words of each token, and `uses` how often each token is in the text."""
-        self._marks, self._token_marks = np.zeros(words.size, np.uint8), np.zeros(len(uses), np.uint8)
+        self._common_ids, self._token_ids = np.zeros(words.size, np.uint8), np.zeros(len(uses), np.uint8)
         self._is_needed, self._documents = bool(uses.sum() >= _FEWEST_TOKENS), 0
-        self._bitmaps = np.zeros((MARKS, -(-documents // 64) * self._is_needed), np.int64)
-        self._seen = np.zeros((MARKS**2 * self._is_needed, 2), np.int32)
+        self._bitmaps = np.zeros((COMMON_IDS, -(-documents // 64) * self._is_needed), np.int64)
+        self._seen = np.zeros((COMMON_IDS**2 * self._is_needed, 2), np.int32)
         if self._is_needed:
             has_words = np.diff(token_words.offsets) > 0
             firsts = token_words.offsets[:-1][has_words]
             word_uses = np.bincount(token_words.items[firsts], uses[has_words], words.size)
-            for mark, word in enumerate(np.argsort(-word_uses, kind="stable")[: MARKS - 1].tolist(), 1):
+            for common_id, word in enumerate(
+                np.argsort(-word_uses, kind="stable")[: COMMON_IDS - 1].tolist(), 1
+            ):
                 alike = words.starting_with(words.at(word).partition("\0")[0] + "\0")
-                self._marks[alike.start : alike.stop] = mark
-            self._marks[np.delete(token_words.items, firsts)] = 0  # only a token's first word is seen
-            self._token_marks[has_words] = self._marks[token_words.items[firsts]]
+                self._common_ids[alike.start : alike.stop] = common_id
+            self._common_ids[np.delete(token_words.items, firsts)] = 0  # only a token's first word is seen
+            self._token_ids[has_words] = self._common_ids[token_words.items[firsts]]
 
     def count(self, text: StoredText) -> Groups:
         """Take in the next documents. Returns each one's different pairs, which `write` needs back."""
         pairs = Groups(np.zeros(len(text.starts), np.int32), np.empty(len(text.firsts), np.uint16))
         if self._is_needed:
-            _list_pairs(text, self._token_marks, self._documents, self._bitmaps, self._seen, pairs)
+            _list_pairs(text, self._token_ids, self._documents, self._bitmaps, self._seen, pairs)
         self._documents += len(text.starts) - 1
         return Groups(pairs.offsets, pairs.items[: pairs.offsets[-1]])
 
     def write(self, writer: ContainerWriter, name: str, counted: Iterable[Groups]) -> None:
-        lists = Lists.planned(self._seen[:, 1], self._documents)
+        lists = EliasFanoLists.planned(self._seen[:, 1], self._documents)
 
         def parts() -> Iterator[Array]:
             for first, end in batches_of(lists.offsets, PASS_BYTES):
@@ -78,23 +80,23 @@ class PairWriter:
         lists.write(writer, name, parts())
         writer.map(f"{name}.bitmaps", [self._bitmaps])
         writer.pack(f"{name}.counts", lists.lengths)
-        writer.pack(f"{name}.marks", self._marks)
+        writer.pack(f"{name}.marks", self._common_ids)
 
 
 @kernel
 def _list_pairs(
-    text: StoredText, marks: Array, earlier: int, bitmaps: Array, seen: Array, pairs: Groups
+    text: StoredText, common_ids: Array, earlier: int, bitmaps: Array, seen: Array, pairs: Groups
 ) -> None:
     """`seen` has a row for each pair: the last document that had it, counted from 1, and how many have."""
     rest = count = 0
     for place in range(len(text.starts) - 1):
         document, previous, end = earlier + place, 0, count
         for at in range(text.starts[place], text.starts[place + 1]):
-            mark = wide(marks[np.uintp(token_at(text, at, rest))])
-            bitmaps[np.uintp(mark), np.uintp(document >> 6)] |= 1 << (document & 63)
-            pairs.items[np.uintp(end)] = previous * MARKS + mark
-            end += (previous != 0) & (mark != 0)
-            previous += (mark - previous) * takes_position(text, at)
+            common_id = wide(common_ids[np.uintp(token_at(text, at, rest))])
+            bitmaps[np.uintp(common_id), np.uintp(document >> 6)] |= 1 << (document & 63)
+            pairs.items[np.uintp(end)] = previous * COMMON_IDS + common_id
+            end += (previous != 0) & (common_id != 0)
+            previous += (common_id - previous) * takes_position(text, at)
             rest += rest_size(text, at)
         for pair in pairs.items[count:end]:
             is_new = seen[pair, 0] != document + 1

@@ -10,8 +10,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from index_builder.arrays import Array, batches_of, narrowed, offsets_of
+from index_builder.format.codecs.elias_fano import CURSOR_COLUMNS, PASS_BYTES, EliasFanoLists, append
 from index_builder.format.container import Container, ContainerWriter
-from index_builder.format.elias_fano import CURSOR_COLUMNS, PASS_BYTES, Lists, append
 from index_builder.jit.instructions import prefetch
 from index_builder.jit.kernels import inlined, wide
 
@@ -19,7 +19,7 @@ _COMMON_SHARE = 16  # a term is common if it is in more than one document in thi
 
 
 class Postings(NamedTuple):
-    lists: Lists
+    lists: EliasFanoLists
     rows: Array  # a common term's row in `bitmaps` and `maxima`; -1 for a rare one
     bitmaps: Array
     maxima: Array
@@ -31,7 +31,7 @@ class Postings(NamedTuple):
         is_common = counts > max(documents // _COMMON_SHARE, 16)
         rows = np.where(is_common, np.cumsum(is_common) - 1, -1).astype(np.int32)
         shape = (int(is_common.sum()), -(-documents // 64))
-        lists = Lists.planned(np.where(is_common, 0, counts), documents)
+        lists = EliasFanoLists.planned(np.where(is_common, 0, counts), documents)
         bitmaps, maxima = np.zeros(shape, np.int64), np.zeros(shape, np.uint8)
         return cls(lists, rows, bitmaps, maxima, offsets_of(counts), np.zeros(0, np.uint8))
 
@@ -39,7 +39,7 @@ class Postings(NamedTuple):
     def read(cls, container: Container, name: str) -> Self:
         plan = cls.planned(container.unpacked(f"{name}.counts"), container.values[name])
         return plan._replace(
-            lists=Lists.read(container, name, plan.lists.lengths),
+            lists=EliasFanoLists.read(container, name, plan.lists.lengths),
             score_offsets=narrowed(plan.score_offsets),
             bitmaps=container.mapped(f"{name}.bitmaps", np.int64).reshape(plan.bitmaps.shape),
             maxima=container.mapped(f"{name}.maxima").reshape(plan.maxima.shape),

@@ -68,8 +68,8 @@ def write_text(
 
     writer.map(f"{name}.firsts", chain(measured(), [_END]))
     writer.map(f"{name}.rests", chain(rests, [_END]))
-    writer.pack(f"{name}.starts", offsets_of(sizes), steps=True)
-    writer.pack(f"{name}.milestones", offsets_of(strides), steps=True)
+    writer.pack(f"{name}.starts", offsets_of(sizes), deltas=True)
+    writer.pack(f"{name}.milestones", offsets_of(strides), deltas=True)
     writer.values[name] = code.plain()
 
 
@@ -170,7 +170,7 @@ def words_in_line(text: StoredText, line: int) -> int:
 
 
 @inlined
-def expect_rest(text: StoredText, place: int) -> None:
+def prefetch_rest(text: StoredText, place: int) -> None:
     """Prefetch a token's rest, at an interpolated offset, so that the cache misses of many tokens overlap."""
     stride = np.uintp(place >> _STRIDE_BITS)
     start, end = text.rest_offsets[stride], text.rest_offsets[stride + np.uintp(1)]

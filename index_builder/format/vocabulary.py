@@ -5,16 +5,17 @@ changed that. So all the keys for one folded text, or for one prefix, are neighb
 of what was written, as `map` is of `HashMap`, counts as a spelling of its own, and its key ends in PART.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
 from index_builder.arrays import Array
+from index_builder.format.codecs.groups import Groups
+from index_builder.format.codecs.hashing import find, hash_table
+from index_builder.format.codecs.strings import Strings
 from index_builder.format.container import Container, ContainerWriter
-from index_builder.format.groups import Groups
-from index_builder.format.hashing import find, hash_table
-from index_builder.format.strings import Strings
 from index_builder.jit.instructions import PADDING
 from index_builder.jit.kernels import kernel, wide
 from index_builder.text.languages import stems_of
@@ -35,7 +36,7 @@ class Word(NamedTuple):
     is_part: bool
 
 
-class Entry(msgspec.Struct, gc=False):
+class TermInfo(msgspec.Struct, gc=False):
     """What a typed word stands for."""
 
     words: list[int]  # every spelling of its terms
@@ -67,7 +68,7 @@ def write_vocabulary(
 ) -> None:
     words.write(writer, f"{name}.words")
     terms.write(writer, f"{name}.terms")
-    writer.pack(f"{name}.word_terms", word_terms, steps=True)
+    writer.pack(f"{name}.word_terms", word_terms, deltas=True)
     writer.pack(f"{name}.uses", uses.astype(np.uint32))
     writer.values[f"{name}.languages"] = languages
 
@@ -83,7 +84,10 @@ class Vocabulary:
         self.term_words = each_term.inverted(self.terms.size)
         self._most_words = int(np.diff(self.term_words.offsets).max(initial=0))
         self._endings = [(language, key_ending(language)) for language in self.languages]
-        self._tables = (*self.terms, hash_table(self.terms), *self.term_words, *self.words, self.uses)
+
+    @cached_property
+    def _tables(self) -> tuple[Array, ...]:
+        return (*self.terms, hash_table(self.terms), *self.term_words, *self.words, self.uses)
 
     def word(self, number: int) -> Word:
         return word_of_key(self.words.at(number))
@@ -91,8 +95,8 @@ class Vocabulary:
     def folded(self, words: Array) -> list[str]:
         return [key.partition("\0")[0] for key in self.words.take(words).as_text()]
 
-    def look_up(self, folded: str) -> Entry:
-        entry, found = Entry([], [], [], [], 0, 0), np.empty(self._most_words, np.int32)
+    def look_up(self, folded: str) -> TermInfo:
+        entry, found = TermInfo([], [], [], [], 0, 0), np.empty(self._most_words, np.int32)
         for language, ending in self._endings:
             key = f"{stems_of([folded], language)[0]}{ending}{folded}".encode() + PADDING
             term, count, typed, uses, typed_uses = _look_up(

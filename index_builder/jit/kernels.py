@@ -27,9 +27,6 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-query_kernel = kernel
-
-
 def inlined(function: Function) -> Function:
     """Compile a function that only kernels call."""
     return _inner(function, forceinline=True)

@@ -5,7 +5,7 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from index_builder.records import Heading, Image, Link, Page
+from index_builder.records import Heading, Image, Page
 from index_builder.rules.list_files import find_lists
 from index_builder.rules.rule_list import RuleList, load_list, version_of
 from index_builder.rules.url_rules import UrlRules
@@ -65,7 +65,7 @@ class Blacklists:
             description=next(texts),
             text=next(texts),
             headings=[Heading(next(texts), heading.level, heading.line) for heading in page.headings],
-            links=[Link(link.url, next(texts), link.line, link.nofollow) for link in page.links],
+            links=[replace(link, text=next(texts)) for link in page.links],
             images=[Image(image.url, next(texts), image.line) for image in page.images],
             masked=True,
         )

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from index_builder.errors import UsageError
-from index_builder.rules.addresses import split_url
 from index_builder.rules.blacklists import Blacklists
 from index_builder.rules.list_files import Kind, Rule, read_entries
+from index_builder.rules.normal_form import split_url
 from index_builder.rules.rule_list import RuleList
 
 

@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
-from index_builder.rules.addresses import normal_origin, normal_path, normal_query, split_url
+from index_builder.rules.normal_form import normal_origin, normal_path, normal_query, split_url
 from index_builder.typed_urls import is_route
 
 _HOSTS_LINE = re.compile(

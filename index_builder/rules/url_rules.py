@@ -10,9 +10,9 @@ from functools import lru_cache
 
 from ahocorasick_rs import AhoCorasick
 
-from index_builder.rules.addresses import normal_parts, origins, reverse_host
 from index_builder.rules.host_table import HostTableReader
 from index_builder.rules.list_files import Rule
+from index_builder.rules.normal_form import normal_parts, origins, reverse_host
 from index_builder.rules.rule_list import RuleList, version_of
 from index_builder.rules.url_entries import HostEntry, PatternEntry, may_have_a_note, parse_url_entry
 

@@ -13,6 +13,7 @@ import numpy as np
 from index_builder.arrays import Array
 from index_builder.jit.instructions import PADDING, bytes_between, lowest_one
 from index_builder.jit.kernels import inlined, kernel, wide
+from index_builder.jit.utf8 import decode_character
 from index_builder.text.folding import APOSTROPHES, INVISIBLE
 
 OTHER, JOINER, BREAK, UNSPACED, MARK, LETTER = range(6)
@@ -55,14 +56,8 @@ CLASSES = _classify_characters()
 @inlined
 def character_at(text: Array, classes: Array, at: int) -> tuple[int, int]:
     """The class of a character, and where the next one starts."""
-    point = wide(text[np.uintp(at)])
-    size = 1
-    if point >= 0xC0:
-        size = 2 + (point >= 0xE0) + (point >= 0xF0)
-        point &= 0x7F >> size
-        for following in range(at + 1, at + size):
-            point = point << 6 | text[following] & 0x3F
-    return wide(classes[np.uintp(point)]), at + size
+    point, after = decode_character(text, at, len(text))
+    return wide(classes[np.uintp(point)]), after
 
 
 @inlined

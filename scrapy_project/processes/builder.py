@@ -17,7 +17,7 @@ from scrapy_project.processes.frames import frame, read_frame, write_frame
 from scrapy_project.processes.lifeline import end_when_closed
 
 if TYPE_CHECKING:
-    from index_builder.build.index import TaskMap
+    from index_builder.build import TaskMap
 
 # A larger build is done in the crawl's own process, where it can use the memory that the pools have freed.
 _MOST_PAGES_APART = 100_000

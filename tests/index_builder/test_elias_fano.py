@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from index_builder.format.elias_fano import Lists, append, decode, seek, shape_of
+from index_builder.format.codecs.elias_fano import EliasFanoLists, append, decode, seek, shape_of
 from index_builder.jit.instructions import PADDING
 from index_builder.jit.kernels import kernel
 
@@ -27,7 +27,7 @@ def test_any_range_reads_back(universe, length):
     random = np.random.default_rng(length)
     clustered = random.integers(0, max(universe // 100, 1), length // 2)
     values = np.sort(np.append(clustered, random.integers(0, universe, length - len(clustered))))
-    lists, cursors = Lists.planned(np.array([length]), universe).allocate_part(0, 1)
+    lists, cursors = EliasFanoLists.planned(np.array([length]), universe).allocate_part(0, 1)
     append_all(lists.data, cursors, values)
     lists = lists._replace(data=np.pad(lists.finished(), (0, len(PADDING))))
 

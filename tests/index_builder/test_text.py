@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from index_builder.build.interning import Interner
-from index_builder.format.strings import Strings
+from index_builder.format.codecs.strings import Strings
 from index_builder.records import Image, Page
 from index_builder.rules import Blacklists
 from index_builder.text import chunks

@@ -5,7 +5,7 @@ import numpy as np
 from frontend.search.deadline import Deadline, has_expired
 from frontend.search.matching.scratch import Scratch
 from index_builder.arrays import Array
-from index_builder.format.elias_fano import Lists, decode, shape_of
+from index_builder.format.codecs.elias_fano import EliasFanoLists, decode, shape_of
 from index_builder.format.postings import Postings
 from index_builder.jit.instructions import count_ones, lowest_one
 from index_builder.jit.kernels import kernel
@@ -88,7 +88,7 @@ def documents_with(postings: Postings, terms: list[int] | Array, within: Array, 
     return bitmap
 
 
-def documents_in(lists: Lists, number: int) -> Array:
+def documents_in(lists: EliasFanoLists, number: int) -> Array:
     bitmap = empty_bitmap(lists.universe)
     _add_list(lists, number, bitmap, _DECODED.array)
     return bitmap
@@ -96,7 +96,7 @@ def documents_in(lists: Lists, number: int) -> Array:
 
 @kernel
 def _add_terms(
-    lists: Lists,
+    lists: EliasFanoLists,
     rows: Array,
     bitmaps: Array,
     terms: Array,
@@ -118,7 +118,7 @@ def _add_terms(
 
 
 @kernel
-def _add_list(lists: Lists, number: int, bitmap: Array, batch: Array) -> None:
+def _add_list(lists: EliasFanoLists, number: int, bitmap: Array, batch: Array) -> None:
     shape, bucket = shape_of(lists, number), 0
     for index in range(0, shape[-1], BATCH):
         count = min(BATCH, shape[-1] - index)

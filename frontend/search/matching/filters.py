@@ -12,10 +12,10 @@ from index_builder.rules import site_ranges
 
 def filter_pages(index: Index, is_address_allowed: Array, node: Filter) -> Array:
     if node.name == "filetype":
-        return _with_filetype(index.filetypes, node.value)
+        return _with_filetype(index.labels["filetypes"], node.value)
     if node.name == "lang":
         wanted = node.value.replace("_", "-") + "-"
-        return index.languages.where(lambda tag: f"{tag}-".startswith(wanted))
+        return index.labels["languages"].where(lambda tag: f"{tag}-".startswith(wanted))
     flags = np.zeros(index.pages.size, bool)
     for start, end in site_ranges(node.value, index.addresses.keys):
         addresses = index.addresses.order[start:end]

@@ -13,7 +13,7 @@ from frontend.search.matching.term_lookup import TermLookup
 from frontend.search.matching.weighting import WeightedQuery, weigh
 from frontend.search.query.tree import And, Filter, Node, Not, Or, Prefix, Query, Words
 from index_builder.arrays import Array
-from index_builder.format.vocabulary import Entry
+from index_builder.format.vocabulary import TermInfo
 
 
 class Matches(Struct, gc=False):
@@ -78,7 +78,7 @@ class Matcher:
                 seen.add(word.folded)
                 yield word.written
 
-    def _having_terms(self, entries: list[Entry], within: Array) -> Array:
+    def _having_terms(self, entries: list[TermInfo], within: Array) -> Array:
         for entry in entries:
             within = documents_with(self._corpus.postings, entry.terms, within, self.deadline)
         return within

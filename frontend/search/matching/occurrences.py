@@ -11,8 +11,8 @@ from index_builder.format.stored_text import (
     BLOCK,
     StoredText,
     before,
-    expect_rest,
     lines_in,
+    prefetch_rest,
     rest_of,
     rests_in,
     separators_in,
@@ -39,7 +39,7 @@ def prefetch_document(text: StoredText, document: int) -> None:
     for at in range(start, end, BLOCK):
         prefetch(text.firsts, at)
     for at in range(start, end, 2 * BLOCK):
-        expect_rest(text, at)
+        prefetch_rest(text, at)
 
 
 @called

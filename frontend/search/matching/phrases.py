@@ -21,12 +21,12 @@ from frontend.search.matching.token_filter import (
 )
 from index_builder.arrays import Array
 from index_builder.format.corpus import Corpus
-from index_builder.format.pairs import MARKS
+from index_builder.format.pairs import COMMON_IDS
 from index_builder.format.stored_text import (
     BLOCK,
     StoredText,
     before,
-    expect_rest,
+    prefetch_rest,
     rest_of,
     rest_size,
     separators_in,
@@ -72,13 +72,13 @@ def _with_bigrams(
     corpus: Corpus, slots: list[Array], within: Array, deadline: Deadline
 ) -> tuple[Array, bool]:
     """Narrow the candidates by the lists of common words and pairs. Also tells whether just the matches are left."""
-    marks = [*map(corpus.pairs.mark_of, slots)]
-    for mark in {*marks} - {0}:
-        within = within & corpus.pairs.bitmaps[mark]
-    for pair in {first * MARKS + second for first, second in pairwise(marks) if first and second}:
+    common_ids = [*map(corpus.pairs.common_id_of, slots)]
+    for common_id in {*common_ids} - {0}:
+        within = within & corpus.pairs.bitmaps[common_id]
+    for pair in {first * COMMON_IDS + second for first, second in pairwise(common_ids) if first and second}:
         deadline.check()
         within = within & documents_in(corpus.pairs.lists, pair)
-    return within, len(slots) <= 2 and all(marks)
+    return within, len(slots) <= 2 and all(common_ids)
 
 
 def _pivot(corpus: Corpus, slots: list[Array]) -> int:
@@ -177,7 +177,7 @@ def _keep_own(text: StoredText, blocks: Array, count: int, likely: Array) -> int
         at, document = (blocks[row] >> 32) * BLOCK, blocks[row] & _DOCUMENT_MASK
         start, end = text.starts[np.uintp(document)], text.starts[np.uintp(document + 1)]
         bits = likely[row] & before(at, end) & ~before(at, start)
-        expect_rest(text, at + lowest_one(bits))
+        prefetch_rest(text, at + lowest_one(bits))
         blocks[np.uintp(kept)], likely[np.uintp(kept)] = blocks[row], bits
         kept += bits != 0
     return kept

@@ -7,10 +7,10 @@ import numpy as np
 from frontend.search.deadline import Deadline
 from frontend.search.matching.corpus_reader import CorpusReader
 from index_builder.arrays import Array
-from index_builder.format.vocabulary import Entry
+from index_builder.format.vocabulary import TermInfo
 
 _RANKED_TERMS = 8  # of a prefix
-_NO_ENTRY = Entry([], [], [], [], 0, 0)
+_NO_ENTRY = TermInfo([], [], [], [], 0, 0)
 
 
 class Expansion(NamedTuple):
@@ -30,10 +30,10 @@ class TermLookup:
     def __init__(self, reader: CorpusReader, deadline: Deadline) -> None:
         self.corpus, self.rules, self.deadline = reader.corpus, reader.blacklists.words, deadline
         self.blocked = reader.blocked_words
-        self._entries: dict[str, Entry] = {}
+        self._entries: dict[str, TermInfo] = {}
         self._expansions: dict[str, Expansion] = {}
 
-    def entry(self, word: str) -> Entry:
+    def entry(self, word: str) -> TermInfo:
         if (entry := self._entries.get(word)) is None:
             self.deadline.check()
             entry = self._entries[word] = (
@@ -41,7 +41,7 @@ class TermLookup:
             )
         return entry
 
-    def spellings(self, entry: Entry, exact: bool) -> list[int]:
+    def spellings(self, entry: TermInfo, exact: bool) -> list[int]:
         return self.blocked.removed_from(entry.as_typed if exact else entry.words)
 
     def expansion(self, prefix: str) -> Expansion:

@@ -13,7 +13,7 @@ from frontend.search.deadline import Deadline, has_expired
 from frontend.search.matching.bitmaps import BATCH
 from frontend.search.ranking.top_k import collect, pack
 from index_builder.arrays import Array
-from index_builder.format.elias_fano import decode, seek, shape_of
+from index_builder.format.codecs.elias_fano import decode, seek, shape_of
 from index_builder.format.postings import Postings
 from index_builder.jit.instructions import at_least, count_ones, lowest_one, prefetch
 from index_builder.jit.kernels import inlined, kernel, wide

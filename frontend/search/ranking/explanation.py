@@ -45,7 +45,7 @@ class Explainer:
 
     def _signals(self, document: int) -> Array:
         corpus, sizes = self._corpus, np.zeros(LINE_KINDS, np.int64)
-        counts = np.zeros((self._row_count, scoring.TALLY_COLUMNS), np.int64)
+        counts = np.zeros((self._row_count, scoring.FIELD_COUNT), np.int64)
         for text in (corpus.urls, corpus.text):
             _count_tokens(
                 text, corpus.spellings.offsets, document, self._rows, counts, sizes, self._deadline.timer
@@ -55,7 +55,7 @@ class Explainer:
             self._deadline.check()
             tally = (shares * counts[self._rows[tokens]]).sum(axis=0, dtype=np.float32)[:, None]
             if tally[1:].any():  # a word that only the URL has is not in the postings
-                signals += weight * np.array(scoring.score_tally(tally, sizes, averages, scoring.WEIGHTS))
+                signals += weight * np.array(scoring.score_term(tally, sizes, averages, scoring.WEIGHTS))
         return signals
 
 
@@ -88,5 +88,5 @@ def _count_tokens(
             kind, chunks = token, 0
         elif takes_position(text, at):
             chunks += spelling_offsets[token] < spelling_offsets[token + 1]
-            counts[rows[token], scoring.column_of(kind, chunks == 1)] += 1
+            counts[rows[token], scoring.field_of(kind, chunks == 1)] += 1
             sizes[kind] += 1

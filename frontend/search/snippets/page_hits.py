@@ -37,7 +37,9 @@ def page_hits(reader: IndexReader, matches: Matches, score_docs: Array) -> list[
 
     urls, pageranks = index.addresses.urls.take(documents), index.pageranks.take(documents).tolist()
     columns = titles, descriptions, snippets, highlights, pageranks, reader.display_urls(urls)
-    hits = list(map(PageHit, urls, shown_scores(score_docs), *columns, index.filetypes.names_of(documents)))
+    hits = list(
+        map(PageHit, urls, shown_scores(score_docs), *columns, index.labels["filetypes"].names_of(documents))
+    )
     for hit, heading, fragment, unmasked in zip(hits, headings, fragments, texts[3::PIECES], strict=True):
         if (
             fragment and fragment == unmasked and not (heading and heading == hit.title)

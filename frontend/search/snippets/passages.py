@@ -31,11 +31,11 @@ from frontend.search.snippets.rendering import (
     write_snippet,
 )
 from index_builder.arrays import Array
+from index_builder.format.codecs.groups import Groups
+from index_builder.format.codecs.strings import copy_bytes, texts_in
 from index_builder.format.corpus import Corpus
-from index_builder.format.groups import Groups
 from index_builder.format.lines import BODY, BOILERPLATE, DESCRIPTION, GAP, MAIN_HEADING, TITLE, URL
 from index_builder.format.stored_text import StoredText, next_line, takes_position, words_in_line
-from index_builder.format.strings import copy_bytes, texts_in
 from index_builder.jit.instructions import prefetch
 from index_builder.jit.kernels import inlined, kernel, wide
 from index_builder.text.chunks import CLASSES

@@ -6,11 +6,11 @@ import numpy as np
 
 from frontend.search.matching.occurrences import AT, FILLED
 from index_builder.arrays import Array
-from index_builder.format.front_coding import TEXT_END
-from index_builder.format.hashing import first_bytes
+from index_builder.format.codecs.front_coding import TEXT_END
+from index_builder.format.codecs.hashing import first_bytes
+from index_builder.format.codecs.strings import Strings
 from index_builder.format.lines import BODY, BOILERPLATE, LINE_KINDS, MAIN_HEADING
 from index_builder.format.stored_text import StoredText, rest_of, rest_size, takes_position, token_at
-from index_builder.format.strings import Strings
 from index_builder.jit.instructions import count_ones, load_word, store_word
 from index_builder.jit.kernels import called, inlined, wide
 from index_builder.text.chunks import LETTER, SPACE, character_at

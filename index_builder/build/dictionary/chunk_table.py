@@ -7,10 +7,10 @@ import numpy as np
 from index_builder.arrays import Array
 from index_builder.build.dictionary.lexicon import BREAK, Lexicon
 from index_builder.build.dictionary.tokens import Tokens
-from index_builder.format.groups import Groups
+from index_builder.format.codecs.groups import Groups
 from index_builder.format.vocabulary import are_parts
 from index_builder.jit.kernels import inlined, kernel, wide
-from index_builder.scoring import column_of
+from index_builder.scoring import field_of
 
 # A row for each chunk. Most have one token and at most one word, and then need nothing but their row.
 WIDTH, TERM, CODE, OVERFLOW = range(4)
@@ -78,7 +78,7 @@ def list_terms(rows: Array, overflow: Array, numbers: Array, kinds: Array, found
         if width == BREAK:
             sizes[kind] += size
             kind, size = wide(kinds[line]), 0
-            line, field = line + 1, column_of(kind, True)
+            line, field = line + 1, field_of(kind, True)
             continue
         # Branchless: the row is always written, and counted only if the chunk has a term.
         at = np.uintp(count)

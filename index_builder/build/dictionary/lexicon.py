@@ -6,9 +6,9 @@ import numpy as np
 
 from index_builder.arrays import Array, joined, offsets_of
 from index_builder.build.interning import Interner
-from index_builder.format.groups import Groups
+from index_builder.format.codecs.groups import Groups
+from index_builder.format.codecs.strings import Strings
 from index_builder.format.names import term_code
-from index_builder.format.strings import Strings
 from index_builder.format.vocabulary import PART, key_ending
 from index_builder.rules.words import MASK
 from index_builder.text import analysis

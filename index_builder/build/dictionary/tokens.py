@@ -7,11 +7,11 @@ import numpy as np
 from index_builder.arrays import Array, offsets_of
 from index_builder.build.dictionary.lexicon import BREAK, Lexicon
 from index_builder.build.interning import Interner
+from index_builder.format.codecs.groups import Groups
+from index_builder.format.codecs.strings import Strings
 from index_builder.format.codecs.token_code import TokenCode, plan_code
 from index_builder.format.container import ContainerWriter
-from index_builder.format.groups import Groups
 from index_builder.format.lines import LINE_KINDS
-from index_builder.format.strings import Strings
 from index_builder.format.vocabulary import are_parts
 from index_builder.jit.instructions import PADDING
 

@@ -8,9 +8,9 @@ from index_builder import scoring
 from index_builder.arrays import Array, joined, offsets_of
 from index_builder.build.interning import Interner
 from index_builder.build.segments.encoding import encode_documents
+from index_builder.format.codecs.strings import Strings
 from index_builder.format.container import ContainerWriter
 from index_builder.format.names import write_names
-from index_builder.format.strings import Strings
 
 LONGEST_LINK_TEXT = 300  # bytes; a link around a whole paragraph is no name
 _BATCH = 1 << 16

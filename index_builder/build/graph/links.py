@@ -11,8 +11,8 @@ from index_builder.build.graph.pagerank import pagerank
 from index_builder.build.interning import Interner
 from index_builder.build.segments.encoding import EncodedLists, EncodedStrings
 from index_builder.build.spill import SpillList
-from index_builder.format.strings import Strings
-from index_builder.rules.addresses import INDEX_PAGES
+from index_builder.format.codecs.strings import Strings
+from index_builder.typed_urls import INDEX_PAGES
 
 _FOLDER_ENDINGS = ("/", *INDEX_PAGES)
 

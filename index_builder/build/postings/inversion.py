@@ -16,7 +16,7 @@ from index_builder.build.graph.link_texts import EncodedLinkTexts
 from index_builder.format.lines import LINE_KINDS, URL
 from index_builder.format.postings import Postings, add_postings
 from index_builder.jit.kernels import inlined, kernel
-from index_builder.scoring import LINKS, PART_SHARE, TALLY_COLUMNS, Weights, length_factors, signal_points
+from index_builder.scoring import FIELD_COUNT, LINKS, PART_SHARE, Weights, length_factors, signal_points
 
 
 class Scratch(NamedTuple):
@@ -33,7 +33,7 @@ class Scratch(NamedTuple):
     def for_words(cls, most: int) -> "Scratch":
         found, sizes = np.empty((most + 1, 3), np.int32), np.zeros(LINE_KINDS, np.int64)
         terms, scores, order = np.empty((3, most), np.int32)
-        return cls(found, sizes, terms, np.zeros((TALLY_COLUMNS, most), np.float32), scores, order)
+        return cls(found, sizes, terms, np.zeros((FIELD_COUNT, most), np.float32), scores, order)
 
 
 @inlined
@@ -111,7 +111,7 @@ def write_postings(
             for field in range(URL + 1, LINKS):
                 visible += frequencies[field, slot]
             scores[slot] = body + title + headings + url + linked if visible > 0 else -1
-        for field in range(TALLY_COLUMNS):
+        for field in range(FIELD_COUNT):
             for slot in range(count):
                 frequencies[field, slot] = 0
         kept = 0

@@ -18,8 +18,8 @@ from index_builder.build.graph.link_texts import LONGEST_LINK_TEXT, EncodedLinkT
 from index_builder.build.postings.inversion import Scratch, count_documents, write_postings
 from index_builder.build.postings.text_writer import StoredTextWriter
 from index_builder.build.spill import SpillList
+from index_builder.format.codecs.groups import Groups
 from index_builder.format.container import ContainerWriter
-from index_builder.format.groups import Groups
 from index_builder.format.lines import DESCRIPTION, LINE_KINDS, TITLE, URL
 from index_builder.format.pairs import PairWriter
 from index_builder.format.postings import Postings

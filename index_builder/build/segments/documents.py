@@ -10,9 +10,9 @@ from xxhash import xxh3_64_intdigest
 
 from index_builder.arrays import Array
 from index_builder.build.segments.encoding import EncodedText, encode_documents
-from index_builder.format.hashing import hash_of
+from index_builder.format.codecs.hashing import hash_of
+from index_builder.format.codecs.strings import Strings
 from index_builder.format.lines import BODY, BOILERPLATE, KIND_OF_LEVEL, OPENING_LINES
-from index_builder.format.strings import Strings
 from index_builder.jit.instructions import bytes_between, lowest_one
 from index_builder.jit.kernels import kernel
 from index_builder.records import Page

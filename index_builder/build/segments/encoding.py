@@ -6,7 +6,7 @@ import numpy as np
 
 from index_builder.arrays import Array
 from index_builder.build.interning import HashTable, Interner, intern
-from index_builder.format.strings import Strings
+from index_builder.format.codecs.strings import Strings
 from index_builder.jit.instructions import PADDING
 from index_builder.jit.kernels import kernel
 from index_builder.text.chunks import CLASSES, cut

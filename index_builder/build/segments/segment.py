@@ -12,8 +12,8 @@ from index_builder.arrays import Array
 from index_builder.build.segments.documents import Documents, ImageDocuments, PageDocuments
 from index_builder.build.segments.encoding import EncodedLists, EncodedStrings, ListEncoder
 from index_builder.format.catalog import record_checksum
+from index_builder.format.codecs.strings import Strings
 from index_builder.format.columns import COLUMNS
-from index_builder.format.strings import Strings
 from index_builder.records import encode_page, parse_line, read_lines
 from index_builder.rules import Blacklists, url_key
 from index_builder.text.languages import language_number

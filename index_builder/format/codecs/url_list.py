@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from index_builder.arrays import Array
+from index_builder.format.codecs.front_coding import TEXT_END
+from index_builder.format.codecs.strings import Strings, copy_bytes, texts_in
 from index_builder.format.container import Container, ContainerWriter
-from index_builder.format.front_coding import TEXT_END
-from index_builder.format.strings import Strings, copy_bytes, texts_in
 from index_builder.jit.kernels import kernel
 
 _BYTES_AT_ONCE = 1 << 18
@@ -25,7 +25,7 @@ class UrlList(Sequence[str]):
 
     def write(self, writer: ContainerWriter, name: str) -> None:
         self._folders.write(writer, f"{name}.folders")
-        writer.pack(name, self._owners, steps=True)
+        writer.pack(name, self._owners, deltas=True)
         self._names.write(writer, f"{name}.names")
 
     def __len__(self) -> int:

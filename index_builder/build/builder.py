@@ -16,9 +16,9 @@ from index_builder.build.merging import Merger
 from index_builder.build.segments.segment import RecordBatch, Segment, batches, read_segment
 from index_builder.collection.journal import RECORDS
 from index_builder.collection.manifest import INDEX
+from index_builder.format.codecs.strings import Strings
 from index_builder.format.container import FILE_NAME, ContainerWriter
 from index_builder.format.index import Summary
-from index_builder.format.strings import Strings
 from index_builder.format.vocabulary import key_ending
 from index_builder.records import Image, Link, Page, encode_page
 from index_builder.rules import Blacklists

@@ -29,7 +29,7 @@ CURSOR_COLUMNS = 3
 Shape = tuple[int, int, int, int, int]  # skips' byte, low bits' bit, unary bits' bit, low width, length
 
 
-class Lists(NamedTuple):
+class EliasFanoLists(NamedTuple):
     data: Array
     offsets: Array
     lengths: Array
@@ -51,11 +51,11 @@ class Lists(NamedTuple):
         writer.map(name, chain(parts, [PADDING]))
         writer.values[name] = self.universe
 
-    def allocate_part(self, first: int, end: int) -> tuple["Lists", Array]:
+    def allocate_part(self, first: int, end: int) -> tuple["EliasFanoLists", Array]:
         """Zeroed space for the lists from `first` to `end`, and for each the write cursor that `append` moves."""
         offsets = self.offsets[first : end + 1] - self.offsets[first]
         data = np.zeros(offsets[-1] + len(PADDING), np.uint8)
-        part = Lists(data, offsets, self.lengths[first:end], self.universe)
+        part = EliasFanoLists(data, offsets, self.lengths[first:end], self.universe)
         cursors = np.zeros((end - first, CURSOR_COLUMNS), np.int64)
         _start_cursors(part, cursors)
         return part, cursors
@@ -73,7 +73,7 @@ def _shape(offset: int, length: int, universe: int) -> Shape:
 
 
 @inlined
-def shape_of(lists: Lists, number: int) -> Shape:
+def shape_of(lists: EliasFanoLists, number: int) -> Shape:
     return _shape(wide(lists.offsets[number]), wide(lists.lengths[number]), lists.universe)
 
 
@@ -85,7 +85,7 @@ def _lay_out(lengths: Array, universe: int, offsets: Array) -> None:
 
 
 @kernel
-def _start_cursors(lists: Lists, cursors: Array) -> None:
+def _start_cursors(lists: EliasFanoLists, cursors: Array) -> None:
     for number in range(len(cursors)):
         _, cursors[number, _LOW_AT], cursors[number, _UNARY_AT], cursors[number, _LOW_WIDTH], _ = shape_of(
             lists, number
@@ -108,7 +108,7 @@ def append(data: Array, cursors: Array, number: int, value: int) -> None:
 
 
 @kernel
-def _write_skips(lists: Lists) -> None:
+def _write_skips(lists: EliasFanoLists) -> None:
     for number in range(len(lists.lengths)):
         skips, _, unary_at, width, length = shape_of(lists, number)
         bit = unary_at

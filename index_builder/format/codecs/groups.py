@@ -22,8 +22,8 @@ class Groups(NamedTuple):
         return cls(container.unpacked(f"{name}.offsets"), container.unpacked(name))
 
     def write(self, writer: ContainerWriter, name: str) -> None:
-        writer.pack(f"{name}.offsets", self.offsets, steps=True)
-        writer.pack(name, self.items, steps=True)
+        writer.pack(f"{name}.offsets", self.offsets, deltas=True)
+        writer.pack(name, self.items, deltas=True)
 
     def at(self, number: int) -> Array:
         return self.items[self.offsets[number] : self.offsets[number + 1]]

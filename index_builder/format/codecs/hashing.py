@@ -3,7 +3,7 @@
 import numpy as np
 
 from index_builder.arrays import Array
-from index_builder.format.strings import Strings
+from index_builder.format.codecs.strings import Strings
 from index_builder.jit.instructions import load_word
 from index_builder.jit.kernels import inlined, kernel, wide
 

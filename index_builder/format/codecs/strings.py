@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from index_builder.arrays import Array, joined, narrowed, offsets_of
+from index_builder.format.codecs.front_coding import TEXT_END, decode, encode
 from index_builder.format.container import Container, ContainerWriter, is_small
-from index_builder.format.front_coding import TEXT_END, decode, encode
 from index_builder.jit.instructions import PADDING, load_word, reverse_bytes, store_word
 from index_builder.jit.kernels import inlined, kernel
 
@@ -63,7 +63,7 @@ class Strings(NamedTuple):
             writer.pack(name, tails)
         else:
             writer.pack(name, self.data)
-            writer.pack(f"{name}.offsets", narrowed(self.offsets), steps=True)
+            writer.pack(f"{name}.offsets", narrowed(self.offsets), deltas=True)
 
     @property
     def size(self) -> int:

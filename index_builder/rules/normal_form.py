@@ -7,8 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from urllib.parse import unquote
 
-from index_builder.typed_urls import INDEX_PAGES as INDEX_PAGES
-from index_builder.typed_urls import is_route
+from index_builder.typed_urls import INDEX_PAGES, is_route
 
 LAST = "\U0010ffff"  # sorts after whatever may follow a prefix
 
