@@ -6,7 +6,7 @@ of what was written, as `map` is of `HashMap`, counts as a spelling of its own, 
 """
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -86,7 +86,7 @@ class Vocabulary:
         self._endings = [(language, key_ending(language)) for language in self.languages]
 
     @cached_property
-    def _tables(self) -> tuple[Array, ...]:
+    def _tables(self) -> tuple[Any, ...]:
         return (*self.terms, hash_table(self.terms), *self.term_words, *self.words, self.uses)
 
     def word(self, number: int) -> Word:
