@@ -8,7 +8,7 @@ from scrapy import Request
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
 
-from scrapy_project.fetching.spider import FetchingSpider, spider_of
+from scrapy_project.download.spider import FetchingSpider, spider_of
 
 
 class PoolScheduler(BaseScheduler):

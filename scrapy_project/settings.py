@@ -14,7 +14,7 @@ ASYNCIO_EVENT_LOOP = "uvloop.Loop"
 
 # A page must never make the crawler read a local file or speak another protocol.
 DOWNLOAD_HANDLERS = {
-    **dict.fromkeys(("http", "https"), "scrapy_project.fetching.download.HttpHandler"),
+    **dict.fromkeys(("http", "https"), "scrapy_project.download.handler.HttpHandler"),
     **dict.fromkeys(("data", "file", "ftp", "ftps", "s3")),
 }
 DOWNLOAD_VERIFY_CERTIFICATES = True
@@ -27,7 +27,7 @@ DOWNLOADER_MIDDLEWARES = {
     "scrapy_project.middlewares.folder.FolderMiddleware": 300,
     "scrapy_project.middlewares.cookies.ChainCookiesMiddleware": 350,
     "scrapy_project.middlewares.credentials.CredentialsMiddleware": 400,
-    "scrapy_project.middlewares.politeness.PolitenessMiddleware": 1000,
+    "scrapy_project.middlewares.pacing.PacingMiddleware": 1000,
 }
 SPIDER_MIDDLEWARES_BASE: dict[str, Any] = {}
 EXTENSIONS_BASE = {

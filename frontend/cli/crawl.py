@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from frontend.cli.options import collection_options
-from scrapy_project.processes.forks import FORKS
+from scrapy_project.workers.forks import FORKS
 
 
 @click.command()
@@ -43,7 +43,7 @@ def crawl(
     """
     if not options["cluster"]:
         FORKS.start()  # it loads Numba while this process loads Scrapy
-    from scrapy_project.launch import run_crawl
+    from scrapy_project.run.launch import run_crawl
 
     places = {"output": output, "blacklists": blacklists, "ignore": ignore}
     named = {name: str(path) for name, path in places.items() if path}

@@ -17,10 +17,10 @@ from scrapy.settings import SETTINGS_PRIORITIES
 from index_builder.errors import UsageError
 from scrapy_project.cluster.connection import connect
 from scrapy_project.cluster.task import FetchList, HostNotes, Setup, decode_list, fetch_list
-from scrapy_project.fetching.addresses import is_loopback
-from scrapy_project.fetching.jobs import Job
-from scrapy_project.fetching.lists import FetchLists
-from scrapy_project.fetching.spider import FetchingSpider
+from scrapy_project.download.address_guard import is_loopback
+from scrapy_project.download.spider import FetchingSpider
+from scrapy_project.frontier.host_queues import HostQueues
+from scrapy_project.frontier.jobs import Job
 from scrapy_project.urls import host_of
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ class Dispatcher:
     def __init__(self, address: str, spider: FetchingSpider, on_return: Callable[[], None]) -> None:
         _check_usage(address, spider)
         self.cluster = spider.cleanup.enter_context(connect(address))
-        self.lists = FetchLists(lambda host: 1)
+        self.lists = HostQueues(lambda host: 1)
         self._spider = spider
         self._on_return = on_return
         self._running: dict[Future[bytes], list[Job]] = {}  # the first job of each host

@@ -13,13 +13,13 @@ from msgspec.structs import replace
 from scrapy.crawler import Crawler
 
 from scrapy_project.cluster.task import FetchList, HostNotes, Setup, decode_list
-from scrapy_project.fetching.jobs import Fetched, Job
-from scrapy_project.fetching.spider import FetchingSpider
-from scrapy_project.launch import project_process, run_spider
-from scrapy_project.processes.forks import FORKS
-from scrapy_project.processes.frames import read_frame
-from scrapy_project.processes.lifeline import end_when_closed
+from scrapy_project.download.spider import FetchingSpider
+from scrapy_project.frontier.jobs import FetchResult, Job
+from scrapy_project.run.launch import project_process, run_spider
 from scrapy_project.urls import host_of
+from scrapy_project.workers.forks import FORKS
+from scrapy_project.workers.frames import read_frame
+from scrapy_project.workers.lifeline import end_when_closed
 
 # A task gives back what it has not begun by then, so that one slow host does not hold up the rest for long.
 _SECONDS = 30
@@ -29,7 +29,7 @@ _BYTES = 64 << 20
 class ListSpider(FetchingSpider):
     name = "list"
     _given: FetchList
-    _outcomes: list[Fetched]
+    _outcomes: list[FetchResult]
     _deadline: float
     _room = _BYTES
 
@@ -58,7 +58,7 @@ class ListSpider(FetchingSpider):
         return
         yield
 
-    def deliver(self, fetched: Fetched) -> None:
+    def deliver(self, fetched: FetchResult) -> None:
         self._outcomes.append(fetched)
         self._room -= len(fetched.reading.record) if fetched.reading else 0
         if self._room < 0 or monotonic() > self._deadline:

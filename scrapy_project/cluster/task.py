@@ -10,10 +10,10 @@ import msgspec
 from index_builder.errors import OrbwebError
 from index_builder.rules import Blacklists
 from scrapy_project.cluster.connection import check_version
-from scrapy_project.fetching.credentials import Credential
-from scrapy_project.fetching.jobs import Fetched, Job
+from scrapy_project.download.credentials import Credential
+from scrapy_project.frontier.jobs import FetchResult, Job
 from scrapy_project.options import Options
-from scrapy_project.processes.frames import frame
+from scrapy_project.workers.frames import frame
 
 
 class Setup(NamedTuple):
@@ -40,7 +40,7 @@ class FetchList(msgspec.Struct):
 
     jobs: list[Job]
     hosts: dict[str, HostNotes]
-    outcomes: list[Fetched] = []
+    outcomes: list[FetchResult] = []
 
 
 decode_list = msgspec.msgpack.Decoder(FetchList).decode

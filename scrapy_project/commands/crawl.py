@@ -10,7 +10,7 @@ from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import Settings, default_settings
 
 from index_builder.errors import OrbwebError, UsageError
-from scrapy_project.processes.forks import FORKS
+from scrapy_project.workers.forks import FORKS
 
 
 class Command(crawl.Command):
@@ -18,7 +18,7 @@ class Command(crawl.Command):
         may_ask = os.isatty(0) and not opts.spargs.keys() >= {"seed", "X", "Y"}
         if not (may_ask or "cluster" in opts.spargs):  # its notice of compiling would land in a question
             FORKS.start()
-        from scrapy_project.launch import run_crawl
+        from scrapy_project.run.launch import run_crawl
 
         try:
             if args != ["engine"] or not isinstance(self.crawler_process, AsyncCrawlerProcess):

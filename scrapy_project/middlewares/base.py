@@ -4,7 +4,7 @@ from typing import Self
 
 from scrapy.crawler import Crawler
 
-from scrapy_project.fetching.spider import spider_of
+from scrapy_project.download.spider import spider_of
 
 
 class Middleware:

@@ -3,7 +3,7 @@
 from scrapy import Request
 
 from index_builder.collection.journal import Outcome
-from scrapy_project.fetching.errors import NotFetchedError
+from scrapy_project.download.errors import NotFetchedError
 from scrapy_project.middlewares.base import Middleware
 
 

@@ -11,8 +11,8 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from index_builder.collection.journal import Outcome
-from scrapy_project.fetching.errors import NotFetchedError
-from scrapy_project.fetching.sizes import size_limit, too_large
+from scrapy_project.download.errors import NotFetchedError
+from scrapy_project.download.sizes import size_limit, too_large
 from scrapy_project.middlewares.base import Middleware
 from scrapy_project.urls import path_of, site_of
 
@@ -38,7 +38,7 @@ class FolderMiddleware(Middleware):
                     return self._answer(request, Path(folder), unquote(path[len(root) :]))
                 except (OSError, ValueError) as error:
                     cause = os.strerror(getattr(error, "errno", 0) or 22).lower()
-                    raise NotFetchedError(Outcome.FAILED, cause, passing=True) from error
+                    raise NotFetchedError(Outcome.FAILED, cause, transient=True) from error
         return Response(request.url, 404) if site in self._offline else None
 
     def _answer(self, request: Request, folder: Path, name: str) -> Response:

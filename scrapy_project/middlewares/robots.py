@@ -5,7 +5,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
 from index_builder.collection.journal import Outcome
-from scrapy_project.fetching.errors import NotFetchedError
+from scrapy_project.download.errors import NotFetchedError
 from scrapy_project.middlewares.base import Middleware
 
 

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any, Self
 from scrapy.crawler import Crawler
 
 from index_builder.collection.journal import Visit
-from scrapy_project.feeds import guard_feeds, writes_to_stdout
-from scrapy_project.fetching.jobs import Fetched, Job
-from scrapy_project.fetching.spider import FetchingSpider
+from scrapy_project.download.spider import FetchingSpider
+from scrapy_project.frontier.jobs import FetchResult, Job
 from scrapy_project.options import parse_arguments
 from scrapy_project.pipelines import PageItem
-from scrapy_project.processes.forks import FORKS
-from scrapy_project.session import Session
+from scrapy_project.run.feeds import guard_feeds, writes_to_stdout
+from scrapy_project.run.run import Run
+from scrapy_project.workers.forks import FORKS
 
 if TYPE_CHECKING:
     from scrapy_project.cluster.dispatch import Dispatcher
@@ -23,7 +23,7 @@ _TURNS_AT_A_TIME = 64  # downloads go on while a long backlog is settled
 
 class EngineSpider(FetchingSpider):
     name = "engine"
-    session: Session
+    session: Run
     shares_items: bool
     is_finished = False
     _arrival: asyncio.Event
@@ -33,7 +33,7 @@ class EngineSpider(FetchingSpider):
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler)
         crawler.spider = spider  # so that whoever started the crawl can clean up, should the rest fail
-        spider.session = session = Session(parse_arguments(kwargs), spider.cleanup)
+        spider.session = session = Run(parse_arguments(kwargs), spider.cleanup)
         guard_feeds(crawler.settings, session.collection.output)
         session.report.to_stderr = writes_to_stdout(crawler.settings)
         spider.shares_items = bool(crawler.settings["FEEDS"]) or len(crawler.settings["ITEM_PIPELINES"]) > 1
@@ -84,7 +84,7 @@ class EngineSpider(FetchingSpider):
     def next_job(self) -> Job | None:
         return next(iter(self.session.crawl.take_jobs(1)), None) if self.lists.pending else None
 
-    def deliver(self, fetched: Fetched) -> None:
+    def deliver(self, fetched: FetchResult) -> None:
         self.session.crawl.deliver(fetched)
         if fetched.job.url == self.session.crawl.pool.head:
             self._arrival.set()

@@ -10,7 +10,7 @@ import pytest
 
 from index_builder.errors import OrbwebError, UsageError
 from scrapy_project.options import parse_arguments
-from scrapy_project.seeds import parse_seeds
+from scrapy_project.run.seeds import parse_seeds
 from tests.scrapy_project.crawling import ORBWEB, SCRAPY, Crawled, crawl, run
 from tests.site import page
 

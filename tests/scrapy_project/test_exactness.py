@@ -6,11 +6,11 @@ import pytest
 
 from index_builder.collection.journal import Outcome
 from index_builder.rules import Blacklists
-from scrapy_project.fetching.jobs import Fetched, Job, Reading
-from scrapy_project.fetching.lists import FetchLists
+from scrapy_project.frontier.frontier import Frontier
+from scrapy_project.frontier.host_queues import HostQueues
+from scrapy_project.frontier.jobs import FetchResult, Job, ReadResult
+from scrapy_project.frontier.reorder_buffer import ReorderBuffer
 from scrapy_project.options import Options, Plan
-from scrapy_project.turns.crawl import Crawl
-from scrapy_project.turns.spool import Spool
 from tests.scrapy_project.crawling import blacklist, crawl
 from tests.scrapy_project.one_at_a_time import crawl_plainly, publish_graph, random_graph, turns_of
 from tests.site import Reply, page, redirect
@@ -45,11 +45,11 @@ def test_a_real_crawl_equals_one_page_at_a_time(serve, number):
 def answer(graph, job):
     node = graph[job.target]
     if node.kind == "redirect":
-        return Fetched(job, Outcome.FAILED, location=node.links[0])
+        return FetchResult(job, Outcome.FAILED, location=node.links[0])
     if node.kind not in ("page", "noindex"):
-        return Fetched(job, Outcome.FAILED)
-    reading = Reading(b'{"url":"","depth":0}' * (node.kind == "page"), list(dict.fromkeys(node.links)))
-    return Fetched(job, Outcome.STORED if reading.record else Outcome.NOINDEX, reading=reading)
+        return FetchResult(job, Outcome.FAILED)
+    reading = ReadResult(b'{"url":"","depth":0}' * (node.kind == "page"), list(dict.fromkeys(node.links)))
+    return FetchResult(job, Outcome.STORED if reading.record else Outcome.NOINDEX, reading=reading)
 
 
 def test_any_order_of_answers_and_any_point_of_resuming_gives_the_same_turns(tmp_path):
@@ -62,8 +62,8 @@ def test_any_order_of_answers_and_any_point_of_resuming_gives_the_same_turns(tmp
         turns, requested = crawl_plainly(graph, seeds, **options)
         visits = []
         for stop in (rng.randrange(len(turns)), len(turns) + 1):
-            spool, lists, out = Spool(tmp_path, memory=2000), FetchLists(lambda host: 5), []
-            run = Crawl(
+            spool, lists, out = ReorderBuffer(tmp_path, memory=2000), HostQueues(lambda host: 5), []
+            run = Frontier(
                 Options(Plan(seeds, scope="web", **options)), lambda: blacklists, False, lists, spool, None
             )
             for visit in visits:
@@ -109,8 +109,10 @@ def test_a_redirect_into_a_site_that_a_slow_seed_adds_is_followed(serve):
 
 
 def test_a_spool_gives_back_what_it_wrote_to_disk(tmp_path):
-    spool = Spool(tmp_path, memory=1000)
-    outcomes = [Fetched(Job(str(n), ""), Outcome.STORED, reading=Reading(bytes([n]) * 400)) for n in range(5)]
+    spool = ReorderBuffer(tmp_path, memory=1000)
+    outcomes = [
+        FetchResult(Job(str(n), ""), Outcome.STORED, reading=ReadResult(bytes([n]) * 400)) for n in range(5)
+    ]
     for _ in range(2):
         for fetched in outcomes:
             spool.put(fetched)

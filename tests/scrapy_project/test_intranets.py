@@ -9,7 +9,7 @@ import pytest
 import trustme
 
 from index_builder.errors import OrbwebError, UsageError
-from scrapy_project.fetching.credentials import load_credentials
+from scrapy_project.download.credentials import load_credentials
 from scrapy_project.urls import signs_out
 from tests.scrapy_project.crawling import crawl
 from tests.site import page, redirect

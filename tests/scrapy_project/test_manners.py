@@ -8,8 +8,8 @@ from itertools import count, pairwise
 import pytest
 
 from index_builder.errors import OrbwebError
-from scrapy_project.fetching.robots import Robots
-from scrapy_project.fetching.spider import product_token
+from scrapy_project.download.robots import Robots
+from scrapy_project.download.spider import product_token
 from tests.scrapy_project.crawling import crawl, set_limits
 from tests.site import Reply, hang_up, page, redirect
 

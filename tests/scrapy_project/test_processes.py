@@ -13,7 +13,7 @@ from tests.site import page
 PATCHED = """
 import sys
 from frontend.cli import main
-from scrapy_project.processes import builder, forks
+from scrapy_project.workers import builder, forks
 {}
 main(sys.argv[1:])
 """
@@ -23,9 +23,9 @@ builder.Builder.build = lambda *arguments: forks.FORKS.stop() or build(*argument
 """
 BUSY_FORK = """
 import pickle, sys
-from scrapy_project.processes import builder
-from scrapy_project.processes.forks import FORKS
-from scrapy_project.processes.frames import frame
+from scrapy_project.workers import builder
+from scrapy_project.workers.forks import FORKS
+from scrapy_project.workers.frames import frame
 code = f"import socket, time; held = socket.create_connection(('127.0.0.1', {sys.argv[1]})); time.sleep(100)"
 task = frame(pickle.dumps(type("Run", (), {"__reduce__": lambda _: (exec, (code,))})()))
 connection = FORKS.fork()

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from scrapy_project.fetching import addresses
-from scrapy_project.fetching.addresses import AddressGuard, PrivateAddressError, address_class
-from scrapy_project.processes.forks import FORKS
+from scrapy_project.download import address_guard as addresses
+from scrapy_project.download.address_guard import AddressGuard, PrivateAddressError, address_class
+from scrapy_project.workers.forks import FORKS
 from tests.scrapy_project.crawling import blacklist, crawl, set_limits
 from tests.site import Reply, page, redirect
 

@@ -1,0 +1,84 @@
+"""What a response's status and headers say, and what a request must carry."""
+
+import re
+from http.client import responses
+from string import punctuation
+from time import time
+from urllib.parse import quote
+
+from scrapy.http import Response
+
+from index_builder.collection.journal import Outcome
+from scrapy_project.extraction import resolve
+from scrapy_project.frontier.jobs import FetchResult, Job
+from scrapy_project.urls import tidy
+
+_REDIRECTS = (301, 302, 303, 307, 308)
+_LASTING = (401, 403, 404, 410, 451)  # the page is gone, or no longer ours to show
+_FOR_AGENT = re.compile(r"\s*(?!unavailable_after|max-)([\w-]+)\s*:")
+_DIRECTIVES = {"noindex", "nofollow"}
+_PRINTABLE = re.compile(r"[ -~]{1,500}")
+
+
+def header(response: Response, name: bytes) -> str:
+    return (response.headers.get(name) or b"").decode(errors="replace")
+
+
+def conditions(job: Job) -> dict[str, str]:
+    if job.etag:
+        return {"If-None-Match": job.etag}
+    return {"If-Modified-Since": job.last_modified} if job.last_modified else {}
+
+
+def location(response: Response) -> str | None:
+    """Where a redirect leads, if that is an http(s) address."""
+    if response.status not in _REDIRECTS or not (target := response.headers.get(b"Location")):
+        return None
+    # Its bytes are kept, whatever their charset.
+    return resolve(response.url, quote(target, safe=punctuation))
+
+
+def redirected(job: Job, response: Response, target: str) -> FetchResult:
+    cookies = [
+        (response.url, cookie.decode(errors="replace")) for cookie in response.headers.getlist("Set-Cookie")
+    ]
+    # A site that insists on a session id is given it back, or the redirect would never end.
+    target = target if tidy(target) == job.target and "@" not in target else tidy(target)
+    return FetchResult(
+        job, Outcome.FAILED, response.status, location=target, cookies=(*job.cookies, *cookies)
+    )
+
+
+def without_page(job: Job, response: Response) -> FetchResult:
+    """The outcome of a response that has nothing to read."""
+    status = response.status
+    if target := location(response):
+        return redirected(job, response, target)
+    if status == 304 and (job.etag or job.last_modified):
+        return FetchResult(job, Outcome.STORED, status, time=int(time()))
+    if status in _REDIRECTS:
+        return FetchResult(
+            job, Outcome.FAILED, status, "it redirects to something that is not an http or https URL"
+        )
+    detail = f"HTTP {status} {responses.get(status, '')}".rstrip()
+    return FetchResult(job, Outcome.FAILED, status, detail, transient=status not in _LASTING)
+
+
+def validators(response: Response) -> tuple[str, str]:
+    """The ETag and Last-Modified. A page that changed this very second may change again within it, unseen."""
+    etag, modified = header(response, b"ETag"), header(response, b"Last-Modified")
+    is_settled = _PRINTABLE.fullmatch(modified) and modified != header(response, b"Date")
+    return etag if _PRINTABLE.fullmatch(etag) else "", modified if is_settled else ""
+
+
+def robots_directives(response: Response, agent: str) -> set[str]:
+    """Which of noindex and nofollow the X-Robots-Tag headers ask of every crawler, or of this one."""
+    directives = set()
+    for value in response.headers.getlist(b"X-Robots-Tag"):
+        ours = True
+        for part in value.decode("latin-1").lower().split(","):
+            if named := _FOR_AGENT.match(part):
+                ours, part = named[1] == agent.lower(), part[named.end() :]
+            if ours and ":" not in part:
+                directives.update(part.replace(";", " ").split())
+    return set(_DIRECTIVES) if "none" in directives else directives & _DIRECTIVES

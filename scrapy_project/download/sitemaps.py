@@ -1,0 +1,91 @@
+"""The URLs that a site lists in its sitemaps, in file order."""
+
+import gzip
+import re
+import zlib
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from io import BytesIO
+
+from scrapy.http import Response
+
+from scrapy_project.download.errors import NotFetchedError
+from scrapy_project.extraction import resolve
+from scrapy_project.urls import site_of, tidy
+
+_FILE_BYTES = 50 << 20  # the protocol's own limit
+_ONE_FULL_FILE = 50_000
+_MOST_FILES = 2000
+_MOST_URLS = 5_000_000
+_DEEPEST_INDEX = 3
+_ROOT = re.compile(rb"\s*(?:(?:<!--(?s:.*?)-->|<[?!][^>]*>)\s*)*+<(?:\w+:)?(urlset|sitemapindex)\b")
+
+
+class SitemapWalk:
+    """Only files on the seed's own host or below it are read."""
+
+    def __init__(self, download: Callable[..., Awaitable[Response]], seed: str, budget: int) -> None:
+        # A trial of a few pages must not first read all the sitemaps of a huge site.
+        self._most_urls = max(_ONE_FULL_FILE, 100 * budget) if budget else _MOST_URLS
+        self.urls: dict[str, None] = {}
+        self.failed = False  # for a reason that may pass
+        self._download = download
+        self._site = "." + site_of(seed)
+        self._files: set[str] = set()
+
+    async def fetch(self, url: str, level: int = 0) -> None:
+        full = len(self._files) >= _MOST_FILES or len(self.urls) >= self._most_urls
+        if full or url in self._files or not f".{site_of(url)}".endswith(self._site):
+            return
+        self._files.add(url)
+        try:
+            response = await self._download(url, download_maxsize=_FILE_BYTES)
+        except NotFetchedError as error:
+            self.failed |= error.transient
+        else:
+            self.failed |= response.status >= 500 or response.status in (408, 429)
+            url, body = response.url, response.body
+            del response  # Scrapy holds downloads back while responses are alive
+            await self.read(url, body, level)
+
+    async def read(self, url: str, body: bytes, level: int = 0) -> None:
+        kind, locations = parse_sitemap(body)
+        for location in locations:
+            if not (found := resolve(url, location)):
+                continue
+            if kind != "sitemapindex":
+                self.urls[tidy(found)] = None
+            elif level < _DEEPEST_INDEX:
+                await self.fetch(tidy(found), level + 1)
+
+
+def is_sitemap(body: bytes) -> bool:
+    return bool(_ROOT.match(_unpacked(body, 4096)))
+
+
+def parse_sitemap(body: bytes) -> tuple[str, list[str]]:
+    """The kind of file and its locations, judged by its content: servers give sitemaps any type."""
+    from lxml import etree  # type: ignore[import-untyped]
+
+    body = _unpacked(body, _FILE_BYTES)
+    if not (root := _ROOT.match(body)):
+        lines = body.decode(errors="replace").split() if body.startswith(b"http") else []
+        return "text", [line for line in lines if line.startswith("http")]
+    locations = []
+    entries = etree.iterparse(
+        BytesIO(body), tag=("{*}url", "{*}sitemap"), recover=True, resolve_entities=False
+    )
+    with suppress(etree.XMLSyntaxError):
+        for _, entry in entries:
+            locations.append(entry.findtext("{*}loc") or "")
+            entry.clear()
+    return root[1].decode(), [location for location in locations if location.strip()]
+
+
+def _unpacked(body: bytes, size: int) -> bytes:
+    if body.startswith(b"\x1f\x8b"):
+        try:
+            body = gzip.GzipFile(fileobj=BytesIO(body)).read(size)
+        except (OSError, EOFError, zlib.error):
+            return b""
+    return body[:size].removeprefix(b"\xef\xbb\xbf").lstrip()

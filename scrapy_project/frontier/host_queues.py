@@ -1,0 +1,65 @@
+"""Jobs that may be fetched now, kept by host, so that a slow host holds up no other."""
+
+from collections import Counter, OrderedDict, deque
+from collections.abc import Callable
+
+from scrapy_project.frontier.jobs import Job
+from scrapy_project.urls import host_of
+
+
+class HostQueues:
+    """Hosts take turns. Each may have `allowance(host)` lists out at once."""
+
+    def __init__(self, allowance: Callable[[str], int]) -> None:
+        self.out = 0  # lists that are taken and not yet released
+        self._allowance = allowance
+        self._jobs: dict[str, deque[Job]] = {}
+        self._out: Counter[str] = Counter()
+        self._ready: OrderedDict[str, None] = OrderedDict()
+
+    @property
+    def pending(self) -> bool:
+        return bool(self._jobs)
+
+    @property
+    def ready_hosts(self) -> int:
+        return len(self._ready)
+
+    def clear(self) -> None:
+        self._jobs.clear()
+        self._ready.clear()
+
+    def add(self, job: Job, urgent: bool = False) -> None:
+        host = host_of(job.target)
+        if host not in self._jobs:
+            self._jobs[host] = deque()
+            self._offer(host)
+        if urgent:
+            self._jobs[host].appendleft(job)
+        else:
+            self._jobs[host].append(job)
+
+    def take(self, size: int) -> list[Job]:
+        """Up to `size` jobs of one host; none if every host is busy or done. `release` must follow."""
+        if not self._ready:
+            return []
+        host, _ = self._ready.popitem(last=False)
+        jobs = self._jobs[host]
+        taken = [jobs.popleft() for _ in range(min(size, len(jobs)))]
+        if not jobs:
+            del self._jobs[host]
+        self._out[host] += 1
+        self.out += 1
+        self._offer(host)
+        return taken
+
+    def release(self, job: Job) -> None:
+        """The list that held this job is done."""
+        host = host_of(job.target)
+        self._out[host] -= 1
+        self.out -= 1
+        self._offer(host)
+
+    def _offer(self, host: str) -> None:
+        if host in self._jobs and self._out[host] < self._allowance(host):
+            self._ready[host] = None

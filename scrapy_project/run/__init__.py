@@ -1,0 +1,1 @@
+"""One run of a crawl on a collection: its options, its draft, the refresh, and the report."""

@@ -1,0 +1,86 @@
+"""Seeds as people type them: with or without a scheme, several at once, `@FILE`, or a local folder."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from index_builder.errors import OrbwebError, UsageError
+from scrapy_project.download.address_guard import is_loopback
+from scrapy_project.extraction import resolve
+from scrapy_project.urls import host_of, hostname_of, origin_of, path_of, tidy
+
+_HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
+_HOSTNAME = re.compile(r"[\w-]+(?:\.[\w-]+)*\.?|[0-9a-f:.]+")
+
+
+class Seeds(NamedTuple):
+    urls: list[str]
+    guessed: list[str]
+    folders: dict[str, str]
+
+
+def parse_seeds(typed: str | list[str], public_url: str | None) -> Seeds:
+    if public_url is not None:
+        return _folder_seed(typed, public_url)
+    words = [word for item in ([typed] if isinstance(typed, str) else typed) for word in _words(item)]
+    urls = {word: _parse_url(word, where) for word, where in words}
+    if not urls:
+        raise UsageError("No seed was given. Give the URL to start from, such as https://www.example.edu/.")
+    guessed = [url for word, url in urls.items() if url.startswith("https:") and not _HAS_SCHEME.match(word)]
+    return Seeds(list(dict.fromkeys(urls.values())), guessed, {})
+
+
+def _words(item: str) -> Iterator[tuple[str, str]]:
+    """Each seed, with where it was written."""
+    for word in [item] if item.startswith("@") and Path(item[1:]).is_file() else item.split():
+        if not word.startswith("@"):
+            yield word.strip(",;"), ""
+            continue
+        for number, line in enumerate(read_text(Path(word[1:]).expanduser(), "seeds").splitlines(), 1):
+            for listed in re.sub(r"(^|\s)#.*", "", line).split():
+                if listed := listed.strip(",;\"'<>"):
+                    yield listed, f" (line {number} of {word[1:]})"
+
+
+def read_text(path: Path, holding: str) -> str:
+    try:
+        data = path.read_bytes()
+        return data.decode(json.detect_encoding(data))
+    except OSError as error:
+        raise UsageError(f"Cannot read the {holding} in {path}: {error.strerror}.") from error
+    except UnicodeError as error:
+        raise UsageError(f"{path} is not UTF-8 or UTF-16 text. Save it as UTF-8.") from error
+
+
+def _parse_url(word: str, where: str = "") -> str:
+    has_scheme = _HAS_SCHEME.match(word)
+    if not has_scheme and (word.startswith((".", "/", "~")) or ("." not in word and Path(word).is_dir())):
+        raise UsageError(f"The seed {word!r}{where} is a path. To crawl a folder, give its --public-url too.")
+    whole = word if has_scheme else f"http://{word}"
+    url = resolve(whole, whole)
+    if url and "@" in host_of(url):
+        raise UsageError(
+            f"A seed{where} has a user name in it, which would be stored with every page. "
+            "Put it in a file for --credentials, or in ORBWEB_CREDENTIALS."
+        )
+    if not url or not _HOSTNAME.fullmatch(hostname_of(url)) or not re.search(r"[.:/]|^localhost$", word):
+        raise UsageError(
+            f"The seed {word!r}{where} is not an http or https URL. Write it like https://example.edu/."
+        )
+    _, _, port = host_of(url).rpartition("]")[2].partition(":")
+    if not has_scheme and (port == "443" or not (port or is_loopback(hostname_of(url)))):
+        return _parse_url(f"https://{word}")
+    return tidy(url)
+
+
+def _folder_seed(typed: str | list[str], public_url: str) -> Seeds:
+    names = [typed] if isinstance(typed, str) else typed
+    if len(names) != 1 or not (folder := Path(names[0]).expanduser()).is_dir():
+        raise UsageError(f"--public-url goes with one local folder, and {' '.join(names)!r} is not one.")
+    if not any(folder.iterdir()):
+        raise OrbwebError(f"The folder {folder} is empty. Build the site into it first.")
+    url = _parse_url(public_url.strip())
+    url = origin_of(url) + path_of(url).removesuffix("index.html").removesuffix("/") + "/"
+    return Seeds([url], [], {url: str(folder.resolve())})
