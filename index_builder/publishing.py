@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Protocol, TypeVar
 
 from index_builder.collection import Collection
 from index_builder.collection.generations import Published
@@ -11,15 +11,19 @@ from index_builder.collection.sources import Sources
 from index_builder.errors import OrbwebError
 from index_builder.rules import Blacklists
 
-if TYPE_CHECKING:
-    from index_builder.build import BuildSummary
 
-Build = Callable[[list[Path], Path, Blacklists, Mapping[str, str]], "BuildSummary"]
+class Counts(Protocol):
+    pages: int
+    blocked: int
+
+
+Summary = TypeVar("Summary", bound=Counts)
+Build = Callable[[list[Path], Path, Blacklists, Mapping[str, str]], Summary]
 
 
 def build_and_publish(
-    collection: Collection, folder: Path, sources: Sources, blacklists: Blacklists, build: Build
-) -> tuple["BuildSummary", Published]:
+    collection: Collection, folder: Path, sources: Sources, blacklists: Blacklists, build: Build[Summary]
+) -> tuple[Summary, Published]:
     """Index the sources in `folder`, which already has any journal, and make it the current generation.
 
     `build` is `build_index`, or a function that runs it elsewhere. The caller holds the collection's lock.

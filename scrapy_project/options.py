@@ -12,6 +12,8 @@ Count = Annotated[int, msgspec.Meta(ge=0, lt=2**62)]
 Positive = Annotated[int, msgspec.Meta(gt=0, lt=2**31)]
 Amount = Annotated[float, msgspec.Meta(gt=0, le=1e6)]
 PathName = Annotated[str, msgspec.Meta(min_length=1)]
+READER_VERSION = 2  # raise it when extraction changes, and a refresh reads every page again
+
 Order = Literal["breadth", "depth"]
 Reach = Literal["site", "domain", "web"]
 
@@ -47,6 +49,11 @@ class Plan(msgspec.Struct, frozen=True):
     scope: Reach = "site"
     sitemaps: bool = True
     folders: dict[str, str] = {}  # public URL: the local folder that stands in for it
+
+    @property
+    def is_local(self) -> bool:
+        """Whether only local folders are read."""
+        return bool(self.folders) and self.scope == "site" and self.folders.keys() >= set(self.seeds)
 
 
 WHOLE_SITES = Plan()
@@ -101,6 +108,10 @@ class Options(msgspec.Struct, frozen=True):
     limits: Limits = Limits()
     guessed: list[str] = []  # seeds typed without a scheme: plain http is tried if https does not answer
 
+    @property
+    def reader(self) -> str:
+        return str(READER_VERSION)
+
 
 _FIELDS = {field.name.lower(): field for field in msgspec.structs.fields(Arguments)}
 _WORDS = {"yes": "true", "on": "true", "no": "false", "off": "false"}
@@ -113,12 +124,19 @@ _EXPECTED = {
 }
 
 
-def parse_arguments(given: Mapping[str, object]) -> Arguments:
+def _key(name: str) -> str:
     """Names are taken in any case, and with hyphens or underscores."""
+    return name.strip().lower().replace("-", "_")
+
+
+def is_option(name: str) -> bool:
+    return _key(name) in _FIELDS
+
+
+def parse_arguments(given: Mapping[str, object]) -> Arguments:
     arguments = Arguments()
     for name, value in given.items():
-        key = name.strip().lower().replace("-", "_")
-        if key not in _FIELDS:
+        if (key := _key(name)) not in _FIELDS:
             [nearest] = difflib.get_close_matches(key, _FIELDS, n=1, cutoff=0)
             raise UsageError(f"There is no crawl option {name!r}. Did you mean {_FIELDS[nearest].name}?")
         if value is not None:

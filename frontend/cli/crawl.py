@@ -43,7 +43,7 @@ def crawl(
     """
     if not options["cluster"]:
         FORKS.start()  # it loads Numba while this process loads Scrapy
-    from scrapy_project.run.launch import run_crawl
+    from scrapy_project.launch import run_crawl
 
     places = {"output": output, "blacklists": blacklists, "ignore": ignore}
     named = {name: str(path) for name, path in places.items() if path}

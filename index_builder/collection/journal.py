@@ -1,4 +1,4 @@
-"""The journal: one JSON line for each settled turn of a crawl, in order.
+"""The journal: one JSON line for each turn of a crawl, in order.
 
 It is only appended to. Resuming, refreshing, `export visits`, `why` and `status` all read it.
 """
@@ -6,6 +6,7 @@ It is only appended to. Resuming, refreshing, `export visits`, `why` and `status
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import StrEnum
+from itertools import islice
 from pathlib import Path
 
 import msgspec
@@ -31,6 +32,8 @@ class Outcome(StrEnum):
     UNSUPPORTED = "unsupported"  # not a type of file that can be read
     TOO_LARGE = "too_large"
     UNREADABLE = "unreadable"  # the file is broken, or its reader hung or crashed
+    ACTION = "action"  # requesting it, or where it redirects to, could change the site
+    DROPPED = "dropped"  # by a Scrapy component of the user's own
     FAILED = "failed"  # an error status, or no answer (status 0)
 
 
@@ -47,6 +50,7 @@ class Reason(StrEnum):
     TOO_LONG = "too_long"
     TRAP = "trap"
     SIGN_OUT = "sign_out"
+    ACTION = "action"
 
 
 OUTCOME_PHRASES = {
@@ -61,6 +65,8 @@ OUTCOME_PHRASES = {
     Outcome.UNSUPPORTED: "of a type that cannot be read",
     Outcome.TOO_LARGE: "too large",
     Outcome.UNREADABLE: "could not be read",
+    Outcome.ACTION: "not followed, as that could change the site",
+    Outcome.DROPPED: "dropped by a pipeline, a middleware or the spider",
     Outcome.FAILED: "failed",
 }
 REASON_PHRASES = {
@@ -74,13 +80,14 @@ REASON_PHRASES = {
     Reason.TOO_LONG: "too long",
     Reason.TRAP: "into a crawler trap",
     Reason.SIGN_OUT: "for signing out",
+    Reason.ACTION: "for changing the site",
 }
 
 
 class LeftOut(msgspec.Struct, array_like=True, frozen=True, gc=False):
     url: str
     reason: Reason
-    detail: str = ""  # the rule, as "file:line: text", or the kind of trap
+    detail: str = ""  # the rule, as "file:line: text", the kind of trap, or why it would act
 
 
 class Traits(msgspec.Struct, omit_defaults=True, frozen=True, gc=False):
@@ -88,8 +95,8 @@ class Traits(msgspec.Struct, omit_defaults=True, frozen=True, gc=False):
 
     content: int = 0  # a hash of the title and text
     wording: int = 0  # the same without digits and spaces, which is all that a calendar's pages differ in
-    title: int = 0
     rules: str = ""  # the version of the blacklists that filtered it
+    reader: str = ""  # the version of the code and the settings that extracted it
     masked: bool = False
     needs_javascript: bool = False
     sign_in_form: bool = False
@@ -108,15 +115,19 @@ class Visit(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     final_url: str = ""  # where its redirects led, if elsewhere
     detail: str = ""  # the error, the blacklist rule or the robots.txt rule
     time: int = 0  # when the page was last fetched, in seconds since 1970
-    change: str = ""  # in a refresh: "added", "changed", "unchanged", or "kept" through a passing failure
+    change: str = ""  # in a refresh: "added", "changed", "unchanged", or "kept" through a transient failure
     queued: list[str] = []  # the links that entered the pool or, depth first, moved to its front
     left_out: list[LeftOut] = []  # each URL once for each reason, at the first page where it applied
-    links: list[str] = []  # only for a page with no record to hold them
+    links: list[str] = []  # only where no record is sure to hold them
     sitemap_urls: list[str] = []
     etag: str = ""
     last_modified: str = ""
     traits: Traits | None = None
-    checksum: int = 0  # of its line among the records
+    requests: dict[
+        str, bytes
+    ] = {}  # by URL, those that a spider's own callback made for the pool, serialized
+    record_urls: list[str] = []  # only if it gave other records than one for `page_url`
+    checksum: int = 0  # of its lines among the records
 
     @property
     def page_url(self) -> str:
@@ -182,7 +193,7 @@ def trace(generation: Path, url: str) -> Trace | None:
 
 
 def whole_turns(draft: Path) -> Iterator[tuple[Visit, bytes, bytes]]:
-    """The turns that an unfinished crawl wrote whole: each visit, its line, and its record's line if any.
+    """The turns that an unfinished crawl wrote whole: each visit, its line, and its records' lines if any.
 
     A crash can cut either file anywhere, so the turns end where the two first disagree.
     """
@@ -195,7 +206,8 @@ def whole_turns(draft: Path) -> Iterator[tuple[Visit, bytes, bytes]]:
             visit = decode_visit(line)
             if visit is None or visit.position != position:
                 return
-            record = records.readline() if visit.outcome is Outcome.STORED else b""
+            count = (len(visit.record_urls) or 1) if visit.outcome is Outcome.STORED else 0
+            record = b"".join(islice(records, count))
             if visit.outcome is Outcome.STORED and checksum(record) != visit.checksum:
                 return
             yield visit, line, record

@@ -7,8 +7,14 @@ from typing import NamedTuple
 
 from index_builder.collection.generations import Generations
 from index_builder.collection.journal import JOURNAL, RECORDS, read_visits, whole_turns
-from index_builder.collection.manifest import OPTIONS as OPTIONS
-from index_builder.collection.manifest import checked, is_private, read_manifest, read_options, sum_file
+from index_builder.collection.manifest import (
+    OPTIONS,
+    checked,
+    is_private,
+    read_manifest,
+    read_options,
+    sum_file,
+)
 from index_builder.errors import OrbwebError
 from index_builder.records import read_pages
 

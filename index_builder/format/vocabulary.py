@@ -99,9 +99,8 @@ class Vocabulary:
         entry, found = TermInfo([], [], [], [], 0, 0), np.empty(self._most_words, np.int32)
         for language, ending in self._endings:
             key = f"{stems_of([folded], language)[0]}{ending}{folded}".encode() + PADDING
-            term, count, typed, uses, typed_uses = _look_up(
-                *self._tables, np.frombuffer(key, np.uint8), found
-            )
+            arguments = (*self._tables, np.frombuffer(key, np.uint8), found)
+            term, count, typed, uses, typed_uses = _look_up(*arguments)
             if count:
                 words = found[:count].tolist()
                 entry.words += words

@@ -69,7 +69,7 @@ class Cluster:
             )
             cause = "was lost" if lost else f"failed ({type(error).__name__}: {str(error)[:200]})"
             raise OrbwebError(
-                f"The cluster at {self.address} {cause}. Nothing settled is lost: run the same command to go on."
+                f"The cluster at {self.address} {cause}. Nothing written is lost: run the same command to go on."
             ) from error
 
 
@@ -100,7 +100,8 @@ def connect(address: str) -> Iterator[Cluster]:
         raise UsageError(
             "--cluster needs Dask. Install Orbweb with its extra: pip install 'orbweb[cluster]'."
         ) from error
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs the tracebacks of errors told here
+    for name in ("distributed", "distributed.client"):  # they log the tracebacks of errors that are told here
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     with dask.config.set({"distributed.admin.large-graph-warning-threshold": "2GB"}):
         try:
             client = Client(address, timeout=_WAIT_SECONDS, set_as_default=False)

@@ -1,9 +1,9 @@
-"""A Dask task: it runs the spider on a fetch list, in a process of its own, and gives back the outcomes."""
+"""A Dask task: it runs the spider on a batch of jobs, in a process of its own, and gives back the results."""
 
 import subprocess
 import sys
 from importlib.metadata import version
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -13,20 +13,21 @@ from scrapy_project.cluster.connection import check_version
 from scrapy_project.download.credentials import Credential
 from scrapy_project.frontier.jobs import FetchResult, Job
 from scrapy_project.options import Options
-from scrapy_project.workers.frames import frame
 
 
-class Setup(NamedTuple):
-    """All that a worker needs besides its list, since it shares no disk."""
+class WorkerSetup(NamedTuple):
+    """All that a worker needs besides its batch, since it shares no disk."""
 
+    spider: type
+    spider_arguments: dict[str, Any]
+    settings: dict[str, Any]
     options: Options
-    settings: dict[str, object]
     credentials: list[Credential]
     certificates: bytes
     blacklists: Blacklists
 
 
-class HostNotes(msgspec.Struct):
+class HostState(msgspec.Struct):
     """What one task has learned of a host, for the next."""
 
     wait: float = 0  # seconds until the host may be asked again
@@ -35,24 +36,23 @@ class HostNotes(msgspec.Struct):
     robots: dict[str, tuple[bytes, float]] = {}  # by origin: the file, and when it was fetched
 
 
-class FetchList(msgspec.Struct):
+class Batch(msgspec.Struct):
     """On the way back, `jobs` are those that there was no time for."""
 
     jobs: list[Job]
-    hosts: dict[str, HostNotes]
-    outcomes: list[FetchResult] = []
+    hosts: dict[str, HostState]
+    results: list[FetchResult] = []
+    stats: dict[str, int] = {}
 
 
-decode_list = msgspec.msgpack.Decoder(FetchList).decode
-
-
-def fetch_list(setup: bytes, jobs: bytes, expected_version: str) -> bytes:
+def fetch_batch(setup: bytes, batch: bytes, expected_version: str) -> bytes:
+    """The arguments and the answer are pickles, so that Dask's own processes need not load the user's classes."""
     check_version(version("orbweb"), expected_version, "A worker")
-    command = [sys.executable, "-P", "-m", "scrapy_project.cluster.list_spider"]
+    command = [sys.executable, "-P", "-m", "scrapy_project.cluster.worker"]
     # Its input stays open: the process ends when that closes, so it cannot outlive a killed worker.
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         assert process.stdin and process.stdout
-        process.stdin.write(frame(setup) + frame(jobs))
+        process.stdin.write(setup + batch)
         process.stdin.flush()
         answer = process.stdout.read()
         if process.wait():

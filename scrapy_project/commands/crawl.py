@@ -1,46 +1,36 @@
-"""`scrapy crawl`, with Orbweb's exit statuses and with errors in a sentence."""
+"""`scrapy crawl`. For a crawl of the pool it asks for what is missing, and tells of errors in a sentence."""
 
 import argparse
 import os
 import sys
-from collections.abc import Callable
+from typing import Any, ClassVar
 
 from scrapy.commands import crawl
 from scrapy.crawler import AsyncCrawlerProcess
-from scrapy.settings import Settings, default_settings
 
-from index_builder.errors import OrbwebError, UsageError
+from index_builder.errors import OrbwebError
 from scrapy_project.workers.forks import FORKS
 
 
 class Command(crawl.Command):
-    def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        may_ask = os.isatty(0) and not opts.spargs.keys() >= {"seed", "X", "Y"}
-        if not (may_ask or "cluster" in opts.spargs):  # its notice of compiling would land in a question
-            FORKS.start()
-        from scrapy_project.run.launch import run_crawl
+    default_settings: ClassVar[dict[str, Any]] = {"TWISTED_REACTOR_ENABLED": False}  # as for `orbweb crawl`
 
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        from scrapy_project.launch import run_crawl
+        from scrapy_project.run.questions import ask_for_missing
+        from scrapy_project.spiders.engine import EngineSpider
+
+        process = self.crawler_process
+        is_known = process and len(args) == 1 and args[0] in process.spider_loader.list()
+        spider = process.spider_loader.load(args[0]) if process and is_known else None
+        if not (spider and issubclass(spider, EngineSpider) and isinstance(process, AsyncCrawlerProcess)):
+            return super().run(args, opts)
         try:
-            if args != ["engine"] or not isinstance(self.crawler_process, AsyncCrawlerProcess):
-                raise UsageError("This project has one spider. Run `scrapy crawl engine -a seed=URL`.")
-            _check_settings(self.crawler_process.settings)
-            run_crawl(opts.spargs, self.crawler_process)
+            if os.isatty(0) and not hasattr(spider, "start_urls"):
+                opts.spargs |= ask_for_missing(opts.spargs)
+            if "cluster" not in opts.spargs:
+                FORKS.start()
+            run_crawl(opts.spargs, process, spider)
         except OrbwebError as error:
             print(f"Error: {error}", file=sys.stderr)
             self.exitcode = error.exit_status
-
-
-def _check_settings(settings: Settings) -> None:
-    """Scrapy reads each `-s` value only when it is needed, and a wrong one then gives a traceback."""
-    kinds: dict[type, tuple[Callable[[str], object], str]] = {
-        bool: (settings.getbool, "True or False"),
-        int: (settings.getint, "a whole number"),
-        float: (settings.getfloat, "a number"),
-    }
-    for name, default in vars(default_settings).items():
-        kind = kinds.get(float if name in ("DOWNLOAD_DELAY", "DOWNLOAD_TIMEOUT") else type(default))
-        if kind and isinstance(settings.get(name), str):
-            try:
-                kind[0](name)
-            except ValueError as error:
-                raise UsageError(f"{name} must be {kind[1]}, not {settings[name]!r}.") from error

@@ -1,1 +1,1 @@
-"""A job in, one serialisable outcome out. Nothing here knows about the pool or the order of turns."""
+"""Requests in, responses out, within the crawl's limits and manners. Nothing here knows about the pool."""

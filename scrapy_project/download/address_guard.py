@@ -7,6 +7,10 @@ from contextlib import suppress
 from functools import lru_cache, partial
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
 
+from aiohttp.abc import AbstractResolver, ResolveResult
+
+from index_builder.urls import is_loopback
+
 PUBLIC = "public"
 _LOOKUPS = ThreadPoolExecutor(64)  # a few names that never resolve must not hold up the rest
 _NAT64 = IPv6Network("64:ff9b::/96")
@@ -33,10 +37,6 @@ def address_class(hostname: str) -> str | None:
     return PUBLIC if address.is_global and not (address.is_multicast or site_local) else "private"
 
 
-def is_loopback(hostname: str) -> bool:
-    return f".{hostname}".endswith(".localhost") or address_class(hostname) == "loopback"
-
-
 async def look_up(hostname: str) -> list[str]:
     if address_class(hostname):
         return [hostname]
@@ -53,9 +53,15 @@ class PrivateAddressError(Exception):
 
 class AddressGuard:
     def __init__(self, seed_hostnames: set[str]) -> None:
+        self._seeds = set(seed_hostnames)
         self._unresolved = set(seed_hostnames)
         self._allowed: set[str | None] = {PUBLIC}
         self._all_seeds_asked: asyncio.Future[list[None]] | None = None
+
+    def add_seed(self, hostname: str) -> None:
+        if hostname not in self._seeds:
+            self._seeds.add(hostname)
+            self._unresolved.add(hostname)
 
     async def addresses(self, hostname: str) -> list[str]:
         """The host's addresses that may be connected to. Connect to these very ones: a name can change."""
@@ -82,3 +88,26 @@ class AddressGuard:
     async def _learn_class(self, seed_hostname: str) -> None:
         with suppress(OSError, UnicodeError):
             await self._look_up(seed_hostname)
+
+
+class GuardedResolver(AbstractResolver):
+    def __init__(self, guard: AddressGuard) -> None:
+        self._guard = guard
+
+    async def resolve(
+        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
+    ) -> list[ResolveResult]:
+        return [
+            ResolveResult(
+                hostname=host,
+                host=address,
+                port=port,
+                family=socket.AF_INET6 if ":" in address else socket.AF_INET,
+                proto=0,
+                flags=socket.AI_NUMERICHOST,
+            )
+            for address in await self._guard.addresses(host)
+        ]
+
+    async def close(self) -> None:
+        pass

@@ -8,9 +8,8 @@ from pathlib import Path
 import msgspec
 
 from index_builder.errors import UsageError
-from scrapy_project.extraction import resolve
+from index_builder.urls import host_of, hostname_of, resolve
 from scrapy_project.run.seeds import read_text
-from scrapy_project.urls import host_of, hostname_of
 
 VARIABLE = "ORBWEB_CREDENTIALS"
 _LINE = re.compile(r"(\S+)\s+(cookie|header|basic):?\s+([^\x00-\x08\x0a-\x1f\x7f]+)", re.IGNORECASE)
@@ -22,29 +21,45 @@ class Credential(msgspec.Struct, frozen=True):
     port: int | None  # None is any port
     name: str
     value: str
+    allows_http: bool = False  # a stray http:// link must not send in the clear what was meant for https
 
     def __repr__(self) -> str:
         return f"<{self.name} for {self.hostname}>"
 
     def covers(self, url: str) -> bool:
-        return self.hostname == hostname_of(url) and self.port in (None, _port(url))
+        is_its_host = self.hostname == hostname_of(url) and self.port in (None, _port(url))
+        return is_its_host and (self.allows_http or url.startswith("https:"))
 
 
-def load_credentials(file: str) -> list[Credential]:
+def signed_headers(
+    headers: list[tuple[str, str]], url: str, credentials: list[Credential]
+) -> list[tuple[str, str]]:
+    """A request's headers with the credentials for its URL. Cookies are joined, and others replaced."""
+    for credential in credentials:
+        if credential.covers(url):
+            name = credential.name.lower()
+            cookies = [value for key, value in headers if key.lower() == name == "cookie"]
+            headers = [header for header in headers if header[0].lower() != name]
+            headers.append((credential.name, "; ".join([credential.value, *cookies])))
+    return headers
+
+
+def load_credentials(file: str, seeds: list[str]) -> list[Credential]:
+    plain_hosts = {hostname_of(seed) for seed in seeds if seed.startswith("http:")}
     sources = {VARIABLE: os.environ.get(VARIABLE, "")}
     if file:
         sources[file] = read_text(Path(file), "credentials")
         if not sources[file].strip():
             raise UsageError(f"The credentials file {file} is empty, so the crawl would not be signed in.")
     return [
-        _parse(line.strip(), f"Line {number} of {source}")
+        _parse(line.strip(), f"Line {number} of {source}", plain_hosts)
         for source, text in sources.items()
         for number, line in enumerate(text.splitlines(), 1)
         if line.strip() and not line.lstrip().startswith("#")
     ]
 
 
-def _parse(line: str, where: str) -> Credential:
+def _parse(line: str, where: str, plain_hosts: set[str]) -> Credential:
     if match := _LINE.fullmatch(line):
         host, kind, secret = match[1].split("://")[-1].rstrip("/"), match[2].lower(), match[3]
         if kind == "cookie":
@@ -54,7 +69,7 @@ def _parse(line: str, where: str) -> Credential:
         url, header = resolve("http://host/", f"//{host}"), _HEADER.fullmatch(secret)
         if url and header and not re.search(r"[/*@]", host):
             port = _port(url) if re.search(r":\d+$", host) else None
-            return Credential(hostname_of(url), port, header[1], header[2])
+            return Credential(hostname_of(url), port, header[1], header[2], hostname_of(url) in plain_hosts)
     raise UsageError(
         f"{where} is not understood. Write `HOST cookie NAME=VALUE`, `HOST header NAME: VALUE` "
         "or `HOST basic USER:PASSWORD`."

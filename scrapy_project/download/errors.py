@@ -1,11 +1,19 @@
 """The ways a request ends without a response."""
 
-from scrapy.exceptions import IgnoreRequest
+import logging
+import os
+
+import aiohttp
+from scrapy.exceptions import DownloadFailedError, IgnoreRequest
 
 from index_builder.collection.journal import Outcome
 
+CONNECT_SECONDS = 10
 
-class NotFetchedError(IgnoreRequest):
+logger = logging.getLogger(__name__)
+
+
+class FetchError(Exception):
     def __init__(self, outcome: Outcome, detail: str, status: int = 0, transient: bool = False) -> None:
         super().__init__(detail)
         self.outcome = outcome
@@ -13,11 +21,63 @@ class NotFetchedError(IgnoreRequest):
         self.status = status
         self.transient = transient
 
+    def final(self) -> "FetchError":
+        """The same failure for another request, which is not to be tried again."""
+        return RefusedError(self.outcome, self.detail, self.status, self.transient)
 
-class NoAnswerError(NotFetchedError):
+
+class RefusedError(FetchError, IgnoreRequest):
+    """One of Orbweb's rules forbids the request."""
+
+
+class NoAnswerError(FetchError):
     """The connection failed, broke or timed out."""
 
-    def __init__(self, detail: str, worth_retrying: bool = True, connected: bool = True) -> None:
+    def __init__(self, detail: str, connected: bool = True) -> None:
         super().__init__(Outcome.FAILED, detail, transient=True)
-        self.worth_retrying = worth_retrying
         self.connected = connected
+
+    def final(self) -> FetchError:
+        return NoAnswerError(self.detail, self.connected)
+
+
+class RetryableError(NoAnswerError, DownloadFailedError):
+    """Scrapy's retry middleware tries these again."""
+
+
+def as_fetch_error(error: Exception, url: str) -> FetchError:
+    """For what any middleware may have raised."""
+    if isinstance(error, FetchError):
+        return error
+    if isinstance(error, IgnoreRequest):
+        return FetchError(Outcome.DROPPED, f"a middleware ignored the request: {error}"[:200].rstrip(": "))
+    logger.error("Error downloading %s", url, exc_info=error)
+    return FetchError(Outcome.FAILED, f"the request failed with {type(error).__name__}", transient=True)
+
+
+def explain(error: Exception, seconds: float) -> NoAnswerError:
+    """In our own words: aiohttp's may quote headers or a proxy's password."""
+    if isinstance(error, aiohttp.ClientConnectorCertificateError):
+        cause = getattr(error.certificate_error, "verify_message", "").rstrip(".")
+        return NoAnswerError(
+            f"its certificate is not trusted ({cause}); give a private CA's file with --ca-bundle"
+        )
+    if isinstance(error, aiohttp.ClientSSLError):
+        return NoAnswerError("the TLS handshake failed")
+    if isinstance(error, aiohttp.ClientHttpProxyError):
+        return RetryableError("the proxy refused the request", connected=False)
+    if isinstance(error, aiohttp.ClientProxyConnectionError):
+        return RetryableError("the proxy cannot be reached")
+    if isinstance(error, aiohttp.ClientConnectorDNSError):
+        return RetryableError("no such host was found")
+    if isinstance(error, aiohttp.ConnectionTimeoutError):
+        return NoAnswerError(f"no connection within {CONNECT_SECONDS} s", connected=False)
+    if isinstance(error, aiohttp.ClientConnectorError):
+        return RetryableError(
+            os.strerror(error.errno).lower() if error.errno else "cannot connect", connected=False
+        )
+    if isinstance(error, TimeoutError):
+        return NoAnswerError(f"timed out after {seconds:g} s")
+    if isinstance(error, ValueError):
+        return NoAnswerError("the address cannot be requested")
+    return RetryableError("the connection broke, or its answer was not valid HTTP")

@@ -6,10 +6,9 @@ from time import monotonic
 
 from scrapy.settings import BaseSettings
 
-from scrapy_project.download.address_guard import is_loopback
+from index_builder.urls import hostname_of, is_loopback
 from scrapy_project.download.errors import NoAnswerError
 from scrapy_project.options import Limits
-from scrapy_project.urls import hostname_of
 
 _FIRST_CONNECTIONS = 6  # what browsers use, and what the smallest servers can queue
 # Requests bunch up a little on their way, and the server must still see no more than the limit.
@@ -21,7 +20,7 @@ _PROVEN_ANSWERS = 50
 
 
 class HostThrottle:
-    """`async with host` waits until a request may start."""
+    """A request starts after `acquire`, and `release` must follow."""
 
     def __init__(self, connections: int, delay: float, longest_wait: float) -> None:
         self.most_connections = connections
@@ -41,47 +40,48 @@ class HostThrottle:
         self._given_up = ""
         self._given_up_until = 0.0
         # Behind a lock, requests would start one for each round of the event loop, which costs far more.
-        self._line: deque[asyncio.Future[None]] = deque()
-        self._next_look: asyncio.Handle | None = None
+        self._queue: deque[asyncio.Future[None]] = deque()
+        self._timer: asyncio.Handle | None = None
 
-    async def __aenter__(self) -> float:
-        self._line.append(turn := asyncio.get_running_loop().create_future())
-        if not self._next_look:
-            self._let_in()
+    async def acquire(self) -> float:
+        """Gives the time of the start."""
+        self._queue.append(permit := asyncio.get_running_loop().create_future())
+        if not self._timer:
+            self._admit()
         try:
-            await turn
+            await permit
             self.check()
         except BaseException:
-            if turn.done() and not turn.cancelled():
-                await self.__aexit__()
+            if permit.done() and not permit.cancelled():
+                self.release()
             raise
         self._last_start = monotonic()
         return self._last_start
 
-    async def __aexit__(self, *_: object) -> None:
+    def release(self) -> None:
         self._active -= 1
-        if self._line:  # not at once: the answer may yet slow the host down
-            self._look_in(0)
+        if self._queue:  # not at once: the answer may yet slow the host down
+            self._admit_after(0)
 
-    def _look_in(self, seconds: float) -> None:
-        if self._next_look:
-            self._next_look.cancel()
-        self._next_look = asyncio.get_running_loop().call_later(seconds, self._let_in)
+    def _admit_after(self, seconds: float) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer = asyncio.get_running_loop().call_later(seconds, self._admit)
 
-    def _let_in(self) -> None:
-        """Those of a host that has been given up are let in only to be told so."""
-        self._next_look = None
-        while self._line:
+    def _admit(self) -> None:
+        """Those of a host that has been given up are admitted only to be told so."""
+        self._timer = None
+        while self._queue:
             now = monotonic()
             if now >= self._given_up_until:
                 if (wait := self.next_start - now) > 0:
-                    self._look_in(min(max(wait, 0.001), 1))
+                    self._admit_after(min(max(wait, 0.001), 1))
                 if wait > 0 or self._active >= self._connections:
                     return
-            if not (turn := self._line.popleft()).cancelled():
+            if not (permit := self._queue.popleft()).cancelled():
                 self._active += 1
                 self._last_start = now
-                turn.set_result(None)
+                permit.set_result(None)
 
     @property
     def next_start(self) -> float:
@@ -94,7 +94,7 @@ class HostThrottle:
 
     def check(self) -> None:
         if self._given_up and monotonic() < self._given_up_until:
-            raise NoAnswerError(self._given_up, worth_retrying=False)
+            raise NoAnswerError(self._given_up)
 
     def answered(self, keeps_alive: bool) -> None:
         self.answers += 1
@@ -121,21 +121,26 @@ class HostThrottle:
     def give_up(self, cause: str, seconds: float = _GIVEN_UP_SECONDS) -> None:
         self._given_up = cause
         self._given_up_until = monotonic() + seconds
+        if self._queue:
+            self._admit_after(0)
 
 
 class HostThrottles(dict[str, HostThrottle]):
     def __init__(self, limits: Limits, settings: BaseSettings) -> None:
         self._limits = limits
         self._connections = max(1, settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"))
-        self._delay = settings.getfloat("DOWNLOAD_DELAY")
 
     def __missing__(self, name: str) -> HostThrottle:
-        connections, delay, limits = self._connections, self._delay, self._limits
+        connections, delay, limits = self._connections, 0.0, self._limits
         if limits.polite_on_loopback or not is_loopback(hostname_of(f"//{name}/")):
             connections = min(connections, limits.connections)
-            delay = max(delay, _MARGIN / limits.requests_per_second)
+            delay = _MARGIN / limits.requests_per_second
         host = self[name] = HostThrottle(connections, delay, limits.wait_seconds)
         return host
+
+    def give_up(self, cause: str) -> None:
+        for host in self.values():
+            host.give_up(cause)
 
     def allowance(self, name: str) -> int:
         """How many of a host's jobs are worth starting: its connections stay busy while pages are read."""

@@ -1,4 +1,4 @@
-"""What a response's status and headers say, and what a request must carry."""
+"""What a response's status and headers say."""
 
 import re
 from http.client import responses
@@ -6,28 +6,45 @@ from string import punctuation
 from time import time
 from urllib.parse import quote
 
-from scrapy.http import Response
+from msgspec.structs import replace
+from scrapy import Spider
+from scrapy.http import Headers, Response
 
 from index_builder.collection.journal import Outcome
-from scrapy_project.extraction import resolve
+from index_builder.urls import resolve, tidy
+from scrapy_project.download.requests import serialize, web_url
+from scrapy_project.extraction import declared_type
 from scrapy_project.frontier.jobs import FetchResult, Job
-from scrapy_project.urls import tidy
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _LASTING = (401, 403, 404, 410, 451)  # the page is gone, or no longer ours to show
 _FOR_AGENT = re.compile(r"\s*(?!unavailable_after|max-)([\w-]+)\s*:")
+_FOR_READERS = ("content-disposition", "content-language", "refresh")
 _DIRECTIVES = {"noindex", "nofollow"}
 _PRINTABLE = re.compile(r"[ -~]{1,500}")
 
 
-def header(response: Response, name: bytes) -> str:
-    return (response.headers.get(name) or b"").decode(errors="replace")
+def header(headers: Headers, name: bytes) -> str:
+    return (headers.get(name) or b"").decode(errors="replace")
 
 
-def conditions(job: Job) -> dict[str, str]:
-    if job.etag:
-        return {"If-None-Match": job.etag}
-    return {"If-Modified-Since": job.last_modified} if job.last_modified else {}
+def content_type(headers: Headers) -> str:
+    return declared_type(header(headers, b"Content-Type"), header(headers, b"Content-Disposition"))
+
+
+def reader_headers(headers: Headers) -> dict[str, str]:
+    return {
+        key: header(headers, name)
+        for name in headers
+        if (key := name.lower().decode("latin-1")) in _FOR_READERS
+    }
+
+
+def job_of(response: Response) -> Job:
+    """If a middleware has had another URL fetched, that counts as a redirect. `scrapy parse` makes no job."""
+    url = web_url(response.url) or response.url
+    job: Job = response.meta.get("job") or Job(url, url)
+    return job if url == job.target else replace(job, target=url, redirects=job.redirects + 1)
 
 
 def location(response: Response) -> str | None:
@@ -49,12 +66,16 @@ def redirected(job: Job, response: Response, target: str) -> FetchResult:
     )
 
 
-def without_page(job: Job, response: Response) -> FetchResult:
+def without_page(response: Response, spider: Spider, agent: str) -> FetchResult:
     """The outcome of a response that has nothing to read."""
-    status = response.status
+    job, status = job_of(response), response.status
     if target := location(response):
         return redirected(job, response, target)
     if status == 304 and (job.etag or job.last_modified):
+        if robots_directives(response, agent):  # a server can add the header and leave the file alone
+            assert response.request
+            whole = serialize(response.request.replace(headers=None), spider)
+            return FetchResult(job, Outcome.FAILED, status, location=job.target, retry=whole)
         return FetchResult(job, Outcome.STORED, status, time=int(time()))
     if status in _REDIRECTS:
         return FetchResult(
@@ -66,8 +87,8 @@ def without_page(job: Job, response: Response) -> FetchResult:
 
 def validators(response: Response) -> tuple[str, str]:
     """The ETag and Last-Modified. A page that changed this very second may change again within it, unseen."""
-    etag, modified = header(response, b"ETag"), header(response, b"Last-Modified")
-    is_settled = _PRINTABLE.fullmatch(modified) and modified != header(response, b"Date")
+    etag, modified = header(response.headers, b"ETag"), header(response.headers, b"Last-Modified")
+    is_settled = _PRINTABLE.fullmatch(modified) and modified != header(response.headers, b"Date")
     return etag if _PRINTABLE.fullmatch(etag) else "", modified if is_settled else ""
 
 

@@ -9,9 +9,11 @@ from io import BytesIO
 
 from scrapy.http import Response
 
-from scrapy_project.download.errors import NotFetchedError
-from scrapy_project.extraction import resolve
-from scrapy_project.urls import site_of, tidy
+from index_builder.collection.journal import Outcome
+from index_builder.urls import origin_of, resolve, site_of, tidy
+from scrapy_project.download.errors import FetchError
+from scrapy_project.download.robots import RobotsFiles
+from scrapy_project.frontier.jobs import ROOT_SITEMAP, FetchResult
 
 _FILE_BYTES = 50 << 20  # the protocol's own limit
 _ONE_FULL_FILE = 50_000
@@ -27,20 +29,24 @@ class SitemapWalk:
     def __init__(self, download: Callable[..., Awaitable[Response]], seed: str, budget: int) -> None:
         # A trial of a few pages must not first read all the sitemaps of a huge site.
         self._most_urls = max(_ONE_FULL_FILE, 100 * budget) if budget else _MOST_URLS
-        self.urls: dict[str, None] = {}
+        self._urls: dict[str, None] = {}
         self.failed = False  # for a reason that may pass
         self._download = download
         self._site = "." + site_of(seed)
         self._files: set[str] = set()
 
+    @property
+    def urls(self) -> list[str]:
+        return list(self._urls)
+
     async def fetch(self, url: str, level: int = 0) -> None:
-        full = len(self._files) >= _MOST_FILES or len(self.urls) >= self._most_urls
+        full = len(self._files) >= _MOST_FILES or len(self._urls) >= self._most_urls
         if full or url in self._files or not f".{site_of(url)}".endswith(self._site):
             return
         self._files.add(url)
         try:
-            response = await self._download(url, download_maxsize=_FILE_BYTES)
-        except NotFetchedError as error:
+            response = await self._download(url, _FILE_BYTES)
+        except FetchError as error:
             self.failed |= error.transient
         else:
             self.failed |= response.status >= 500 or response.status in (408, 429)
@@ -54,9 +60,28 @@ class SitemapWalk:
             if not (found := resolve(url, location)):
                 continue
             if kind != "sitemapindex":
-                self.urls[tidy(found)] = None
+                self._urls[tidy(found)] = None
             elif level < _DEEPEST_INDEX:
                 await self.fetch(tidy(found), level + 1)
+
+
+async def add_sitemaps(
+    result: FetchResult, robots: RobotsFiles, download: Callable[..., Awaitable[Response]], budget: int
+) -> None:
+    """To a seed's result. Those that robots.txt names are read with the site's first seed; else the usual ones."""
+    if result.outcome is Outcome.SITEMAP:
+        return
+    seed, usual = result.job.target, result.job.sitemaps
+    try:
+        named = (await robots.of(seed)).sitemaps
+    except FetchError:
+        result.sitemaps_failed = True
+        return
+    walk = SitemapWalk(download, seed, budget)
+    for name in (named if ROOT_SITEMAP in usual else ()) if named else usual:
+        if url := resolve(origin_of(seed), name):
+            await walk.fetch(tidy(url))
+    result.sitemap_urls, result.sitemaps_failed = walk.urls, walk.failed
 
 
 def is_sitemap(body: bytes) -> bool:

@@ -2,10 +2,8 @@
 
 import asyncio
 
-from scrapy import Request
-
 from index_builder.collection.journal import Outcome
-from scrapy_project.download.errors import NotFetchedError
+from scrapy_project.download.errors import FetchError
 from scrapy_project.extraction import filetype_of
 from scrapy_project.frontier.jobs import Job
 from scrapy_project.options import Limits
@@ -32,12 +30,10 @@ class LargeBodies:
             self._room.release()
 
 
-def size_limit(request: Request, content_type: str, limits: Limits) -> int:
-    """The most bytes that the body may have. Raises if nothing could read it."""
-    if "download_maxsize" in request.meta:  # robots.txt and sitemaps come under any type
-        return int(request.meta["download_maxsize"])
-    filetype = filetype_of(request.url, content_type)
-    if not filetype and not (request.meta.get("seed") and _may_be_sitemap(request.url, content_type)):
+def size_limit(job: Job, content_type: str, limits: Limits) -> int:
+    """The most bytes that a job's response may have. Raises if nothing could read it."""
+    filetype = filetype_of(job.target, content_type)
+    if not (filetype or job.request) and not (job.is_seed and _may_be_sitemap(job.target, content_type)):
         raise unsupported(content_type)
     return int(MIB * (limits.page_mib if filetype in ("html", "txt") else limits.document_mib))
 
@@ -46,11 +42,11 @@ def _may_be_sitemap(url: str, content_type: str) -> bool:
     return "xml" in content_type or url.endswith((".xml", ".xml.gz"))
 
 
-def unsupported(content_type: str) -> NotFetchedError:
+def unsupported(content_type: str) -> FetchError:
     media_type = ascii(content_type.partition(";")[0][:100])[1:-1]
-    return NotFetchedError(Outcome.UNSUPPORTED, f"its type is {media_type or 'not given'}", status=200)
+    return FetchError(Outcome.UNSUPPORTED, f"its type is {media_type or 'not given'}", status=200)
 
 
-def too_large(limit: int) -> NotFetchedError:
-    detail = f"it is over {limit / MIB:g} MiB; [limits] in orbweb.toml can raise that"
-    return NotFetchedError(Outcome.TOO_LARGE, detail, status=200)
+def too_large(limit: int) -> FetchError:
+    detail = f"it is over {limit / MIB:.3g} MiB; [limits] in orbweb.toml and DOWNLOAD_MAXSIZE set that"
+    return FetchError(Outcome.TOO_LARGE, detail, status=200)

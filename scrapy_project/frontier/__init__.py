@@ -1,1 +1,1 @@
-"""Outcomes in, settled turns out, in pool order. Nothing here touches the network or imports Scrapy."""
+"""Which URL is next: results come in any order, and turns go out in the pool's. Nothing here touches the network."""

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from index_builder.collection.journal import LeftOut, Reason
 from index_builder.rules import Blacklists
 from scrapy_project.extraction import names_unreadable_file
+from scrapy_project.frontier.actions import LABELLED, action_of, signs_out
 from scrapy_project.frontier.scope import Scope
 from scrapy_project.frontier.traps import LinkPath, Traps
 from scrapy_project.options import Options
-from scrapy_project.urls import signs_out
 
 
 class Admission:
@@ -19,10 +19,12 @@ class Admission:
         self._longest = options.limits.url_characters
         self._blacklists = blacklists
         self._signed_in = signed_in
-        self._sign_out_links: set[str] = set()  # known by their text on some page
+        self._is_local = options.plan.is_local
+        self._labelled: dict[str, LeftOut] = {}  # links that act, known by their text on some page
         self._reported: set[int] = set()  # hashes, as a large crawl leaves out many more URLs than it takes
 
-    def refusal(self, url: str, link_path: LinkPath) -> LeftOut | None:
+    def refusal(self, url: str, link_path: LinkPath, is_listed: bool) -> LeftOut | None:
+        """`is_listed` says that a sitemap has the URL."""
         if url not in self.scope:
             self.scope.remember_outside(url)
             return LeftOut(url, Reason.OUT_OF_SCOPE)
@@ -32,16 +34,20 @@ class Admission:
             return LeftOut(url, Reason.BLOCKED, str(rule))
         if names_unreadable_file(url):
             return LeftOut(url, Reason.FILE_TYPE)
-        if self.signs_out(url):
-            return LeftOut(url, Reason.SIGN_OUT)
+        if action := self.action(url, is_listed):
+            return action
         if self._deepest is not None and link_path.depth > self._deepest:
             return LeftOut(url, Reason.TOO_DEEP)
         if trap := self.traps.kind(url, link_path):
             return LeftOut(url, Reason.TRAP, trap)
         return None
 
-    def signs_out(self, url: str) -> bool:
-        return self._signed_in and (url in self._sign_out_links or signs_out(url))
+    def action(self, url: str, is_listed: bool) -> LeftOut | None:
+        """What the site itself lists as a page is refused only on strong evidence."""
+        if self._signed_in and signs_out(url):
+            return LeftOut(url, Reason.SIGN_OUT)
+        action = not self._is_local and action_of(url, self._signed_in and not is_listed)
+        return LeftOut(url, Reason.ACTION, action) if action else self._labelled.get(url)
 
     def first_mentions(self, links: list[LeftOut]) -> list[LeftOut]:
         """Those that have not been left out for the same reason before."""
@@ -51,6 +57,6 @@ class Admission:
             if key not in self._reported:
                 self._reported.add(key)
                 first.append(link)
-                if link.reason is Reason.SIGN_OUT:
-                    self._sign_out_links.add(link.url)
+                if link.reason is Reason.SIGN_OUT or link.detail.startswith(LABELLED):
+                    self._labelled[link.url] = link
         return first

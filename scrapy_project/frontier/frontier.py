@@ -1,20 +1,47 @@
-"""The crawl's one source of order. Outcomes arrive in any order; turns are settled strictly in the pool's."""
+"""The crawl's one source of order. Results arrive in any order; turns are taken strictly in the pool's."""
 
+import asyncio
 from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
 
-from index_builder.collection.journal import LeftOut, Outcome, Reason, Visit, checksum
+from msgspec.structs import replace
+
+from index_builder.collection.journal import LeftOut, Outcome, Reason, Visit
 from index_builder.rules import Blacklists
+from index_builder.urls import folder_of, site_of, tidy
 from scrapy_project.frontier.admission import Admission
 from scrapy_project.frontier.host_queues import HostQueues
-from scrapy_project.frontier.jobs import ROOT_SITEMAP, FetchResult, Job, ReadResult
+from scrapy_project.frontier.jobs import ROOT_SITEMAP, FetchResult, Job, PageSummary
 from scrapy_project.frontier.pool import Pool
+from scrapy_project.frontier.previous import PreviousCrawl
 from scrapy_project.frontier.reorder_buffer import ReorderBuffer
 from scrapy_project.frontier.traps import LinkPath
+from scrapy_project.items import is_page, place
 from scrapy_project.options import Options, Plan
-from scrapy_project.run.previous import PreviousCrawl, place
-from scrapy_project.urls import folder_of, site_of, tidy
 
 _REACHED = (Outcome.STORED, Outcome.DUPLICATE, Outcome.NOINDEX)
+
+
+@dataclass(slots=True)
+class Turn:
+    """One URL taken from the pool. Its items go through the pipelines, and then it is written."""
+
+    visit: Visit
+    record: bytes = b""  # an earlier run's JSON lines, or those that the items become
+    items: list[Any] = field(default_factory=list)
+    is_written: bool = False  # by the run that this one resumes
+    current_item: Any = None  # the one that is in the pipelines
+    item_done: asyncio.Event = field(default_factory=asyncio.Event)
+    drop_reason: str = ""
+
+    @property
+    def is_stored(self) -> bool:
+        return self.visit.outcome is Outcome.STORED
+
+    def add_record(self, url: str, line: bytes) -> None:
+        self.record += line
+        self.visit.record_urls.append(url)
 
 
 class Frontier:
@@ -23,19 +50,20 @@ class Frontier:
         options: Options,
         blacklists: Callable[[], Blacklists],
         signed_in: bool,
-        lists: HostQueues,
-        spool: ReorderBuffer,
+        queues: HostQueues,
+        buffer: ReorderBuffer,
         previous: PreviousCrawl | None,
     ) -> None:
         plan = options.plan
         self.pool = Pool(plan.seeds, LinkPath(), plan.X, plan.Y, plan.order == "depth")
-        self.stored: set[str] = set()
+        self.buffer = buffer
         self._options = options
         self._seeds = _with_sitemaps(plan)
         self._admission = Admission(options, blacklists, signed_in)
-        self._lists = lists
-        self._spool = spool
+        self._queues = queues
         self._previous = previous
+        self._stored: set[str] = set()
+        self._requests: dict[str, bytes] = {}  # of the waiting URLs that a callback asked for
 
     def replay(self, visit: Visit) -> None:
         """Take a turn as the journal has it."""
@@ -43,137 +71,148 @@ class Frontier:
         assert url == visit.url
         self.pool.admit(visit.queued, self._note(visit, link_path))
         self._admission.first_mentions(visit.left_out)
+        self._requests |= visit.requests
 
     def fetch_ahead(self) -> None:
         urls, depth_first = self.pool.newly_certain(), self._options.plan.order == "depth"
         for url in reversed(urls) if depth_first else urls:
-            self._start(Job(url, url, sitemaps=self._seeds.get(url, ())), urgent=depth_first)
+            job = Job(url, url, request=self._requests.pop(url, b""))
+            if url in self._seeds:
+                job.is_seed, job.sitemaps = True, self._seeds[url]
+            self._start(job, urgent=depth_first)
 
     def take_jobs(self, most: int) -> list[Job]:
-        jobs = self._lists.take(most)
+        jobs = self._queues.take(most)
         if self._previous:
             for job in jobs:
-                job.etag, job.last_modified = self._previous.validators(job.target)
+                job.etag, job.last_modified = (
+                    ("", "") if job.request else self._previous.validators(job.target)
+                )
         return jobs
 
-    def deliver(self, fetched: FetchResult) -> None:
-        if not self._follow(fetched):
-            self._spool.put(fetched)
+    def deliver(self, result: FetchResult) -> None:
+        if not self._follow(result):
+            self.buffer.put(result)
 
-    def settle(self) -> tuple[Visit, bytes] | None:
-        """Take the next turn if its outcome is in. Gives the visit, and the record to store if any."""
-        while (url := self.pool.head) and (fetched := self._spool.pop(url)):
-            # A seed that was settled since this outcome arrived may have brought its target into scope.
-            if not self._follow(fetched):
-                return self._take_turn(fetched)
+    def next_turn(self) -> Turn | None:
+        """Take the next turn if its result is in."""
+        while (url := self.pool.head) and (result := self.buffer.pop(url)):
+            # A seed whose turn came after this result did may have brought its target into scope.
+            if not self._follow(result):
+                return self._take_turn(result)
         return None
 
     def _start(self, job: Job, urgent: bool) -> None:
-        if job.target in self.stored and job.url not in self._seeds:
-            self._spool.put(FetchResult(job, Outcome.DUPLICATE))
+        if job.target in self._stored and not job.is_seed:
+            self.buffer.put(FetchResult(job, Outcome.DUPLICATE))
         else:
-            self._lists.add(job, urgent)
+            self._queues.add(job, urgent)
 
-    def _follow(self, fetched: FetchResult) -> bool:
-        job, target = fetched.job, fetched.location
-        if not target or self._redirect_refusal(fetched):
+    def _follow(self, result: FetchResult) -> bool:
+        job = result.job
+        if not result.location or self._redirect_refusal(result):
             return False
-        self._start(Job(job.url, target, job.redirects + 1, fetched.cookies, job.sitemaps), urgent=True)
+        hop = replace(job, target=result.location, redirects=job.redirects + 1, cookies=result.cookies)
+        hop.request = result.retry or job.request
+        self._start(hop, urgent=True)
         return True
 
-    def _redirect_refusal(self, fetched: FetchResult) -> tuple[Outcome, str] | None:
+    def _redirect_refusal(self, result: FetchResult) -> tuple[Outcome, str] | None:
         """The blacklist and robots.txt have their say when the hop is about to be requested."""
-        job, target, limits = fetched.job, fetched.location, self._options.limits
+        job, target, limits = result.job, result.location, self._options.limits
         if job.redirects >= limits.redirects:
             return Outcome.FAILED, f"it redirects more than {limits.redirects} times"
         if len(target) > limits.url_characters:
             return Outcome.FAILED, f"it redirects to a URL of over {limits.url_characters} characters"
-        if self._admission.signs_out(target):
-            return Outcome.OUT_OF_SCOPE, "it redirects to a sign-out address"
-        if job.url not in self._seeds and target not in self._admission.scope:
+        if not job.is_seed and target not in self._admission.scope:
             return Outcome.OUT_OF_SCOPE, ""
+        if target != job.target and (link := self._admission.action(target, is_listed=job.is_seed)):
+            return Outcome.ACTION, link.detail or "it redirects to a sign-out address"
         return None
 
-    def _take_turn(self, fetched: FetchResult) -> tuple[Visit, bytes]:
+    def _take_turn(self, result: FetchResult) -> Turn:
         url, link_path = self.pool.take()
         visit = Visit(
             position=self.pool.taken,
             url=url,
-            outcome=fetched.outcome,
+            outcome=result.outcome,
             parent=link_path.parent,
             depth=link_path.depth,
+            requests=result.requests,
         )
-        reading = self._judge(visit, fetched)
-        record = place(reading.record, visit) if reading.record else b""
-        visit.checksum = checksum(record) if record else 0
-        visit.traits = reading.traits
-        visit.links = [] if record else reading.links
-        visit.sitemap_urls = fetched.sitemap_urls
-        if self._previous:
-            self._previous.complete(visit, record, fetched.sitemaps_failed or fetched.transient)
-        self._admit(visit, reading, self._note(visit, link_path))
+        page = self._conclude(visit, result)
+        visit.traits, visit.links, visit.sitemap_urls = page.traits, page.links, result.sitemap_urls
+        if (
+            self._previous
+            and (result.sitemaps_failed or result.transient)
+            and (old := self._previous.visit(url))
+        ):
+            visit.sitemap_urls = list(dict.fromkeys(old.sitemap_urls + visit.sitemap_urls))
+        self._admit(visit, page, self._note(visit, link_path))
         self.fetch_ahead()
-        return visit, record
+        items = [] if visit.outcome is Outcome.DUPLICATE else result.items
+        for item in filter(is_page, items):
+            place(item, visit.depth, visit.position)
+        return Turn(visit, page.record, items)
 
-    def _judge(self, visit: Visit, fetched: FetchResult) -> ReadResult:
-        """Fill in how the turn ended, and give what it has to store and to follow."""
-        job, reading = fetched.job, fetched.reading
+    def _conclude(self, visit: Visit, result: FetchResult) -> PageSummary:
+        """Fill in how the turn ended, and give what it has to follow."""
+        job, page = result.job, result.page
         target = tidy(job.target) if job.redirects else visit.url
-        visit.status, visit.detail, visit.time = fetched.status, fetched.detail, fetched.time
-        visit.etag, visit.last_modified = fetched.etag, fetched.last_modified
-        if fetched.location and (refusal := self._redirect_refusal(fetched)):
+        visit.status, visit.detail, visit.time = result.status, result.detail, result.time
+        visit.etag, visit.last_modified = result.etag, result.last_modified
+        if result.location and (refusal := self._redirect_refusal(result)):
             visit.outcome, visit.detail = refusal
-            target = fetched.location if visit.outcome is Outcome.OUT_OF_SCOPE else visit.url
-        if visit.url in self.stored:
+            result.transient = visit.outcome is Outcome.FAILED  # a redirect loop is a fault that sites mend
+            target = visit.url if result.transient else result.location
+        if visit.url in self._stored:
             target = visit.url
-        elif self._previous and target not in self.stored and (fetched.transient or fetched.status == 304):
-            target, reading = self._previous.reuse(visit, target)
+        elif self._previous and target not in self._stored and (result.transient or result.status == 304):
+            target, page = self._previous.reuse(visit, target)
         visit.final_url = "" if target == visit.url else target
-        if target not in self.stored:
-            return reading or ReadResult()
+        if target not in self._stored:
+            return page or PageSummary()
         # Whether it was fetched ahead or not, a duplicate reads the same.
-        visit.outcome, visit.status, visit.time = Outcome.DUPLICATE, 200, 0
+        visit.outcome, visit.status, visit.time, visit.requests = Outcome.DUPLICATE, 200, 0, {}
         visit.detail = visit.etag = visit.last_modified = visit.change = ""
-        return ReadResult()
+        return PageSummary()
 
     def _note(self, visit: Visit, link_path: LinkPath) -> LinkPath:
         """All that a turn changes apart from the pool's links. A replay goes through here too."""
-        if visit.final_url and visit.outcome in _REACHED:
+        is_page = visit.outcome is Outcome.STORED or (visit.outcome is Outcome.DROPPED and bool(visit.time))
+        if visit.final_url and (is_page or visit.outcome in _REACHED):
             self.pool.mark_seen(visit.final_url)
             if visit.url in self._seeds:
                 self._admission.scope.follow_seed(visit.url, visit.final_url)
-        if visit.outcome is Outcome.STORED:
-            self.stored.add(visit.page_url)
+        if is_page:
+            self._stored.add(visit.page_url)
         return self._admission.traps.extend(link_path, visit.page_url, visit.traits)
 
-    def _admit(self, visit: Visit, reading: ReadResult, link_path: LinkPath) -> None:
-        pool, admission = self.pool, self._admission
-        links = (
-            list(dict.fromkeys(reading.links + visit.sitemap_urls)) if visit.sitemap_urls else reading.links
-        )
-        left_out = [link for link in reading.withheld if link.url not in pool.processed]
+    def _admit(self, visit: Visit, page: PageSummary, link_path: LinkPath) -> None:
+        pool, admission, listed = self.pool, self._admission, set(visit.sitemap_urls)
+        links = page.links
+        if listed or visit.requests:
+            links = list(dict.fromkeys([*links, *visit.requests, *visit.sitemap_urls]))
+        left_out = [link for link in page.withheld if link.url not in pool.processed]
         candidates = []
         for url in pool.unseen(links):
             if url in admission.scope.outside:
                 continue
-            if refusal := admission.refusal(url, link_path):
+            if refusal := admission.refusal(url, link_path, url in listed):
                 left_out.append(refusal)
             else:
                 candidates.append(url)
         size = len(pool.waiting)
+        if visit.requests:
+            visit.requests = {url: visit.requests[url] for url in candidates if url in visit.requests}
+            self._requests |= visit.requests
         visit.queued, dropped = pool.admit(candidates, link_path)
         visit.left_out = admission.first_mentions(
             left_out + [LeftOut(url, Reason.POOL_FULL) for url in dropped]
         )
-        visit.pool_size, visit.admitted, visit.dropped = (
-            len(pool.waiting),
-            len(pool.waiting) - size,
-            len(dropped),
-        )
-
-    def forget(self) -> None:
-        """Free the memory of a finished crawl, which the build will want."""
-        del self.pool, self.stored, self._admission
+        visit.pool_size = len(pool.waiting)
+        visit.admitted = visit.pool_size - size
+        visit.dropped = len(dropped)
 
 
 def _with_sitemaps(plan: Plan) -> dict[str, tuple[str, ...]]:

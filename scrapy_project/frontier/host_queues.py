@@ -3,15 +3,15 @@
 from collections import Counter, OrderedDict, deque
 from collections.abc import Callable
 
+from index_builder.urls import host_of
 from scrapy_project.frontier.jobs import Job
-from scrapy_project.urls import host_of
 
 
 class HostQueues:
-    """Hosts take turns. Each may have `allowance(host)` lists out at once."""
+    """Hosts are served in rotation. Each may have `allowance(host)` lists of jobs taken at once."""
 
     def __init__(self, allowance: Callable[[str], int]) -> None:
-        self.out = 0  # lists that are taken and not yet released
+        self._taken: dict[str, Job] = {}  # the first job of each list, by URL
         self._allowance = allowance
         self._jobs: dict[str, deque[Job]] = {}
         self._out: Counter[str] = Counter()
@@ -49,15 +49,18 @@ class HostQueues:
         if not jobs:
             del self._jobs[host]
         self._out[host] += 1
-        self.out += 1
+        self._taken[taken[0].url] = taken[0]
         self._offer(host)
         return taken
 
+    def is_taken(self, job: Job) -> bool:
+        return self._taken.get(job.url) is job
+
     def release(self, job: Job) -> None:
-        """The list that held this job is done."""
+        """The list that began with this job is done."""
         host = host_of(job.target)
         self._out[host] -= 1
-        self.out -= 1
+        del self._taken[job.url]
         self._offer(host)
 
     def _offer(self, host: str) -> None:

@@ -1,4 +1,6 @@
-"""What goes to a fetcher and what comes back. Both can be written to disk or sent to another machine."""
+"""What goes to a downloader and what comes back. Both can be written to disk or sent to another machine."""
+
+from typing import Any
 
 import msgspec
 
@@ -7,19 +9,21 @@ from index_builder.collection.journal import LeftOut, Outcome, Traits
 ROOT_SITEMAP = "/sitemap.xml"
 
 
-class Job(msgspec.Struct, array_like=True, gc=False):
+class Job(msgspec.Struct, gc=False):
     """One request of the turn of `url`. After a redirect, `target` differs."""
 
     url: str
     target: str
     redirects: int = 0
     cookies: tuple[tuple[str, str], ...] = ()  # the URL and Set-Cookie header of earlier hops
+    is_seed: bool = False
     sitemaps: tuple[str, ...] = ()  # for a seed: where to look for sitemaps, on the site where it ends
     etag: str = ""
     last_modified: str = ""
+    request: bytes = b""  # the serialized request, if a callback made it
 
 
-class ReadResult(msgspec.Struct, array_like=True, gc=False):
+class PageSummary(msgspec.Struct, array_like=True, gc=False):
     """A response once it is extracted and filtered."""
 
     record: bytes = b""  # empty if the page is not to be stored
@@ -30,7 +34,7 @@ class ReadResult(msgspec.Struct, array_like=True, gc=False):
     error: str = ""
 
 
-class FetchResult(msgspec.Struct, array_like=True, gc=False):
+class FetchResult(msgspec.Struct):
     """How a job ended. With a `location`, it redirects, and `outcome` applies if that is not followed."""
 
     job: Job
@@ -40,9 +44,13 @@ class FetchResult(msgspec.Struct, array_like=True, gc=False):
     transient: bool = False  # the failure may pass, so a refresh keeps the last good copy
     location: str = ""
     cookies: tuple[tuple[str, str], ...] = ()
+    retry: bytes = b""  # the serialized request to make for `location`
     etag: str = ""
     last_modified: str = ""
     time: int = 0
-    reading: ReadResult | None = None
+    size: int = 0  # of the response
+    page: PageSummary | None = None
+    items: list[Any] = []  # what the spider yielded
+    requests: dict[str, bytes] = {}  # likewise, serialized, by URL
     sitemap_urls: list[str] = []
     sitemaps_failed: bool = False

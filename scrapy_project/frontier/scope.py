@@ -1,8 +1,8 @@
 """Which URLs belong to a crawl. The scope only ever grows: by a seed's own redirect."""
 
+from index_builder.urls import folder_of, hostname_of, path_of, site_of
 from scrapy_project.extraction import is_document
 from scrapy_project.options import Plan
-from scrapy_project.urls import folder_of, hostname_of, path_of, site_of
 
 _REMEMBERED = 10_000
 

@@ -9,8 +9,8 @@ from collections import Counter
 import msgspec
 
 from index_builder.collection.journal import Traits
+from index_builder.urls import folder_of, path_of, site_of
 from scrapy_project.options import Limits
-from scrapy_project.urls import folder_of, path_of, site_of
 
 _DATED = re.compile(
     r"(?<!\d)[12]\d{3}(?:[-/_][01]?\d(?!\d)|[01]\d[0-3]\d(?!\d)|-?W\d)|[?&_-](?:date|day|week|month|year)=|[ck]alend",

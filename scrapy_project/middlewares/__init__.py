@@ -1,1 +1,1 @@
-"""One rule a file, applied to every request: pages, redirects, robots.txt and sitemaps alike."""
+"""`order` is a spider middleware. The others are downloader middlewares, with one rule for requests in each."""

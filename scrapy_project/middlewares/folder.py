@@ -3,34 +3,43 @@
 import mimetypes
 import os
 from pathlib import Path
+from typing import Self
 from urllib.parse import quote, unquote
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
-from scrapy.http import Response
+from scrapy.http import HtmlResponse, Response
+from scrapy.responsetypes import responsetypes
 
 from index_builder.collection.journal import Outcome
-from scrapy_project.download.errors import NotFetchedError
+from index_builder.urls import path_of, site_of
+from scrapy_project.context import context_of
+from scrapy_project.download.errors import FetchError
+from scrapy_project.download.requests import web_url
 from scrapy_project.download.sizes import size_limit, too_large
-from scrapy_project.middlewares.base import Middleware
-from scrapy_project.urls import path_of, site_of
+from scrapy_project.options import Options
 
 _LISTING = {"Content-Type": "text/html", "X-Robots-Tag": "noindex"}
 
 
-class FolderMiddleware(Middleware):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        plan = self.spider.options.plan
-        if not plan.folders:
-            raise NotConfigured
+class FolderMiddleware:
+    def __init__(self, options: Options) -> None:
+        plan, self._limits = options.plan, options.limits
         self._folders = sorted(plan.folders.items(), reverse=True)  # the innermost first
         live = {site_of(seed) for seed in plan.seeds if seed not in plan.folders}
         self._offline = {site_of(url) for url in plan.folders} - live
 
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if not (options := context_of(crawler).options).plan.folders:
+            raise NotConfigured
+        return cls(options)
+
     def process_request(self, request: Request) -> Response | None:
-        site, path = site_of(request.url), path_of(request.url)
+        if not (url := web_url(request.url)):
+            return None
+        site, path = site_of(url), path_of(url)
         for public_url, folder in self._folders:
             root = path_of(public_url)
             if site == site_of(public_url) and f"{path}/".startswith(root):
@@ -38,7 +47,7 @@ class FolderMiddleware(Middleware):
                     return self._answer(request, Path(folder), unquote(path[len(root) :]))
                 except (OSError, ValueError) as error:
                     cause = os.strerror(getattr(error, "errno", 0) or 22).lower()
-                    raise NotFetchedError(Outcome.FAILED, cause, transient=True) from error
+                    raise FetchError(Outcome.FAILED, cause, transient=True) from error
         return Response(request.url, 404) if site in self._offline else None
 
     def _answer(self, request: Request, folder: Path, name: str) -> Response:
@@ -53,19 +62,20 @@ class FolderMiddleware(Middleware):
             if page.is_file() and _is_published(page, folder):
                 return self._file(request, page)
         if path.is_dir() and _is_published(path, folder):
-            return Response(request.url, 200, _LISTING, _listing(path))
+            return HtmlResponse(request.url, 200, _LISTING, _listing(path))
         return Response(request.url, 404)
 
     def _file(self, request: Request, path: Path) -> Response:
         content_type = mimetypes.guess_type(path.name)[0] or ""
-        limit, stat = size_limit(request, content_type, self.spider.options.limits), path.stat()
-        if stat.st_size > limit:
+        job, stat = request.meta.get("job"), path.stat()
+        if job and stat.st_size > (limit := size_limit(job, content_type, self._limits)):
             raise too_large(limit)
         # Builds and copies can keep the time of modification.
         etag = f'"{stat.st_ctime_ns:x}-{stat.st_size:x}"'
         if request.headers.get("If-None-Match") == etag.encode():
             return Response(request.url, 304)
-        return Response(request.url, 200, {"Content-Type": content_type, "ETag": etag}, path.read_bytes())
+        headers = {"Content-Type": content_type, "ETag": etag}
+        return responsetypes.from_mimetype(content_type)(request.url, 200, headers, path.read_bytes())
 
 
 def _is_published(path: Path, folder: Path) -> bool:

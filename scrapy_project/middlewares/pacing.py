@@ -1,87 +1,86 @@
-"""Requests keep to their host's pace, are retried when that may help, and stop when the host is dead."""
+"""Requests keep to their host's pace, slow down when it struggles, and stop when it is dead."""
 
 import asyncio
 from contextlib import suppress
+from datetime import UTC
 from email.utils import parsedate_to_datetime
-from itertools import count
 from time import monotonic, time
+from typing import Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from scrapy_project.download.errors import NoAnswerError, NotFetchedError
+from index_builder.urls import host_of, origin_of
+from scrapy_project.context import context_of
+from scrapy_project.download import responses
+from scrapy_project.download.errors import FetchError, NoAnswerError
 from scrapy_project.download.pacing import HostThrottle
-from scrapy_project.middlewares.base import Middleware
-from scrapy_project.urls import host_of, origin_of
+from scrapy_project.download.requests import web_url
 
 _BUSY = (429, 503)
 _SILENCES_BEFORE_PROBE = 4
 _REFUSALS_BEFORE_GIVING_UP = 8
 _RETRIES_WHEN_ASKED = 3  # further ones, for a server that says "later" rather than "broken"
-_PROBE = {"download_maxsize": 1, "truncate": True, "download_timeout": 10, "verbatim_url": True}
+_PROBE = dict.fromkeys(("is_probe", "truncate", "dont_retry", "dont_cache", "dont_obey_robotstxt"), True)
 
 
-class PacingMiddleware(Middleware):
-    """The last middleware. It makes the download itself, so that one pace covers first tries and retries."""
+class PacingMiddleware:
+    """The last middleware, so that it counts only requests that reach the network. Scrapy's own does the retries."""
 
     def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        settings = crawler.settings
-        self._retries = settings.getint("RETRY_TIMES") if settings.getbool("RETRY_ENABLED") else 0
-        self._retry_statuses = {int(status) for status in settings.getlist("RETRY_HTTP_CODES")}
-        self._first_wait = settings.getfloat("RETRY_WAIT")
+        context = context_of(crawler)
+        self._throttles = context.throttles
+        self._download_file = context.download_file
+        self._longest_wait = context.options.limits.wait_seconds
+        self._retries = crawler.settings.getint("RETRY_TIMES")
+        self._first_wait = crawler.settings.getfloat("RETRY_WAIT")
+        self._started: dict[Request, tuple[HostThrottle, float]] = {}
 
-    async def process_request(self, request: Request) -> Response:
-        task = asyncio.current_task()
-        if self.spider.failure or not task:
-            raise NoAnswerError("the crawl has stopped")
-        self.spider.downloads.add(task)
-        try:
-            return await self._fetch(self.spider.hosts[host_of(request.url)], request)
-        finally:
-            self.spider.downloads.remove(task)
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
 
-    async def _fetch(self, host: HostThrottle, request: Request) -> Response:
-        attempts = count()
-        while True:
-            attempt = next(attempts)
-            if host.silences >= _SILENCES_BEFORE_PROBE:
-                await self._wait_out_silence(host, request.url)
-            try:
-                response, start = await self._download(host, request)
-            except NoAnswerError as error:
-                if attempt >= self._retries or not error.worth_retrying:
-                    raise
+    async def process_request(self, request: Request) -> None:
+        if not (url := web_url(request.url)):
+            return
+        host = self._throttles[host_of(url)]
+        if retries := request.meta.get("retry_times"):
+            await asyncio.sleep(self._first_wait * 2 ** (retries - 1))
+        if host.silences >= _SILENCES_BEFORE_PROBE and "is_probe" not in request.meta:
+            await self._wait_out_silence(host, url)
+        self._started[request] = host, await host.acquire()
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        if started := self._started.pop(request, None):
+            started[0].release()
+            started[0].silences += isinstance(exception, NoAnswerError)
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        if started := self._started.pop(request, None):
+            host, start = started
+            host.release()
+            if response.status in _BUSY:
+                self._back_off(host, request, response, start)
             else:
-                if not self._try_again(host, response, start, attempt):
-                    return response
-            await asyncio.sleep(self._first_wait * 2**attempt)
+                host.answered(keeps_alive=response.protocol == "HTTP/1.1")
+        return response
 
-    async def _download(self, host: HostThrottle, request: Request) -> tuple[Response, float]:
-        async with host as start:
-            try:
-                return await self.crawler.engine.downloader.handlers.download_request_async(request), start
-            except NoAnswerError:
-                host.silences += 1
-                raise
-
-    def _try_again(self, host: HostThrottle, response: Response, start: float, attempt: int) -> bool:
-        if response.status not in _BUSY:
-            host.answered(keeps_alive=response.protocol == "HTTP/1.1")
-            return response.status in self._retry_statuses and attempt < self._retries
+    def _back_off(self, host: HostThrottle, request: Request, response: Response, start: float) -> None:
+        is_first_try = not request.meta.get("retry_times")
         host.silences = 0
-        host.refusals += attempt == 0
+        host.refusals += is_first_try
         pause = _retry_after(response)
         if pause is not None:
             host.pause(pause)
-        if attempt == 0 or response.status == 429:  # one URL that keeps failing is no sign of load
+        if is_first_try or response.status == 429:  # one URL that keeps failing is no sign of load
             host.slow_down(start)
-        asked = pause is not None or response.status == 429
-        patience = self.spider.options.limits.wait_seconds if asked else host.patience
+        is_asked = pause is not None or response.status == 429
+        if is_asked and self._retries:
+            request.meta.setdefault("max_retry_times", self._retries + _RETRIES_WHEN_ASKED)
+        patience = self._longest_wait if is_asked else host.patience
         if host.refusals >= _REFUSALS_BEFORE_GIVING_UP and monotonic() - host.last_answer > patience:
             host.give_up(f"the server keeps answering {response.status}")
-        return attempt < self._retries + _RETRIES_WHEN_ASKED * (asked and self._retries > 0)
 
     async def _wait_out_silence(self, host: HostThrottle, url: str) -> None:
         """Tell a dead host from a few broken URLs, by asking for the one file that we may always ask for."""
@@ -90,9 +89,9 @@ class PacingMiddleware(Middleware):
             while host.silences >= _SILENCES_BEFORE_PROBE:
                 host.check()
                 try:
-                    await self._download(host, Request(f"{origin_of(url)}/robots.txt", meta=_PROBE))
+                    await self._download_file(f"{origin_of(url)}/robots.txt", 1, seconds=10, **_PROBE)
                     host.silences = 0
-                except NotFetchedError as error:
+                except FetchError as error:
                     if monotonic() + wait > deadline:
                         host.give_up(error.detail)
                     else:
@@ -101,9 +100,10 @@ class PacingMiddleware(Middleware):
 
 
 def _retry_after(response: Response) -> float | None:
-    value = (response.headers.get("Retry-After") or b"").decode("latin-1").strip()
+    value = responses.header(response.headers, b"Retry-After").strip()
     if value.isascii() and value.isdigit():
         return float(value)
     with suppress(ValueError, OverflowError):
-        return max(0, parsedate_to_datetime(value).timestamp() - time())
+        date = parsedate_to_datetime(value)
+        return max(0, date.replace(tzinfo=date.tzinfo or UTC).timestamp() - time())
     return None

@@ -1,17 +1,18 @@
 """Works out a crawl's options from what was typed, what the collection has saved, and `orbweb.toml`."""
 
 import ssl
-import sys
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec.structs import asdict, replace
 
-from index_builder.collection.sources import OPTIONS
+from index_builder.collection import Collection
+from index_builder.collection.manifest import OPTIONS
+from index_builder.collection.sources import continues_collection
 from index_builder.config import read_section
 from index_builder.errors import UsageError
-from scrapy_project.extraction import resolve
+from index_builder.urls import resolve
 from scrapy_project.options import (
     CLASSIC,
     WHOLE_SITES,
@@ -21,14 +22,15 @@ from scrapy_project.options import (
     Limits,
     Options,
     Plan,
-    parse_value,
 )
 from scrapy_project.run.seeds import parse_seeds
 
-_QUESTIONS = {
-    "X": "X, the most URLs that the pool holds (0 for no limit)",
-    "Y": "Y, how many URLs to process (0 for no limit)",
-}
+
+class Baseline(msgspec.Struct):
+    """A site's last sound state. It is stored only while the site has not got back to it."""
+
+    pages: int
+    damaged: list[str] = []  # published pages that have lost their content
 
 
 class Saved(msgspec.Struct):
@@ -38,34 +40,38 @@ class Saved(msgspec.Struct):
     access: Access = Access()
     guessed: list[str] = []
     refreshes: bool = False  # it builds on the collection that was current when it began
+    signed_in: bool = False
+    baselines: dict[str, Baseline] = {}  # by site
 
 
 def read_saved(folder: Path | None) -> Saved | None:
     try:
         return msgspec.json.decode((folder / OPTIONS).read_bytes(), type=Saved) if folder else None
-    except (FileNotFoundError, msgspec.DecodeError, UnicodeError):
+    except (OSError, msgspec.DecodeError, UnicodeError):
         return None
 
 
-def encode_saved(options: Options, refreshes: bool) -> bytes:
+def saved_options(options: Options, refreshes: bool, signed_in: bool) -> Saved:
     access = replace(options.access, proxy="") if "@" in options.access.proxy else options.access
-    return msgspec.json.encode(Saved(options.plan, access, options.guessed, refreshes))
+    return Saved(options.plan, access, options.guessed, refreshes, signed_in)
 
 
-def decide_options(arguments: Arguments, published: Saved | None, unfinished: Saved | None) -> Options:
+def decide_options(arguments: Arguments, collection: Collection) -> Options:
+    """The plan has no seeds if none is given or saved."""
+    draft = collection.unfinished()
+    published, unfinished = read_saved(collection.output / "current"), read_saved(draft)
     table = read_section("crawl", CrawlTable)
-    saved = _starting_point(arguments, published, unfinished)
+    # A refresh from cron must never take up some other crawl that was abandoned, and replace the collection.
+    is_resumable = draft and (
+        not collection.exists() or (published and continues_collection(collection, draft))
+    )
+    saved = _starting_point(arguments, published, unfinished if is_resumable else None)
     if saved:
         plan, guessed = saved.plan, saved.guessed
     else:
         plan, guessed = _overlay(WHOLE_SITES if arguments.whole else CLASSIC, table), []
         if arguments.seed is None and table.seed is not None:
             arguments = replace(arguments, seed=table.seed, public_url=table.public_url)
-        if not arguments.whole and sys.stdin and sys.stdin.isatty():
-            arguments = _ask(arguments, table)
-        if arguments.seed is None:
-            how = "`orbweb crawl URL`" if arguments.whole else "-a seed=URL"
-            raise UsageError(f"No seed was given, and there is no saved crawl to refresh. Give one: {how}.")
     if arguments.seed is not None:
         seeds = parse_seeds(arguments.seed, arguments.public_url)
         urls = list(dict.fromkeys(plan.seeds + seeds.urls))
@@ -90,35 +96,12 @@ def _starting_point(arguments: Arguments, published: Saved | None, unfinished: S
         raise UsageError("--public-url goes with a local folder. Name the folder too.")
     if arguments.seed is not None or not arguments.whole:
         return None
-    # A refresh from cron must never take up some other crawl that was abandoned, and replace the collection.
-    return unfinished if unfinished and (unfinished.refreshes or not published) else published
+    return unfinished or published
 
 
 def _overlay(base: Any, given: CrawlTable) -> Any:
     values = {name: value for name, value in asdict(given).items() if value is not None}
     return replace(base, **{name: values[name] for name in base.__struct_fields__ if name in values})
-
-
-def _ask(arguments: Arguments, table: CrawlTable) -> Arguments:
-    arguments = replace(arguments)
-    for name in ("seed", "X", "Y"):
-        while getattr(arguments, name) is None and getattr(table, name) is None:
-            default = "" if name == "seed" else str(getattr(CLASSIC, name))
-            print(
-                f"{_QUESTIONS[name]} [{default}]: " if default else "Seed URL: ",
-                end="",
-                file=sys.stderr,
-                flush=True,
-            )
-            if not (line := sys.stdin.readline()):
-                raise UsageError(f"No {name} was given.")
-            try:
-                if name == "seed":
-                    parse_seeds(line.strip(), arguments.public_url)
-                setattr(arguments, name, parse_value(name, line.strip() or default))
-            except UsageError as error:
-                print(error, file=sys.stderr)
-    return arguments
 
 
 def _checked(access: Access) -> Access:

@@ -12,10 +12,11 @@ from index_builder.collection.journal import OUTCOME_PHRASES, REASON_PHRASES, Ou
 from index_builder.config import output_option
 from index_builder.records import decode_page
 from index_builder.rules import Blacklists
+from index_builder.urls import origin_of, site_of
 from index_builder.wording import counted, file_size
 from scrapy_project.options import Arguments, Plan
+from scrapy_project.run.soundness import Verdict, asks_to_sign_in
 from scrapy_project.run.totals import Totals
-from scrapy_project.urls import origin_of, site_of
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -179,25 +180,39 @@ class Report:
             return f"{shlex.quote(seed)} --scope domain"
         return f"{shlex.quote(seed)} --scope web -Y 1000"
 
-    def explain_held_back(self, objection: str) -> str:
-        failure = next((v for o, v in self._totals.first_visits.items() if o is not Outcome.STORED), None)
+    def nothing_to_index(self) -> None:
+        self.end_progress()
+        items = counted(self._totals.other_items, "item")
+        self.say(f"The spider gave {items}, but none with a url and a text, so the index is unchanged.")
+
+    def explain_held_back(self, verdict: Verdict) -> str:
         force = "--force" if self._arguments.whole else "-a force=yes"
-        return (
-            f"The refresh was held back: {objection}{f' ({_describe(failure)})' if failure else ''}. "
-            f"The old index stays. If the change is right, run the same command with {force}."
+        sentences = [
+            *(f"The refresh of {site} was held back: {why}." for site, why in verdict.held.items()),
+            *(f"No page of {site} answered: {why}." for site, why in verdict.unreachable.items()),
+        ]
+        if len(sentences) > _SHOWN:
+            sentences[_SHOWN:] = [f"So it went with {counted(len(sentences) - _SHOWN, 'more site')}."]
+        is_published = verdict.has_updates or not verdict.held
+        sentences.append(
+            "Those pages stay as they were, and the rest is updated."
+            if is_published
+            else "The old index stays."
         )
+        if verdict.held:
+            sentences.append(f"If the change is right, run the same command with {force}.")
+        return " ".join(sentences)
 
 
 def explain_no_page(totals: Totals, has_index: bool) -> str:
-    if kept := totals.first_kept:
-        cause = f"{kept.url} failed: {kept.detail}"
+    visit = totals.first_kept or next(iter(totals.failed_seeds or totals.first_visits.values()))
+    cause = f"{visit.url} failed: {visit.detail}" if totals.first_kept else _describe(visit)
+    if asks_to_sign_in(visit):
+        remedy = "It asks for a sign-in: give --credentials, or renew them."
+    elif totals.first_kept or totals.outcomes[Outcome.FAILED]:
+        remedy = "Check the address, or try again later."
     else:
-        cause = _describe(next(iter(totals.failed_seeds or totals.first_visits.values())))
-    remedy = (
-        "Check the address, or try again later."
-        if kept or totals.outcomes[Outcome.FAILED]
-        else "Try another seed."
-    )
+        remedy = "Try another seed."
     return f"No page was stored: {cause}. {remedy}" + " The old index stays." * has_index
 
 

@@ -1,156 +1,181 @@
 """One run of a crawl on a collection: whether it resumes, refreshes or replaces, and how it is published."""
 
-import shutil
-from collections.abc import Iterator
-from contextlib import ExitStack, suppress
-
-import msgspec
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from functools import partial
 
 from index_builder.collection import Collection
-from index_builder.collection.journal import JOURNAL, RECORDS, Visit, aliases
-from index_builder.collection.manifest import INDEX, read_manifest, sum_file
-from index_builder.errors import OrbwebError
+from index_builder.collection.journal import JOURNAL, RECORDS, Outcome, Visit, checksum
+from index_builder.collection.manifest import is_private
+from index_builder.collection.sources import Sources
+from index_builder.errors import OrbwebError, UsageError
+from index_builder.publishing import build_and_publish
 from index_builder.rules import Blacklists
-from scrapy_project.download.credentials import load_credentials
-from scrapy_project.frontier.frontier import Frontier
-from scrapy_project.frontier.host_queues import HostQueues
-from scrapy_project.frontier.reorder_buffer import ReorderBuffer
-from scrapy_project.options import Arguments
+from scrapy_project.frontier.frontier import Turn
+from scrapy_project.frontier.previous import PreviousCrawl
+from scrapy_project.options import Arguments, Options
 from scrapy_project.run.draft import Draft
-from scrapy_project.run.losses import assess
-from scrapy_project.run.planning import decide_options, encode_saved, read_saved
-from scrapy_project.run.previous import PreviousCrawl
+from scrapy_project.run.planning import Saved, read_saved, saved_options
 from scrapy_project.run.report import Report, explain_failed_addition, explain_no_page
+from scrapy_project.run.soundness import Verdict, judge
 from scrapy_project.run.totals import Totals
-from scrapy_project.workers.builder import Builder, Built
-
-BUILT = "built.json"
+from scrapy_project.workers.builder import Builder
 
 
 class Run:
-    def __init__(self, arguments: Arguments, cleanup: ExitStack) -> None:
-        self.arguments = arguments
-        self.collection = collection = Collection(arguments.output)
+    def __init__(
+        self,
+        arguments: Arguments,
+        options: Options,
+        signed_in: bool,
+        blacklists: Callable[[], Blacklists],
+        is_customized: bool,
+        cleanup: ExitStack,
+    ) -> None:
+        """With `is_customized`, the user's own code shapes the records, so it must be given every page whole."""
+        plan = options.plan
+        if not plan.seeds:
+            how = "`orbweb crawl URL`" if arguments.whole else "-a seed=URL"
+            raise UsageError(f"No seed was given, and there is no saved crawl to refresh. Give one: {how}.")
+        self.collection = collection = Collection(arguments.output, arguments.blacklists, arguments.ignore)
+        cleanup.enter_context(collection.lock())
         self.totals = Totals()
         self.builder = Builder(cleanup)
-        self._cleanup = cleanup
-        if is_locked := collection.output.is_dir():  # otherwise bad usage would leave a folder behind
-            cleanup.enter_context(collection.lock())
-        self._current = collection.current() if (collection.output / "current").is_dir() else None
-        published, unfinished = read_saved(self._current), read_saved(collection.unfinished())
-        self.options = decide_options(arguments, published, unfinished)
-        self.credentials = load_credentials(self.options.access.credentials)
-        self.blacklists = collection.watch_blacklists(arguments.blacklists, arguments.ignore).current
-        if not is_locked:
-            cleanup.enter_context(collection.lock())
+        self.report = Report(arguments, collection.output, plan, self.totals, blacklists)
+        cleanup.callback(self.report.end_progress)
+        self.turn: Turn | None = None  # the one that is being taken
+        self._force = arguments.force
+        self._blacklists = blacklists
+        self._is_customized = is_customized
+        self._waiting: int | None = None  # the URLs that are left in the pool, once the crawl is over
 
-        plan = self.options.plan
-        self._resumes = bool(unfinished and unfinished.plan == plan and not arguments.restart)
+        self._current = current = collection.current() if (collection.output / "current").is_dir() else None
+        published, unfinished = read_saved(current), read_saved(collection.unfinished())
         self._abandons = bool(unfinished and unfinished.plan != plan)
-        adds = arguments.add or bool(unfinished and unfinished.plan == plan and unfinished.refreshes)
+        unfinished = unfinished if not self._abandons else None
+        self._resumes = bool(unfinished and not arguments.restart)
+        adds = arguments.add or bool(unfinished and unfinished.refreshes)
         self._continues = bool(
             published and (published.plan == plan or (adds and set(published.plan.seeds) <= set(plan.seeds)))
         )
         # What `orbweb index` published of an unfinished first crawl is nothing to refresh.
         refreshes = self._continues and not (self._resumes and unfinished and not unfinished.refreshes)
         self._new_seeds = set(plan.seeds) - set(published.plan.seeds) if published and adds else set()
-        self._previous = self._open_previous() if refreshes else None
-        self.draft = Draft(collection, encode_saved(self.options, refreshes), cleanup)
-        self.report = Report(arguments, collection.output, self.options.plan, self.totals, self.blacklists)
-        cleanup.callback(self.report.end_progress)
+        self._saved: Saved = saved_options(options, refreshes, signed_in)
+        self._saved.signed_in |= bool(self._resumes and unfinished and unfinished.signed_in)
+        self._saved.baselines = published.baselines if published and refreshes else {}
+        self._draft = Draft(collection, self._saved, cleanup)
+        self.previous = None
+        if refreshes and current and (current / JOURNAL).is_file() and (current / RECORDS).is_file():
+            self.previous = PreviousCrawl(
+                current, blacklists, signed_in, None if arguments.restart or is_customized else options.reader
+            )
+            cleanup.callback(self.previous.close)
 
-    def _open_previous(self) -> PreviousCrawl | None:
-        if not (
-            self._current and (self._current / JOURNAL).is_file() and (self._current / RECORDS).is_file()
-        ):
-            return None
-        previous = PreviousCrawl(
-            self._current, self.blacklists, bool(self.credentials), not self.arguments.restart
+    @property
+    def advice(self) -> str:
+        """For a crawl that has stopped early."""
+        is_indexable = self._continues or not self._current
+        return (
+            "Run the same command to go on"
+            + ", or `orbweb index` to search what has been gathered" * is_indexable
+            + "."
         )
-        self._cleanup.callback(previous.close)
-        return previous
 
-    def begin(self, lists: HostQueues) -> Iterator[bytes]:
-        """Set up the crawl, and replay what an earlier run had settled. Gives that run's records."""
-        spool = ReorderBuffer(self.collection.output)
-        self._cleanup.callback(spool.close)
-        self.crawl = Frontier(
-            self.options, self.blacklists, bool(self.credentials), lists, spool, self._previous
-        )
-        if self._resumes:
-            for visit, record in self.draft.resume():
-                self.crawl.replay(visit)
-                self.totals.count(visit)
-                if record:
-                    yield record
-        self.report.begin(self.crawl.pool.taken, self._previous is not None, self._abandons)
-        self.crawl.fetch_ahead()
+    def resume(self) -> Iterator[tuple[Visit, bytes]]:
+        """The turns that an earlier run of this crawl has written."""
+        return self._draft.resume() if self._resumes else iter(())
 
-    def note(self, visit: Visit, record: bytes) -> None:
-        self.draft.write_visit(visit)
+    def begin(self) -> None:
+        self.report.begin(self.totals.outcomes.total(), self.previous is not None, self._abandons)
+
+    def end_turn(self, turn: Turn) -> None:
+        """Write a turn whose items have been through the pipelines."""
+        visit, record = turn.visit, turn.record
+        if not turn.is_written:
+            self._complete(visit, turn)
+            self._draft.write(visit, record)
         self.totals.count(visit)
-        self.report.turn(visit, record)
+        self.totals.other_items += len(turn.items) * (not record and not turn.drop_reason)
+        if not turn.is_written:
+            self.report.turn(visit, record)
         if record and visit.change not in ("unchanged", "kept"):
             self.builder.prepare()
 
+    def _complete(self, visit: Visit, turn: Turn) -> None:
+        if self._is_customized:
+            visit.etag = visit.last_modified = ""
+        if turn.record:
+            visit.checksum = checksum(turn.record)
+            visit.links = visit.links if self._is_customized else []  # the record has them
+            visit.record_urls = visit.record_urls if visit.record_urls != [visit.page_url] else []
+            if self.previous and not visit.change:
+                visit.change = self.previous.change(visit, turn.record)
+        elif turn.is_stored:
+            visit.outcome = Outcome.DROPPED
+            visit.detail = turn.drop_reason or "the spider gave no item with a url and a text"
+
+    def finish(self, waiting: int) -> None:
+        self._waiting = waiting
+
     def publish(self) -> None:
         """Build the index of the finished crawl and make it current, unless that would do harm."""
-        totals, blacklists, gone = self.totals, self.blacklists(), None
-        waiting = len(self.crawl.pool.waiting)
-        if totals.pages == totals.changes["kept"]:
-            self.draft.discard()
-            raise OrbwebError(explain_no_page(totals, has_index=self._current is not None))
-        failed = [visit for visit in totals.failed_seeds if visit.url in self._new_seeds]
-        if failed and len(failed) == len(self._new_seeds):  # a mistyped seed would be saved for good
-            self.draft.discard()
-            raise OrbwebError(explain_failed_addition(failed[0]))
-        if self._previous:
-            gone = self._count_gone(self._previous, blacklists)
-            self._previous.close()
-        self.crawl.forget()
-        built = self._keep_index(blacklists) or self._build_index(blacklists)
-        (self.draft.folder / BUILT).write_bytes(msgspec.json.encode(built))
-        paths = self.collection.blacklist_paths(self.arguments.blacklists, self.arguments.ignore)
-        self.collection.remember_blacklists(*paths)
-        published = self.collection.publish(
-            self.draft.folder, pages=built.pages, replaces=not self._continues
+        totals, draft = self.totals, self._draft
+        if self._waiting is None:
+            raise OrbwebError(f"The crawl was closed before its end. {self.advice}")
+        if totals.other_items and not totals.pages:
+            draft.discard()
+            self.report.nothing_to_index()
+            return
+        verdict = self._judge()
+        if objection := self._objection(verdict):
+            draft.discard()
+            raise OrbwebError(objection)
+        self._saved.baselines = verdict.baselines
+        self._build_and_publish(verdict, self._waiting)
+        if verdict.held or verdict.unreachable:
+            raise OrbwebError(self.report.explain_held_back(verdict))
+
+    def _judge(self) -> Verdict:
+        totals, previous, baselines = self.totals, self.previous, self._saved.baselines
+        if not (previous and totals.pages):
+            return Verdict()
+        if totals.changes["unchanged"] == totals.pages == previous.pages and not baselines:
+            return Verdict()
+        is_cut_short = bool(self._waiting or totals.dropped)
+        blocked = self._blacklists().urls
+        return judge(
+            self._draft.folder, previous, self._saved.plan, is_cut_short, baselines, blocked, self._force
         )
-        self.report.summary(built, gone, waiting, published.notice(self.collection.output))
 
-    def _count_gone(self, previous: PreviousCrawl, blacklists: Blacklists) -> int:
-        """Raises if the refresh would lose too much."""
-        if self.totals.changes["unchanged"] == self.totals.pages == previous.pages:
-            return 0
-        gone, objection = assess(self.draft.folder, previous, self.crawl.stored, blacklists)
-        if objection and not self.arguments.force:
-            self.draft.discard()
-            raise OrbwebError(self.report.explain_held_back(objection))
-        return gone
+    def _objection(self, verdict: Verdict) -> str | None:
+        totals = self.totals
+        failed = [visit for visit in totals.failed_seeds if visit.url in self._new_seeds]
+        if totals.pages == totals.changes["kept"]:
+            return explain_no_page(totals, has_index=self._current is not None)
+        if failed and len(failed) == len(self._new_seeds):  # a mistyped seed would be saved for good
+            return explain_failed_addition(failed[0])
+        return self.report.explain_held_back(verdict) if verdict.held and not verdict.has_updates else None
 
-    def _keep_index(self, blacklists: Blacklists) -> Built | None:
-        draft, current = self.draft.folder, self._current
-        if not (current and self._previous) or self.totals.changes["added"] or self.totals.changes["changed"]:
-            return None
-        from index_builder.format import verify_index
-
-        with suppress(OrbwebError, FileNotFoundError, msgspec.DecodeError, UnicodeError):
-            built = msgspec.json.decode((current / BUILT).read_bytes(), type=Built)
-            same_records = read_manifest(current).files.get(RECORDS) == sum_file(draft / RECORDS)
-            if same_records and built.rules == blacklists.version and aliases(current) == aliases(draft):
-                verify_index(current / INDEX)
-                shutil.copytree(current / INDEX, draft / INDEX, dirs_exist_ok=True)
-                return built
-        return None
-
-    def _build_index(self, blacklists: Blacklists) -> Built:
+    def _build_and_publish(self, verdict: Verdict, waiting: int) -> None:
+        totals, draft, current, blacklists = self.totals, self._draft, self._current, self._blacklists()
+        keeps_pages = bool(verdict.held or totals.changes["kept"])
+        private = self._saved.signed_in or bool(keeps_pages and current and is_private(current))
+        may_reuse = self.previous and not (totals.changes["added"] or totals.changes["changed"])
+        build = partial(self.builder.build, pages=totals.pages, reusable=current if may_reuse else None)
         self.report.indexing()
-        draft, pages = self.draft.folder, self.totals.pages
-        if self.totals.rules == {blacklists.version}:
-            return self.builder.build(draft, draft, blacklists, pages)
-        # The lists were edited during the crawl, so the records are filtered again.
-        with self.collection.workspace() as workspace:
-            built = self.builder.build(draft, workspace, blacklists, pages)
-            shutil.rmtree(draft / INDEX, ignore_errors=True)
-            for name in (INDEX, RECORDS):
-                (workspace / name).replace(draft / name)
-        return built
+        with ExitStack() as stack:
+            folder, records = draft.folder, draft.folder / RECORDS
+            if verdict.held or totals.rules != {blacklists.version}:
+                # The records change once more, and the draft must stay as it is until they are published.
+                folder = stack.enter_context(self.collection.workspace())
+                records = draft.copy_to(folder, verdict.merge)
+            draft.write_options(folder)
+            if self.previous:
+                self.previous.close()
+            sources = Sources([records], replaces=not self._continues, private=private)
+            built, published = build_and_publish(self.collection, folder, sources, blacklists, build)
+        if self.collection.unfinished():
+            draft.discard()
+        gone = verdict.gone if self.previous else None
+        self.report.summary(built, gone, waiting, published.notice(self.collection.output))

@@ -7,12 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from index_builder.errors import OrbwebError, UsageError
-from scrapy_project.download.address_guard import is_loopback
-from scrapy_project.extraction import resolve
-from scrapy_project.urls import host_of, hostname_of, origin_of, path_of, tidy
-
-_HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
-_HOSTNAME = re.compile(r"[\w-]+(?:\.[\w-]+)*\.?|[0-9a-f:.]+")
+from index_builder.typed_urls import guess_url, has_scheme
+from index_builder.urls import host_of, origin_of, path_of, tidy
 
 
 class Seeds(NamedTuple):
@@ -28,7 +24,7 @@ def parse_seeds(typed: str | list[str], public_url: str | None) -> Seeds:
     urls = {word: _parse_url(word, where) for word, where in words}
     if not urls:
         raise UsageError("No seed was given. Give the URL to start from, such as https://www.example.edu/.")
-    guessed = [url for word, url in urls.items() if url.startswith("https:") and not _HAS_SCHEME.match(word)]
+    guessed = [url for word, url in urls.items() if url.startswith("https:") and not has_scheme(word)]
     return Seeds(list(dict.fromkeys(urls.values())), guessed, {})
 
 
@@ -55,23 +51,20 @@ def read_text(path: Path, holding: str) -> str:
 
 
 def _parse_url(word: str, where: str = "") -> str:
-    has_scheme = _HAS_SCHEME.match(word)
-    if not has_scheme and (word.startswith((".", "/", "~")) or ("." not in word and Path(word).is_dir())):
+    if not has_scheme(word) and (
+        word.startswith((".", "/", "~")) or ("." not in word and Path(word).is_dir())
+    ):
         raise UsageError(f"The seed {word!r}{where} is a path. To crawl a folder, give its --public-url too.")
-    whole = word if has_scheme else f"http://{word}"
-    url = resolve(whole, whole)
+    url = guess_url(word)
     if url and "@" in host_of(url):
         raise UsageError(
             f"A seed{where} has a user name in it, which would be stored with every page. "
             "Put it in a file for --credentials, or in ORBWEB_CREDENTIALS."
         )
-    if not url or not _HOSTNAME.fullmatch(hostname_of(url)) or not re.search(r"[.:/]|^localhost$", word):
+    if not url or not re.search(r"[.:/]|^localhost$", word):
         raise UsageError(
             f"The seed {word!r}{where} is not an http or https URL. Write it like https://example.edu/."
         )
-    _, _, port = host_of(url).rpartition("]")[2].partition(":")
-    if not has_scheme and (port == "443" or not (port or is_loopback(hostname_of(url)))):
-        return _parse_url(f"https://{word}")
     return tidy(url)
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from index_builder.collection.journal import LeftOut, Outcome, Reason, Visit
-from scrapy_project.urls import host_of, site_of
+from index_builder.urls import host_of, site_of
 
 
 class Totals:
@@ -19,6 +19,7 @@ class Totals:
         self.pages_by_host: Counter[str] = Counter()
         self.scripted_by_host: Counter[str] = Counter()
         self.sites_out_of_scope: set[str] = set()
+        self.other_items = 0  # that are not pages
         self.admitted = self.dropped = self.sign_in_forms = 0
 
     @property
@@ -44,7 +45,7 @@ class Totals:
             host = host_of(visit.page_url)
             self.pages_by_host[host] += 1
             self.scripted_by_host[host] += visit.traits.needs_javascript
-        elif not (visit.parent or visit.queued or visit.outcome is Outcome.DUPLICATE):
+        elif not (visit.parent or visit.queued or visit.outcome in (Outcome.DUPLICATE, Outcome.DROPPED)):
             self.failed_seeds.append(visit)
 
     def scripted_hosts(self) -> list[str]:

@@ -1,1 +1,1 @@
-"""The spider, kept thin: `fetching` gets each outcome and `turns` decides what comes next."""
+"""The project's spiders. `engine` is the one that crawls the pool."""

@@ -1,90 +1,113 @@
 """The spider behind `scrapy crawl engine` and `orbweb crawl`."""
 
-import asyncio
 from collections.abc import AsyncIterator
-from typing import TYPE_CHECKING, Any, Self
+from functools import cached_property
+from time import time
+from typing import Any, Self
 
+from scrapy import Spider
 from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.settings import BaseSettings
 
-from index_builder.collection.journal import Visit
-from scrapy_project.download.spider import FetchingSpider
-from scrapy_project.frontier.jobs import FetchResult, Job
-from scrapy_project.options import parse_arguments
-from scrapy_project.pipelines import PageItem
-from scrapy_project.run.feeds import guard_feeds, writes_to_stdout
-from scrapy_project.run.run import Run
-from scrapy_project.workers.forks import FORKS
+from index_builder.collection.journal import Outcome
+from index_builder.urls import tidy
+from scrapy_project.context import CrawlContext, context_of
+from scrapy_project.download import responses
+from scrapy_project.download.sitemaps import SitemapWalk, is_sitemap
+from scrapy_project.download.sizes import unsupported
+from scrapy_project.extraction import filetype_of
+from scrapy_project.frontier.jobs import FetchResult
+from scrapy_project.items import PageItem
+from scrapy_project.options import is_option, parse_arguments
+from scrapy_project.run.scrapy_settings import check_settings
+from scrapy_project.scheduler import scheduler_of
+from scrapy_project.settings import without_stock
+from scrapy_project.workers.reading import ReadTask
 
-if TYPE_CHECKING:
-    from scrapy_project.cluster.dispatch import Dispatcher
+# The pool does these middlewares' work itself, in a way that does not depend on the order of downloads.
+_REPLACED_MIDDLEWARES = (
+    "cookies depth downloadtimeout httpauth metacopy redirect referer uriuserinfo urllength"
+)
 
-_TURNS_AT_A_TIME = 64  # downloads go on while a long backlog is settled
 
+class EngineSpider(Spider):
+    """The scheduler makes this spider's requests from the pool, and `parse` makes an item of each page."""
 
-class EngineSpider(FetchingSpider):
     name = "engine"
-    session: Run
-    shares_items: bool
-    is_finished = False
-    _arrival: asyncio.Event
-    _dispatcher: "Dispatcher | None" = None
+
+    def __init__(self, name: str | None = None, **kwargs: Any) -> None:
+        super().__init__(name, **{key: kwargs[key] for key in kwargs if key != "user_agent"})
+        self.given = kwargs
+        self.is_subclass = type(self) is not EngineSpider
+        options = {
+            key: kwargs[key] for key in kwargs if is_option(key) or not (self.is_subclass or key[:1] == "_")
+        }
+        self.arguments = parse_arguments(({"seed": self.start_urls} if self.start_urls else {}) | options)
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        replaced = _REPLACED_MIDDLEWARES.split() + ["offsite"] * (not hasattr(cls, "allowed_domains"))
+        for name in ("DOWNLOADER_MIDDLEWARES_BASE", "SPIDER_MIDDLEWARES_BASE"):
+            settings.set(name, without_stock(settings.getdict(name), *replaced), "spider")
+        # Scrapy otherwise builds two log records for each page, only for its handler to drop them.
+        settings.set(
+            "LOG_LEVELS", {"scrapy": settings["LOG_LEVEL"]} | settings.getdict("LOG_LEVELS"), "spider"
+        )
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
-        spider = super().from_crawler(crawler)
-        crawler.spider = spider  # so that whoever started the crawl can clean up, should the rest fail
-        spider.session = session = Run(parse_arguments(kwargs), spider.cleanup)
-        guard_feeds(crawler.settings, session.collection.output)
-        session.report.to_stderr = writes_to_stdout(crawler.settings)
-        spider.shares_items = bool(crawler.settings["FEEDS"]) or len(crawler.settings["ITEM_PIPELINES"]) > 1
-        spider.prepare(session.options, session.credentials, session.blacklists)
-        spider._arrival = asyncio.Event()
-        if session.arguments.cluster:
-            spider._join_cluster(session.arguments.cluster)
+        check_settings(crawler.settings)
+        spider = super().from_crawler(crawler, *args, **kwargs)
+        if spider.arguments.cluster:
+            crawler.settings.set("SCHEDULER", crawler.settings["CLUSTER_SCHEDULER"], "cmdline")
         return spider
 
-    def _join_cluster(self, address: str) -> None:
-        from scrapy_project.cluster.dispatch import Dispatcher
+    @cached_property
+    def context(self) -> CrawlContext:
+        return context_of(self.crawler)
 
-        self._dispatcher = Dispatcher(address, self, self._arrival.set)
-        self.session.builder.map_tasks = self._dispatcher.cluster.map_tasks
+    async def start(self) -> AsyncIterator[Any]:
+        """Put the seeds into the pool."""
+        with self.context.failing_on_error():
+            scheduler_of(self.crawler).start_crawl(self.is_subclass)
+        return
+        yield
 
-    async def start(self) -> AsyncIterator[PageItem]:
-        """Settle each turn as soon as it and all before it are fetched. Requests come from the scheduler."""
-        with self.stopping_on_error():
-            if not self._dispatcher:
-                FORKS.start()
-            for record in self.session.begin(self._dispatcher.lists if self._dispatcher else self.lists):
-                if self.shares_items:
-                    yield PageItem(record, is_written=True)
-            crawl = self.session.crawl
-            while crawl.pool.head and not self.failure:
-                await (self._store(*turn) if (turn := crawl.settle()) else self._wait_for_head())
-            self.is_finished = True
+    async def parse(self, response: Response, **kwargs: Any) -> AsyncIterator[Any]:
+        """Yield the page's item. Its links go into `response.meta`, and from there to the pool."""
+        result = response.meta["result"] = await self._read(response)
+        if result.page and (record := result.page.record):
+            result.page.record = b""
+            yield PageItem.from_record(record)
 
-    async def _store(self, visit: Visit, record: bytes) -> None:
-        self.session.note(visit, record)
-        # Yielding the item would cost a task and two rounds of the event loop.
-        scraper = self.crawler.engine.scraper
-        if record and (self.shares_items or self.is_watched):
-            await scraper.start_itemproc_async(PageItem(record), response=None)
-        elif record:
-            await scraper.itemproc.process_item_async(PageItem(record))
-        if visit.position % _TURNS_AT_A_TIME == 0:
-            self.wake_engine()
-            await asyncio.sleep(0)
+    async def _read(self, response: Response) -> FetchResult:
+        context, job, status = self.context, responses.job_of(response), response.status
+        if not 200 <= status < 300:
+            return responses.without_page(response, self, context.agent)
+        if job.is_seed and is_sitemap(response.body):
+            walk = SitemapWalk(context.download_file, job.target, context.options.plan.Y)
+            await walk.read(job.target, response.body)
+            return FetchResult(
+                job, Outcome.SITEMAP, status, sitemap_urls=walk.urls, sitemaps_failed=walk.failed
+            )
+        content_type = responses.content_type(response.headers)
+        if not filetype_of(job.target, content_type):
+            return FetchResult(job, Outcome.UNSUPPORTED, status, unsupported(content_type).detail)
+        if not response.body:
+            return FetchResult(job, Outcome.UNREADABLE, status, "it is empty", transient=True)
 
-    async def _wait_for_head(self) -> None:
-        self._arrival.clear()
-        if self._dispatcher:
-            self._dispatcher.hand_out(self.session.crawl.take_jobs)
-        self.wake_engine()
-        await self._arrival.wait()
-
-    def next_job(self) -> Job | None:
-        return next(iter(self.session.crawl.take_jobs(1)), None) if self.lists.pending else None
-
-    def deliver(self, fetched: FetchResult) -> None:
-        self.session.crawl.deliver(fetched)
-        if fetched.job.url == self.session.crawl.pool.head:
-            self._arrival.set()
+        url = tidy(job.target) if job.redirects else job.target
+        directives = responses.robots_directives(response, context.agent)
+        headers = responses.reader_headers(response.headers)
+        page = await context.readers.read(ReadTask(url, response.body, content_type, headers, directives))
+        if page.error:
+            return FetchResult(job, Outcome.UNREADABLE, status, page.error, transient=True)
+        if page.refresh_url:
+            return responses.redirected(job, response, page.refresh_url)
+        outcome = Outcome.STORED if page.record else Outcome.NOINDEX
+        etag, modified = responses.validators(response)
+        return FetchResult(
+            job, outcome, status, etag=etag, last_modified=modified, time=int(time()), page=page
+        )

@@ -1,4 +1,8 @@
-"""The crawl's side of the fork server. This file loads at once, so the server can start before Scrapy does."""
+"""The crawl's side of the fork server. This file loads at once, so the server can start before Scrapy does.
+
+The fork server of `multiprocessing` would run the main module again in each process, and Scrapy's scripts have
+no guard against that.
+"""
 
 import atexit
 import os
@@ -45,7 +49,7 @@ class ForkServer:
     def fork(self) -> socket.socket:
         """A connection to a new process, which does not wait for it to start.
 
-        The process sends its id as a frame. It then reads a pickled function, and calls that with both streams.
+        It speaks as a `multiprocessing` connection: it sends its id, receives a function, and calls that with its end.
         """
         ours, theirs = socket.socketpair()
         with theirs, suppress(ConnectionError):  # the caller then finds the connection closed

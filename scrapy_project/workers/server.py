@@ -2,15 +2,14 @@
 
 import gc
 import os
-import pickle
 import signal
 import socket
 import traceback
 from contextlib import suppress
+from multiprocessing.connection import Connection
 from typing import NoReturn
 
 from scrapy_project.workers.forks import NUMBER
-from scrapy_project.workers.frames import read_frame, write_frame
 
 
 def main() -> None:
@@ -49,11 +48,10 @@ def _serve(requests: socket.socket) -> None:
 
 def _run_fork(connection: int) -> NoReturn:
     try:
-        incoming, outgoing = os.fdopen(connection, "rb", 1 << 18), os.fdopen(os.dup(connection), "wb")
-        write_frame(outgoing, os.getpid().to_bytes(NUMBER))
-        if function := read_frame(incoming):
-            pickle.loads(function)(incoming, outgoing)
-    except ConnectionError:
+        crawl = Connection(connection)
+        crawl.send_bytes(os.getpid().to_bytes(NUMBER))
+        crawl.recv()(crawl)
+    except (ConnectionError, EOFError):
         pass
     except BaseException:
         traceback.print_exc()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from index_builder.collection.journal import read_visits
 from index_builder.records import read_pages
-from scrapy_project.run.launch import project_process, run_crawl
+from scrapy_project.launch import project_process, run_crawl
 
 ORBWEB = [sys.executable, "-m", "frontend.cli"]
 SCRAPY = [sys.executable, "-m", "scrapy"]

@@ -116,7 +116,7 @@ def test_a_cluster_that_is_absent_or_runs_another_version_is_a_clear_error(serve
 
 
 def test_credentials_never_cross_the_network_in_the_clear(serve, monkeypatch):
-    monkeypatch.setattr("scrapy_project.cluster.dispatch.connect", None)
+    monkeypatch.setattr("scrapy_project.cluster.scheduler.connect", None)
     monkeypatch.setenv("ORBWEB_CREDENTIALS", "a.test cookie a=b")
     with pytest.raises(UsageError, match="tls://"):
         crawl(serve().url, cluster="tcp://scheduler.test:8786")

@@ -8,7 +8,7 @@ from index_builder.collection.journal import Outcome
 from index_builder.rules import Blacklists
 from scrapy_project.frontier.frontier import Frontier
 from scrapy_project.frontier.host_queues import HostQueues
-from scrapy_project.frontier.jobs import FetchResult, Job, ReadResult
+from scrapy_project.frontier.jobs import FetchResult, Job, PageSummary
 from scrapy_project.frontier.reorder_buffer import ReorderBuffer
 from scrapy_project.options import Options, Plan
 from tests.scrapy_project.crawling import blacklist, crawl
@@ -48,8 +48,8 @@ def answer(graph, job):
         return FetchResult(job, Outcome.FAILED, location=node.links[0])
     if node.kind not in ("page", "noindex"):
         return FetchResult(job, Outcome.FAILED)
-    reading = ReadResult(b'{"url":"","depth":0}' * (node.kind == "page"), list(dict.fromkeys(node.links)))
-    return FetchResult(job, Outcome.STORED if reading.record else Outcome.NOINDEX, reading=reading)
+    page = PageSummary(links=list(dict.fromkeys(node.links)))
+    return FetchResult(job, Outcome.STORED if node.kind == "page" else Outcome.NOINDEX, page=page)
 
 
 def test_any_order_of_answers_and_any_point_of_resuming_gives_the_same_turns(tmp_path):
@@ -62,24 +62,24 @@ def test_any_order_of_answers_and_any_point_of_resuming_gives_the_same_turns(tmp
         turns, requested = crawl_plainly(graph, seeds, **options)
         visits = []
         for stop in (rng.randrange(len(turns)), len(turns) + 1):
-            spool, lists, out = ReorderBuffer(tmp_path, memory=2000), HostQueues(lambda host: 5), []
+            buffer, queues, out = ReorderBuffer(tmp_path, memory=6000), HostQueues(lambda host: 5), []
             run = Frontier(
-                Options(Plan(seeds, scope="web", **options)), lambda: blacklists, False, lists, spool, None
+                Options(Plan(seeds, scope="web", **options)), lambda: blacklists, False, queues, buffer, None
             )
             for visit in visits:
                 run.replay(visit)
             run.fetch_ahead()
             while run.pool.head and len(visits) < stop:
-                if turn := run.settle():
-                    visits.append(turn[0])
+                if turn := run.next_turn():
+                    visits.append(turn.visit)
                     continue
                 while jobs := run.take_jobs(1):
                     out += jobs
                 job = out.pop(rng.randrange(len(out)))
                 assert job.target in requested or graph[job.target].kind in ("disallowed", "blocked")
-                lists.release(job)
+                queues.release(job)
                 run.deliver(answer(graph, job))
-            spool.close()
+            buffer.__exit__()
         assert turns_of(visits) == turns, number
 
 
@@ -108,13 +108,10 @@ def test_a_redirect_into_a_site_that_a_slow_seed_adds_is_followed(serve):
     assert [p.title for p in crawl([quick.url, slow.url]).pages] == ["Quick", "Moved", "Deep"]
 
 
-def test_a_spool_gives_back_what_it_wrote_to_disk(tmp_path):
-    spool = ReorderBuffer(tmp_path, memory=1000)
-    outcomes = [
-        FetchResult(Job(str(n), ""), Outcome.STORED, reading=ReadResult(bytes([n]) * 400)) for n in range(5)
-    ]
-    for _ in range(2):
-        for fetched in outcomes:
-            spool.put(fetched)
-        assert [spool.pop(str(n)) for n in reversed(range(6))] == [None, *reversed(outcomes)]
-    spool.close()
+def test_the_reorder_buffer_gives_back_what_it_wrote_to_disk(tmp_path):
+    results = [FetchResult(Job(str(n), ""), Outcome.STORED, size=400, items=[{"n": n}]) for n in range(5)]
+    with ReorderBuffer(tmp_path, memory=5000) as buffer:
+        for _ in range(2):
+            for result in results:
+                buffer.put(result)
+            assert [buffer.pop(str(n)) for n in reversed(range(6))] == [None, *reversed(results)]

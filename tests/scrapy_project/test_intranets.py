@@ -10,7 +10,7 @@ import trustme
 
 from index_builder.errors import OrbwebError, UsageError
 from scrapy_project.download.credentials import load_credentials
-from scrapy_project.urls import signs_out
+from scrapy_project.frontier.actions import signs_out
 from tests.scrapy_project.crawling import crawl
 from tests.site import page, redirect
 
@@ -68,7 +68,7 @@ def test_credentials_reach_their_host_only_and_are_never_stored(serve, monkeypat
 def test_a_bad_credential_is_refused_without_being_quoted(monkeypatch, line):
     monkeypatch.setenv("ORBWEB_CREDENTIALS", f"\n{line}")
     with pytest.raises(UsageError, match="Line 2 of ORBWEB_CREDENTIALS") as error:
-        load_credentials("")
+        load_credentials("", [])
     assert "s3cret" not in str(error.value)
 
 

@@ -8,9 +8,10 @@ import pytest
 from index_builder.collection.journal import Reason, aliases, trace
 from index_builder.errors import OrbwebError
 from index_builder.records import Link
+from index_builder.urls import tidy
 from scrapy_project.frontier.scope import Scope
 from scrapy_project.options import Plan
-from scrapy_project.urls import tidy, tidy_links
+from scrapy_project.workers.links import tidy_links
 from tests.scrapy_project.crawling import blacklist, crawl
 from tests.site import Reply, page, redirect
 

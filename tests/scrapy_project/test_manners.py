@@ -8,8 +8,8 @@ from itertools import count, pairwise
 import pytest
 
 from index_builder.errors import OrbwebError
+from scrapy_project.context import product_token
 from scrapy_project.download.robots import Robots
-from scrapy_project.download.spider import product_token
 from tests.scrapy_project.crawling import crawl, set_limits
 from tests.site import Reply, hang_up, page, redirect
 
@@ -41,6 +41,34 @@ def test_robots_verdicts_agree_with_the_public_cases(outside_data):
         for name in ("ツ", "ツ", "baz")
     ]
     assert (len(cases), wrong) == (124, differing)
+
+
+@pytest.mark.parametrize(
+    ("agent", "text", "is_refused"),
+    [
+        ("Orbweb", "User-agent: Orbweb/0.1.0\nDisallow: /", True),
+        ("SchoolBot", "User-agent: School\nDisallow:\n\nUser-agent: *\nDisallow: /", True),
+        ("Orbweb", "User-agent: orbweb\nCrawl-delay: 1\nUser-agent: other\nDisallow: /", True),
+        (
+            "Orbweb",
+            "User-agent: orbweb\nAllow: /b\nUser-agent: *\nAllow: /\nUser-agent: ORBWEB\nDisallow: /",
+            True,
+        ),
+        ("Orbweb", "User-agent: orbweb\nDisallow:\nUser-agent: *\nDisallow: /", False),
+        ("Orbweb", "User-agent: orbweb-images\nDisallow: /", False),
+    ],
+)
+def test_the_group_is_chosen_as_the_rfc_says(agent, text, is_refused):
+    assert bool(Robots(text.encode(), agent).refusing_rule("http://a.test/a")) == is_refused
+
+
+def test_a_crawl_delay_for_another_crawler_is_not_ours():
+    assert Robots(b"User-agent: other\nCrawl-delay: 9\nUser-agent: *\nDisallow: /a", "Orbweb").delay == 0
+
+
+def test_a_meta_tag_that_names_our_user_agent_is_obeyed(serve):
+    site = serve({"/": page("Home", "a"), "/a": page("A", head='<meta name="schoolbot" content="noindex">')})
+    assert crawl(site.url, user_agent="SchoolBot/1.0").stored == ["/"]
 
 
 def test_the_rule_that_refused_is_named():

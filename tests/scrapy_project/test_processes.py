@@ -19,17 +19,19 @@ main(sys.argv[1:])
 """
 LOSE_SERVER = """
 build = builder.Builder.build
-builder.Builder.build = lambda *arguments: forks.FORKS.stop() or build(*arguments)
+builder.Builder.build = lambda *arguments, **named: forks.FORKS.stop() or build(*arguments, **named)
 """
 BUSY_FORK = """
-import pickle, sys
+import sys
+from multiprocessing.connection import Connection
 from scrapy_project.workers import builder
 from scrapy_project.workers.forks import FORKS
-from scrapy_project.workers.frames import frame
 code = f"import socket, time; held = socket.create_connection(('127.0.0.1', {sys.argv[1]})); time.sleep(100)"
-task = frame(pickle.dumps(type("Run", (), {"__reduce__": lambda _: (exec, (code,))})()))
-connection = FORKS.fork()
-connection.sendall(frame(pickle.dumps(builder._serve)) + task if sys.argv[2] == "builder" else task)
+connection = Connection(FORKS.fork().detach())
+busy = type("Run", (), {"__reduce__": lambda _: (exec, (code,))})()
+if sys.argv[2] == "builder":
+    connection.send(builder._serve)
+connection.send(busy)
 input()
 FORKS._running[0].kill()
 FORKS._running[0].wait()

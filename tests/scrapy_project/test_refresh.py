@@ -1,9 +1,13 @@
 """A refresh asks only for what changed, keeps what failed for now, and is held back if it would do harm."""
 
+import gzip
+import random
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
+from index_builder.collection.journal import encode_visit
 from index_builder.errors import OrbwebError, UsageError
 from tests.scrapy_project.crawling import Crawled, blacklist, crawl, set_limits, short
 from tests.site import Reply, hang_up, page, redirect
@@ -144,18 +148,18 @@ def test_a_small_site_may_withdraw_most_of_its_pages(serve):
 @pytest.mark.parametrize(
     ("before", "after", "why"),
     [
-        (three_pages(), {"*": SIGN_IN}, "the site now answers with a sign-in form"),
+        (three_pages(), {"*": SIGN_IN}, "it now asks for a sign-in"),
         (
             three_pages(),
             {"*": lambda r: redirect(f"/in?to={r.path}") if "?" not in r.path else SIGN_IN},
             "sign-in",
         ),
-        (three_pages(), {"*": page("Down for maintenance")}, "it would lose 2 of the 3 pages"),
+        (three_pages(), {"*": page("Down for maintenance")}, "it would lose 3 of the 3 pages"),
         (many_pages(), {"/": many_pages()["/"]}, r"it would lose 12 of the 13 pages .*HTTP 404"),
         (
             many_pages(),
             {"/": many_pages()["/"], "*": lambda request: page("Error", text=f"No {request.path}")},
-            "12 of its 13 pages have turned into one and the same page",
+            "12 of its 13 pages have lost their own content",
         ),
     ],
 )
@@ -194,6 +198,31 @@ def test_a_damaged_record_is_fetched_again(serve):
     records = Path("output/pages.jsonl")
     records.write_bytes(records.read_bytes().replace(b"Apple", b"Ample"))
     assert crawl().result == first
+
+
+@pytest.mark.parametrize("length", ["", None])
+def test_a_gzip_body_that_is_cut_short_keeps_the_good_copy(serve, length):
+    def cut_short(request):
+        request.close_connection = True
+        body = gzip.compress(page("Apple", text=random.randbytes(5000).hex()).encode())[:-2000]
+        return Reply(
+            body, headers={"Content-Encoding": "gzip", "Content-Length": len(body) if length is None else ""}
+        )
+
+    site = serve(three_pages())
+    first = crawl(site.url).pages
+    site.routes["/a"] = cut_short
+    assert (crawl().pages, changes(Crawled())["/a"]) == (first, "kept")
+
+
+def test_records_of_an_older_reader_are_fetched_whole(serve):
+    site = serve(three_pages())
+    visits = crawl(site.url).visits
+    for visit in visits:
+        visit.traits = replace(visit.traits, reader="")
+    Path("output/current/journal").write_bytes(b"".join(map(encode_visit, visits)))
+    crawl()
+    assert 304 not in {status for _, status in site.statuses}
 
 
 def test_restart_fetches_every_page_whole(serve):

@@ -28,7 +28,7 @@ POINTS = int(os.environ.get("ORBWEB_FAULT_POINTS", "6"))
 FAULTY = """
 import os, resource, sys
 from itertools import count
-from scrapy_project.run import launch, run as session
+from scrapy_project.run.run import Run
 kind, when, counter = sys.argv.pop(1), int(sys.argv.pop(1)), count()
 def tick(*_):
     if next(counter) == when:
@@ -37,10 +37,10 @@ def on_file(event, arguments):
     if event.startswith(("open", "os.", "shutil.")) and "output" in str(arguments[:2]):
         tick()
 def before(name, action):
-    method = getattr(session.Run, name)
-    setattr(session.Run, name, lambda *arguments: (action(), method(*arguments))[1])
+    method = getattr(Run, name)
+    setattr(Run, name, lambda *arguments: (action(), method(*arguments))[1])
 if kind == "crawl":
-    before("note", tick)
+    before("end_turn", tick)
 elif kind == "publish":
     before("publish", lambda: sys.addaudithook(on_file))
 else:

@@ -100,14 +100,14 @@ FAULTY_READER = """
 import os, re, signal
 from scrapy_project import extraction
 sound = extraction.extract
-def extract(url, body, content_type):
+def extract(url, *others, **named):
     if url.endswith("hang"):
         re.match("(a+)+$", "a" * 99 + "b")
     if url.endswith("crash"):
         os.kill(os.getpid(), signal.SIGKILL)
     if url.endswith("raise"):
         raise MemoryError
-    return sound(url, body, content_type)
+    return sound(url, *others, **named)
 extraction.extract = extract
 """
 
