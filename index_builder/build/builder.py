@@ -76,6 +76,9 @@ def build_index(
         summary.pages, summary.copies = int(selection.is_page.sum()), len(selection.copies)
         summary.repeated = len(selection.is_page) - summary.pages - summary.copies
         merger.write_catalog(writer, selection)
+        if records:
+            records.flush()
+        merger.write_groups(writer, selection, aliases, records_path)
         terms = merger.write_pages(writer, selection, aliases, blacklists.words)
         summary.keywords = _count_keywords(terms, blacklists.noise)
         summary.images = merger.write_images(writer, selection)

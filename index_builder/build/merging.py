@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
@@ -13,6 +14,7 @@ from index_builder.build.graph.boilerplate import Lines, mark_repeated_lines
 from index_builder.build.graph.copies import PageSelection, select_pages
 from index_builder.build.graph.link_texts import LinkTexts
 from index_builder.build.graph.links import LinkGraph
+from index_builder.build.graph.near_copies import Identity, group_pages
 from index_builder.build.interning import Interner
 from index_builder.build.segments.segment import Segment
 from index_builder.build.spill import SpillList
@@ -33,6 +35,7 @@ class Merger:
         self._graph = LinkGraph(spill_file)
         self._lines = SpillList[Lines](spill_file)
         self._addresses = SpillList[tuple[Strings, Strings]](spill_file)
+        self._identities = SpillList[list[Identity]](spill_file)
         self._image_kinds: list[Array] = []
         self._columns = ColumnWriter()
         self._arrays: defaultdict[str, list[Array]] = defaultdict(list)  # each has a piece for each segment
@@ -44,6 +47,7 @@ class Merger:
         self._image_kinds.append(segment.images.kinds)
         self._lines.append(Lines(segment.line_hashes, segment.pages.kinds, segment.pages.line_offsets))
         self._addresses.append((segment.urls, segment.keys))
+        self._identities.append(segment.identities)
         for name, values in segment.columns.items():
             self._columns.add(name, values)
         arrays = {
@@ -82,6 +86,11 @@ class Merger:
         writer.pack("records.gaps", np.diff(ends, prepend=0) - sizes[is_page])
         writer.pack("records.sizes", sizes[is_page])
         writer.pack("records.checksums", self._array("record_checksums")[is_page].astype(np.uint32))
+
+    def write_groups(
+        self, writer: ContainerWriter, selection: PageSelection, aliases: Mapping[str, str], records: Path
+    ) -> None:
+        group_pages(self._identities, selection, aliases, records, self._array("record_sizes")).write(writer)
 
     def write_pages(
         self, writer: ContainerWriter, selection: PageSelection, aliases: Mapping[str, str], words: WordRules

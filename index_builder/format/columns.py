@@ -5,12 +5,13 @@ An index that was built without it is then rebuilt from its records when it is o
 
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 from urllib.parse import unquote
 
 import numpy as np
 
 from index_builder.arrays import Array, joined
+from index_builder.dates import day_number
 from index_builder.errors import OutdatedIndexError
 from index_builder.filetypes import BY_EXTENSION, extension_of
 from index_builder.format.catalog import Labels
@@ -39,7 +40,23 @@ COLUMNS = {
     "filetypes": Column(str, _filetype),
     "languages": Column(str, lambda page: page_language(page.lang, page.text)),
     "depths": Column(np.int32, lambda page: min(max(page.depth, 0), 1 << 30)),
+    "days": Column(np.uint16, lambda page: day_number(page.date)),
 }
+
+
+class PageGroups(NamedTuple):
+    """Near copies, versions and translations of a page form a group, which is one result."""
+
+    numbers: Array  # of each page's group, from 1; 0 if it is in none
+    preferences: Array  # for each address: among a group's addresses, the highest is shown
+
+    @classmethod
+    def read(cls, container: Container) -> Self:
+        return cls(*(container.unpacked(f"groups.{name}") for name in cls._fields))
+
+    def write(self, writer: ContainerWriter) -> None:
+        for name, values in zip(self._fields, self, strict=True):
+            writer.pack(f"groups.{name}", values)
 
 
 class ColumnWriter:

@@ -8,7 +8,7 @@ import numpy as np
 
 from index_builder.arrays import Array, joined
 from index_builder.format.catalog import Addresses, Labels
-from index_builder.format.columns import read_columns
+from index_builder.format.columns import PageGroups, read_columns
 from index_builder.format.container import Container
 from index_builder.format.corpus import Corpus
 
@@ -32,6 +32,7 @@ class Index:
         )
         self.pageranks = self._container.unpacked("pageranks")
         self.labels, self.numbers = read_columns(self._container)  # by their names in COLUMNS
+        self.groups = PageGroups.read(self._container)
 
     @cached_property
     def records(self) -> Array:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from index_builder.arrays import Array
+from index_builder.build.graph.near_copies import Identity, identity_of
 from index_builder.build.segments.documents import Documents, ImageDocuments, PageDocuments
 from index_builder.build.segments.encoding import EncodedLists, EncodedStrings, ListEncoder
 from index_builder.format.catalog import record_checksum
@@ -38,6 +39,7 @@ class Segment:
     keys: Strings  # the URLs' normal forms
     is_canonical: Array
     digests: Array  # equal for exact copies
+    identities: list[Identity]
     columns: dict[str, list[Any]]  # by their names in COLUMNS
     pages: Documents
     line_hashes: Array
@@ -67,6 +69,7 @@ def read_segment(batch: RecordBatch, blacklists: Blacklists, is_filtered: bool) 
     records, urls, digests, is_canonical, masked = [], [], [], [], 0
     columns: dict[str, list[Any]] = {name: [] for name in COLUMNS}
     lines: list[int] = []
+    identities = []
     pages, images = PageDocuments(blacklists.words), ImageDocuments(blacklists.words)
     fragments, link_targets, link_texts, image_urls = (ListEncoder() for _ in range(4))
     for number, line in batch.lines:
@@ -86,6 +89,7 @@ def read_segment(batch: RecordBatch, blacklists: Blacklists, is_filtered: bool) 
         is_canonical.append(page.canonical == page.url)
         for name, column in COLUMNS.items():
             columns[name].append(column.value_of(page))
+        identities.append(identity_of(page, columns["languages"][-1]))
         links = [link for link in page.links if not link.nofollow]
         link_targets.add([link.url for link in links])
         link_texts.add([link.text for link in links])
@@ -106,6 +110,7 @@ def read_segment(batch: RecordBatch, blacklists: Blacklists, is_filtered: bool) 
         keys=Strings.of(map(url_key, urls)),
         is_canonical=np.array(is_canonical, bool),
         digests=np.array(digests, np.uint64),
+        identities=identities,
         columns=columns,
         pages=page_documents,
         line_hashes=line_hashes,
