@@ -36,7 +36,7 @@ def init(**folders: Path | None) -> None:
     for kind in KINDS:
         path = ignore if ignore and kind == "ignore" else folder / f"{kind}.txt"
         _write(path, (SHIPPED / f"{kind}.txt").read_text(encoding="utf-8"))
-    for name in ("urls.d", "words.d"):
+    for name in ("urls.d", "words.d", "noindex.d"):
         (folder / name).mkdir(exist_ok=True)
     collection.adopt_blacklists(folder)
     say("Next: `orbweb crawl URL`, then `orbweb serve`.")

@@ -1,4 +1,4 @@
-"""The three blacklists at one moment, and what they leave of a page."""
+"""The blacklists at one moment, and what they leave of a page."""
 
 from pathlib import Path
 from typing import Self
@@ -21,14 +21,17 @@ class Blacklists:
     ) -> None:
         self.lists = lists
         self.urls = UrlRules([found for found in lists if found.kind == "urls"])
+        self.noindex = UrlRules([found for found in lists if found.kind == "noindex"])
         self.words = words or WordRules([found for found in lists if found.kind == "words"])
         noise = [found for found in lists if found.kind == "ignore"]
         lines = (fold(rule.text).replace(",", " ") for found in noise for rule in found.rules)
         self.noise = frozenset(word.strip('"') for line in lines for word in line.split())
         self.version = self.urls.version + self.words.version + version_of(noise)
+        self.version += self.noindex.version if self.noindex else ""
         empty = (found.path for found in lists if not found.ending and Path(found.path).parent.suffix == ".d")
         problems += tuple(f"{path} is empty. Its download may have failed." for path in empty)
-        self.problems = list(dict.fromkeys([*problems, *self.urls.problems, *self.words.problems]))
+        problems += (*self.urls.problems, *self.noindex.problems, *self.words.problems)
+        self.problems = list(dict.fromkeys(problems))
 
     @classmethod
     def load(cls, folder: Path | None, ignore: Path | None = None) -> Self:

@@ -12,8 +12,8 @@ from index_builder.errors import OrbwebError
 _IN_WHEEL = Path(__file__).with_name("defaults")
 SHIPPED = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[2] / "blacklists"
 
-Kind = Literal["urls", "words", "ignore"]
-KINDS: tuple[Kind, ...] = ("urls", "words", "ignore")
+Kind = Literal["urls", "words", "ignore", "noindex"]
+KINDS: tuple[Kind, ...] = ("urls", "words", "ignore", "noindex")
 
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 _LEFTOVER = re.compile(

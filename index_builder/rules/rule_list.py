@@ -46,8 +46,9 @@ class RuleList(msgspec.Struct, frozen=True):
 def load_list(kind: Kind, path: Path) -> RuleList:
     with open_list(path) as file:
         compiled = None
-        text = file.read(LONG_LIST if kind == "urls" else -1)
-        if len(text) == LONG_LIST and kind == "urls":
+        has_urls = kind in ("urls", "noindex")
+        text = file.read(LONG_LIST if has_urls else -1)
+        if len(text) == LONG_LIST and has_urls:
             compiled = _cached(path, file) or _compile(path, file)
             text = "\n" + file.read()
         first_line = compiled.lines if compiled else 1

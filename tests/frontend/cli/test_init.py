@@ -43,12 +43,12 @@ def test_the_template_shows_the_true_defaults():
 
 
 def test_init_writes_a_project_and_never_overwrites():
-    assert orbweb("init").count("Wrote") == 5
+    assert orbweb("init").count("Wrote") == 6
     ours = Path(__file__).parents[3]
     for name in ("scrapy.cfg", "blacklists/urls.txt", "blacklists/words.txt", "blacklists/ignore.txt"):
         assert Path(name).read_text() == (ours / name).read_text()
     Path("blacklists/urls.txt").write_text("mine.test")
-    assert orbweb("init").count("Kept") == 5
+    assert orbweb("init").count("Kept") == 6
     assert Path("blacklists/urls.txt").read_text() == "mine.test"
 
 
