@@ -28,7 +28,7 @@ def build_and_publish(
 
     `build` is `build_index`, or a function that runs it elsewhere. The caller holds the collection's lock.
     """
-    summary = build(sources.files, folder, blacklists, aliases(folder))
+    summary = build(sources.files, folder, blacklists, aliases(folder, lasting=True))
     if not summary.pages and (sources.replaces or not summary.blocked):
         cause = "The blacklists block every page" if summary.blocked else "There are no pages"
         raise OrbwebError(f"{cause} in {', '.join(map(str, sources.files))}, so nothing was published.")

@@ -1,5 +1,6 @@
 """Formats numbers, lists and paths for messages."""
 
+import shutil
 from pathlib import Path
 
 
@@ -23,3 +24,12 @@ def file_size(size: float) -> str:
 def short_path(path: Path | str) -> str:
     """Relative to the working directory, if it is inside it."""
     return str(path).removeprefix(f"{Path.cwd()}/")
+
+
+def describe_unread_scans(files: int, example: str) -> str:
+    remedy = (
+        "The next `orbweb crawl` goes on reading them; `read_seconds` under [limits] gives each more time."
+        if shutil.which("tesseract")
+        else "To read scans, install Tesseract (the package tesseract-ocr or tesseract), and run `orbweb crawl`."
+    )
+    return f"Scanned pages have no text in {counted(files, 'file')}, such as {example}. {remedy}"

@@ -79,7 +79,10 @@ class CrawlContext:
 
     @cached_property
     def readers(self) -> ReaderPool:
-        readers = ReaderPool(ReaderSetup(self.options, self.blacklists(), self.agent, bool(self.credentials)))
+        cache = self.run.collection.output.absolute() / "ocr" if self.run else None
+        readers = ReaderPool(
+            ReaderSetup(self.options, self.blacklists(), self.agent, bool(self.credentials), cache)
+        )
         self.cleanup.callback(readers.close)
         return readers
 

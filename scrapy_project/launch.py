@@ -20,10 +20,13 @@ from scrapy.settings import Settings
 
 from index_builder.errors import OrbwebError, UsageError
 from scrapy_project.context import context_of
+from scrapy_project.settings import without_stock
 from scrapy_project.spiders.engine import EngineSpider
 from scrapy_project.workers.forks import FORKS
 
 _SETTINGS = "scrapy_project.settings"
+_OPTIONAL = """closespider corestats event_loop_lag feedexport httpcache jsonvalidation logcount logstats memdebug
+    memusage spiderstate stats throttle"""
 _OPEN_FILES = 10240  # a wide crawl keeps a connection to each recent host
 
 
@@ -40,6 +43,9 @@ def project_process(overrides: Mapping[str, object] | None = None) -> AsyncCrawl
     if not settings["SCHEDULER"].startswith("scrapy_project."):
         settings = Settings()
         settings.setmodule(_SETTINGS, "project")
+        if overrides is None:  # nobody can read the stats or turn a component on, and each costs time
+            for name in ("EXTENSIONS_BASE", "DOWNLOADER_MIDDLEWARES_BASE"):
+                settings.set(name, without_stock(settings.getdict(name), *_OPTIONAL.split()), "project")
     # Plain asyncio costs less for each request than Twisted's reactor, and can run twice in a process.
     settings.setdict({"TWISTED_REACTOR_ENABLED": False, **(overrides or {})}, "cmdline")
     asyncio.set_event_loop(uvloop.new_event_loop())  # or Scrapy makes a default loop first, and leaks it

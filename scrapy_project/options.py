@@ -107,10 +107,11 @@ class Options(msgspec.Struct, frozen=True):
     access: Access = Access()
     limits: Limits = Limits()
     guessed: list[str] = []  # seeds typed without a scheme: plain http is tried if https does not answer
+    exclude: tuple[str, ...] = ()  # CSS selectors for the parts of pages to leave out
 
     @property
     def reader(self) -> str:
-        return str(READER_VERSION)
+        return ",".join([str(READER_VERSION), *self.exclude])
 
 
 _FIELDS = {field.name.lower(): field for field in msgspec.structs.fields(Arguments)}

@@ -32,6 +32,7 @@ class Outcome(StrEnum):
     UNSUPPORTED = "unsupported"  # not a type of file that can be read
     TOO_LARGE = "too_large"
     UNREADABLE = "unreadable"  # the file is broken, or its reader hung or crashed
+    NOT_FOUND = "not_found"  # it answers 200 with a page that says there is no such page
     ACTION = "action"  # requesting it, or where it redirects to, could change the site
     DROPPED = "dropped"  # by a Scrapy component of the user's own
     FAILED = "failed"  # an error status, or no answer (status 0)
@@ -65,6 +66,7 @@ OUTCOME_PHRASES = {
     Outcome.UNSUPPORTED: "of a type that cannot be read",
     Outcome.TOO_LARGE: "too large",
     Outcome.UNREADABLE: "could not be read",
+    Outcome.NOT_FOUND: "answered with a page that says it was not found",
     Outcome.ACTION: "not followed, as that could change the site",
     Outcome.DROPPED: "dropped by a pipeline, a middleware or the spider",
     Outcome.FAILED: "failed",
@@ -100,6 +102,7 @@ class Traits(msgspec.Struct, omit_defaults=True, frozen=True, gc=False):
     masked: bool = False
     needs_javascript: bool = False
     sign_in_form: bool = False
+    unread_scans: int = 0  # its pages that are only pictures, and were not read
 
 
 class Visit(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
@@ -113,6 +116,7 @@ class Visit(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     dropped: int = 0  # links of this page that found the pool full
     status: int = 0
     final_url: str = ""  # where its redirects led, if elsewhere
+    temporary: bool = False  # one of those redirects was temporary
     detail: str = ""  # the error, the blacklist rule or the robots.txt rule
     time: int = 0  # when the page was last fetched, in seconds since 1970
     change: str = ""  # in a refresh: "added", "changed", "unchanged", or "kept" through a transient failure
@@ -167,12 +171,12 @@ def read_visits(generation: Path, containing: bytes = b"") -> Iterator[Visit]:
             yield visit
 
 
-def aliases(generation: Path) -> dict[str, str]:
-    """For each URL that redirects to a stored page, that page's URL."""
+def aliases(generation: Path, lasting: bool = False) -> dict[str, str]:
+    """For each URL that redirects to a stored page, that page's URL. `lasting` leaves out temporary redirects."""
     return {
         visit.url: visit.final_url
         for visit in read_visits(generation, b'"final_url"')
-        if visit.outcome in (Outcome.STORED, Outcome.DUPLICATE)
+        if visit.outcome in (Outcome.STORED, Outcome.DUPLICATE) and not (lasting and visit.temporary)
     }
 
 

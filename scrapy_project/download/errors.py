@@ -10,6 +10,19 @@ from index_builder.collection.journal import Outcome
 
 CONNECT_SECONDS = 10
 
+# By OpenSSL's code.
+_CERTIFICATE_FAULTS: dict[object, str] = {
+    9: "it is not valid yet; check this machine's clock",
+    10: "it has expired, so the site must renew it",
+    **dict.fromkeys((18, 19), "its authority is a private one; give that one's file with --ca-bundle"),
+    **dict.fromkeys(
+        (2, 20, 21),
+        "its issuer is unknown: the server leaves out an intermediate certificate, or its authority is a private "
+        "one, whose file --ca-bundle takes",
+    ),
+    **dict.fromkeys((62, 64), "it is for another name; crawl the site under the name that it has"),
+}
+
 logger = logging.getLogger(__name__)
 
 
@@ -58,10 +71,10 @@ def as_fetch_error(error: Exception, url: str) -> FetchError:
 def explain(error: Exception, seconds: float) -> NoAnswerError:
     """In our own words: aiohttp's may quote headers or a proxy's password."""
     if isinstance(error, aiohttp.ClientConnectorCertificateError):
-        cause = getattr(error.certificate_error, "verify_message", "").rstrip(".")
-        return NoAnswerError(
-            f"its certificate is not trusted ({cause}); give a private CA's file with --ca-bundle"
+        code, message = (
+            getattr(error.certificate_error, name, "") for name in ("verify_code", "verify_message")
         )
+        return NoAnswerError(f"its certificate is not trusted ({_CERTIFICATE_FAULTS.get(code, message)})")
     if isinstance(error, aiohttp.ClientSSLError):
         return NoAnswerError("the TLS handshake failed")
     if isinstance(error, aiohttp.ClientHttpProxyError):

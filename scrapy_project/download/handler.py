@@ -5,7 +5,8 @@ import socket
 import ssl
 import zlib
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from ipaddress import ip_address, ip_network
 from tempfile import SpooledTemporaryFile
 from time import monotonic
 from typing import IO, Self
@@ -23,13 +24,13 @@ from yarl import URL
 from index_builder.collection.journal import Outcome
 from index_builder.urls import host_of, hostname_of, is_loopback
 from scrapy_project.context import context_of
-from scrapy_project.download import responses
 from scrapy_project.download.address_guard import GuardedResolver, PrivateAddressError, address_class
 from scrapy_project.download.credentials import signed_headers
 from scrapy_project.download.errors import CONNECT_SECONDS, RefusedError, explain
 from scrapy_project.download.gzip_stream import GzipStream
 from scrapy_project.download.requests import web_url
 from scrapy_project.download.sizes import size_limit, too_large
+from scrapy_project.extraction import declared_type
 
 _IN_MEMORY = 1 << 20  # a larger body waits on disk until there is room for it
 _ERROR_PAGE = 64 << 10  # reading a short one keeps the connection open
@@ -52,10 +53,8 @@ class HttpHandler:
         self._proxies = getproxies() if settings.getbool("HTTPPROXY_ENABLED") else {}
         self._proxy = access.proxy
         self._proxy_for = lru_cache(maxsize=4096)(self._choose_proxy)
-        self._tls: ssl.SSLContext | bool = settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
-        if self._tls and access.ca_bundle:
-            self._tls = ssl.create_default_context()
-            self._tls.load_verify_locations(access.ca_bundle)
+        self._ca_bundle = access.ca_bundle
+        self._verifies = settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
         self._direct = self._session(GuardedResolver(self._guard))
         self._proxied = self._session(aiohttp.ThreadedResolver())  # the proxy itself may be private
 
@@ -65,7 +64,7 @@ class HttpHandler:
 
     def _session(self, resolver: aiohttp.abc.AbstractResolver) -> aiohttp.ClientSession:
         return aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(resolver=resolver, ssl=self._tls, limit=0, ttl_dns_cache=300),
+            connector=aiohttp.TCPConnector(resolver=resolver, limit=0, ttl_dns_cache=300),
             cookie_jar=aiohttp.DummyCookieJar(),
             auto_decompress=False,
             timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS),
@@ -74,12 +73,26 @@ class HttpHandler:
             max_headers=1024,
         )
 
+    @cached_property
+    def _tls(self) -> ssl.SSLContext:
+        context = ssl.create_default_context()
+        # As curl verifies. Python 3.13 would refuse an authority that plain `openssl req -x509` has made.
+        context.verify_flags = context.verify_flags & ~ssl.VERIFY_X509_STRICT | ssl.VERIFY_X509_PARTIAL_CHAIN
+        if self._ca_bundle:
+            context.load_verify_locations(self._ca_bundle)
+        return context
+
     def _choose_proxy(self, scheme: str, host: str) -> str | None:
         if self._proxy:
             return self._proxy
         proxy = self._proxies.get(scheme)
-        if not proxy or is_loopback(hostname_of(f"//{host}/")) or proxy_bypass(host):
+        hostname = hostname_of(f"//{host}/")
+        if not proxy or is_loopback(hostname) or proxy_bypass(host):
             return None
+        for exception in self._proxies.get("no", "").split(","):
+            with suppress(ValueError):  # curl takes networks there, and urllib does not
+                if ip_address(hostname) in ip_network(exception.strip(), strict=False):
+                    return None
         return proxy if "://" in proxy else f"http://{proxy}"
 
     async def download_request(self, request: Request) -> Response:
@@ -128,6 +141,7 @@ class HttpHandler:
             data=request.body or None,
             proxy=proxy,
             allow_redirects=False,
+            ssl=self._verifies and (url.startswith("http:") or self._tls),
         ) as answer:
             request.meta["download_latency"] = monotonic() - start
             headers = Headers(answer.raw_headers)
@@ -151,7 +165,16 @@ class HttpHandler:
             if not 0 < length <= limit or "Content-Encoding" in answer.headers:
                 return
         elif "job" in meta:
-            limit = min(limit, size_limit(meta["job"], responses.content_type(headers), self._limits))
+            limit = min(
+                limit,
+                size_limit(
+                    meta["job"],
+                    declared_type(
+                        answer.headers.get("Content-Type", ""), answer.headers.get("Content-Disposition", "")
+                    ),
+                    self._limits,
+                ),
+            )
         if length > limit and not truncates:
             raise too_large(limit)
         is_gzip = answer.headers.get("Content-Encoding", "").lower() in ("gzip", "x-gzip")

@@ -1,6 +1,7 @@
 """A job as a Scrapy request."""
 
 import pickle
+import re
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
@@ -11,6 +12,8 @@ from twisted.python.failure import Failure
 
 from index_builder.urls import resolve
 from scrapy_project.frontier.jobs import Job
+
+_COMPRESSION = re.compile(r'-(?:gzip|br|deflate|zstd)(?="$)')
 
 
 @lru_cache(maxsize=1024)
@@ -46,5 +49,6 @@ def serialize(request: Request, spider: Spider) -> bytes:
 
 def _conditions(job: Job) -> dict[str, str]:
     if job.etag:
-        return {"If-None-Match": job.etag}
+        # Apache adds the compression's name to an ETag, and then fails to recognise it.
+        return {"If-None-Match": ", ".join(dict.fromkeys([job.etag, _COMPRESSION.sub("", job.etag)]))}
     return {"If-Modified-Since": job.last_modified} if job.last_modified else {}

@@ -13,30 +13,21 @@ from scrapy.http import Headers, Response
 from index_builder.collection.journal import Outcome
 from index_builder.urls import resolve, tidy
 from scrapy_project.download.requests import serialize, web_url
-from scrapy_project.extraction import declared_type
 from scrapy_project.frontier.jobs import FetchResult, Job
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _LASTING = (401, 403, 404, 410, 451)  # the page is gone, or no longer ours to show
 _FOR_AGENT = re.compile(r"\s*(?!unavailable_after|max-)([\w-]+)\s*:")
-_FOR_READERS = ("content-disposition", "content-language", "refresh")
 _DIRECTIVES = {"noindex", "nofollow"}
 _PRINTABLE = re.compile(r"[ -~]{1,500}")
 
 
-def header(headers: Headers, name: bytes) -> str:
-    return (headers.get(name) or b"").decode(errors="replace")
-
-
-def content_type(headers: Headers) -> str:
-    return declared_type(header(headers, b"Content-Type"), header(headers, b"Content-Disposition"))
-
-
-def reader_headers(headers: Headers) -> dict[str, str]:
+def header_values(headers: Headers) -> dict[str, str]:
+    """The last value of each header, by its name in lower case. Scrapy's own look-up is a slow search."""
     return {
-        key: header(headers, name)
-        for name in headers
-        if (key := name.lower().decode("latin-1")) in _FOR_READERS
+        name.decode("latin-1").lower(): values[-1].decode(errors="replace")
+        for name, values in dict.items(headers)
+        if values
     }
 
 
@@ -85,10 +76,10 @@ def without_page(response: Response, spider: Spider, agent: str) -> FetchResult:
     return FetchResult(job, Outcome.FAILED, status, detail, transient=status not in _LASTING)
 
 
-def validators(response: Response) -> tuple[str, str]:
+def validators(headers: dict[str, str]) -> tuple[str, str]:
     """The ETag and Last-Modified. A page that changed this very second may change again within it, unseen."""
-    etag, modified = header(response.headers, b"ETag"), header(response.headers, b"Last-Modified")
-    is_settled = _PRINTABLE.fullmatch(modified) and modified != header(response.headers, b"Date")
+    etag, modified = headers.get("etag", ""), headers.get("last-modified", "")
+    is_settled = _PRINTABLE.fullmatch(modified) and modified != headers.get("date")
     return etag if _PRINTABLE.fullmatch(etag) else "", modified if is_settled else ""
 
 

@@ -3,6 +3,7 @@
 import gzip
 import re
 import zlib
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from io import BytesIO
@@ -20,7 +21,12 @@ _ONE_FULL_FILE = 50_000
 _MOST_FILES = 2000
 _MOST_URLS = 5_000_000
 _DEEPEST_INDEX = 3
-_ROOT = re.compile(rb"\s*(?:(?:<!--(?s:.*?)-->|<[?!][^>]*>)\s*)*+<(?:\w+:)?(urlset|sitemapindex)\b")
+_ROOT = re.compile(
+    rb"\s*(?:(?:<!--(?s:.*?)-->|<[?!][^>]*>)\s*)*+<(?:\w+:)?(urlset|sitemapindex|rss|feed|RDF)\b"
+)
+_FEEDS = ("rss", "feed", "RDF")
+_BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[(?s:.*?)(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\w+);)")
+_URL_LIST = re.compile(rb"(?:https?://\S+\s*)++", re.IGNORECASE)
 
 
 class SitemapWalk:
@@ -31,6 +37,7 @@ class SitemapWalk:
         self._most_urls = max(_ONE_FULL_FILE, 100 * budget) if budget else _MOST_URLS
         self._urls: dict[str, None] = {}
         self.failed = False  # for a reason that may pass
+        self.has_sitemap = False  # a feed is none: it lists only the latest pages
         self._download = download
         self._site = "." + site_of(seed)
         self._files: set[str] = set()
@@ -55,7 +62,12 @@ class SitemapWalk:
             await self.read(url, body, level)
 
     async def read(self, url: str, body: bytes, level: int = 0) -> None:
-        kind, locations = parse_sitemap(body)
+        try:
+            kind, locations = parse_sitemap(body)
+        except (OSError, EOFError, zlib.error):
+            self.failed = True
+            return
+        self.has_sitemap |= bool(locations) and kind not in _FEEDS
         for location in locations:
             if not (found := resolve(url, location)):
                 continue
@@ -68,7 +80,7 @@ class SitemapWalk:
 async def add_sitemaps(
     result: FetchResult, robots: RobotsFiles, download: Callable[..., Awaitable[Response]], budget: int
 ) -> None:
-    """To a seed's result. Those that robots.txt names are read with the site's first seed; else the usual ones."""
+    """To a seed's result: those that robots.txt names, with the site's first seed, and else the usual ones."""
     if result.outcome is Outcome.SITEMAP:
         return
     seed, usual = result.job.target, result.job.sitemaps
@@ -78,14 +90,19 @@ async def add_sitemaps(
         result.sitemaps_failed = True
         return
     walk = SitemapWalk(download, seed, budget)
-    for name in (named if ROOT_SITEMAP in usual else ()) if named else usual:
+    for name in named if ROOT_SITEMAP in usual else ():
         if url := resolve(origin_of(seed), name):
             await walk.fetch(tidy(url))
+    for name in usual if not (walk.has_sitemap or (named and ROOT_SITEMAP not in usual)) else ():
+        await walk.fetch(origin_of(seed) + name)
     result.sitemap_urls, result.sitemaps_failed = walk.urls, walk.failed
 
 
 def is_sitemap(body: bytes) -> bool:
-    return bool(_ROOT.match(_unpacked(body, 4096)))
+    with suppress(OSError, EOFError, zlib.error):
+        start = _unpacked(body, 4096)
+        return bool(_ROOT.match(start) or _URL_LIST.fullmatch(start.rpartition(b"\n")[0] or start))
+    return False
 
 
 def parse_sitemap(body: bytes) -> tuple[str, list[str]]:
@@ -94,23 +111,32 @@ def parse_sitemap(body: bytes) -> tuple[str, list[str]]:
 
     body = _unpacked(body, _FILE_BYTES)
     if not (root := _ROOT.match(body)):
-        lines = body.decode(errors="replace").split() if body.startswith(b"http") else []
-        return "text", [line for line in lines if line.startswith("http")]
+        lines = body.decode(errors="replace").split() if _URL_LIST.match(body[:100]) else []
+        return "text", [line for line in lines if line.lower().startswith("http")]
+    body = _BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", body)
     locations = []
     entries = etree.iterparse(
-        BytesIO(body), tag=("{*}url", "{*}sitemap"), recover=True, resolve_entities=False
+        BytesIO(body),
+        tag=("{*}url", "{*}sitemap", "{*}item", "{*}entry"),
+        recover=True,
+        encoding="utf-8",
+        resolve_entities=False,
     )
     with suppress(etree.XMLSyntaxError):
         for _, entry in entries:
-            locations.append(entry.findtext("{*}loc") or "")
+            links = (
+                link for link in entry.iterfind("{*}link") if link.get("rel", "alternate") == "alternate"
+            )
+            locations.append(
+                entry.findtext("{*}loc") or next((link.get("href") or link.text or "" for link in links), "")
+            )
             entry.clear()
     return root[1].decode(), [location for location in locations if location.strip()]
 
 
 def _unpacked(body: bytes, size: int) -> bytes:
     if body.startswith(b"\x1f\x8b"):
-        try:
-            body = gzip.GzipFile(fileobj=BytesIO(body)).read(size)
-        except (OSError, EOFError, zlib.error):
-            return b""
-    return body[:size].removeprefix(b"\xef\xbb\xbf").lstrip()
+        body = gzip.GzipFile(fileobj=BytesIO(body)).read(size)
+    if body.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        body = body[:size].decode("utf-16", "ignore").encode()
+    return body[:size].removeprefix(BOM_UTF8).lstrip()

@@ -49,7 +49,9 @@ _HELP_FOLDER = re.compile(
 _ADMIN_SOFTWARE = re.compile(
     r"/(?:wp-admin|typo3|umbraco)(?:/|$)|/administrator/index\.php|/(?:wp-)?cron\.php"
 )
-_ADMIN_FOLDER = re.compile(r"/(?:adm|admin|admincp|administrator|backend)(?:/|\.php|$)")
+_ADMIN_FOLDER = re.compile(
+    r"(?<!/author)(?<!/users)(?<!/user)(?<!/tag)(?<!/category)/(?:adm|admin|admincp|administrator|backend)(?:/|\.php|$)"
+)
 
 _SIGN_OUT_URL = re.compile(r"(?<![a-z])(?:log|sign)[-_]?(?:out|off)(?![a-z])|abmelden|deconnexion")
 _SIGN_OUT_TEXT = re.compile(

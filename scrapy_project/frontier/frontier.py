@@ -58,6 +58,7 @@ class Frontier:
         self.pool = Pool(plan.seeds, LinkPath(), plan.X, plan.Y, plan.order == "depth")
         self.buffer = buffer
         self._options = options
+        self._blacklists = blacklists
         self._seeds = _with_sitemaps(plan)
         self._admission = Admission(options, blacklists, signed_in)
         self._queues = queues
@@ -113,6 +114,7 @@ class Frontier:
         if not result.location or self._redirect_refusal(result):
             return False
         hop = replace(job, target=result.location, redirects=job.redirects + 1, cookies=result.cookies)
+        hop.is_temporary |= result.status in (302, 303, 307)
         hop.request = result.retry or job.request
         self._start(hop, urgent=True)
         return True
@@ -170,7 +172,15 @@ class Frontier:
         elif self._previous and target not in self._stored and (result.transient or result.status == 304):
             target, page = self._previous.reuse(visit, target)
         visit.final_url = "" if target == visit.url else target
+        visit.temporary |= job.is_temporary and bool(visit.final_url)
         if target not in self._stored:
+            if (
+                page
+                and visit.outcome is Outcome.STORED
+                and (rule := self._blacklists().noindex.match(target))
+            ):
+                visit.outcome, visit.detail, visit.change = Outcome.NOINDEX, str(rule), ""
+                page.record, result.items = b"", []
             return page or PageSummary()
         # Whether it was fetched ahead or not, a duplicate reads the same.
         visit.outcome, visit.status, visit.time, visit.requests = Outcome.DUPLICATE, 200, 0, {}

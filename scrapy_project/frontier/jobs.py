@@ -16,6 +16,7 @@ class Job(msgspec.Struct, gc=False):
     target: str
     redirects: int = 0
     cookies: tuple[tuple[str, str], ...] = ()  # the URL and Set-Cookie header of earlier hops
+    is_temporary: bool = False  # one of those hops was a temporary redirect
     is_seed: bool = False
     sitemaps: tuple[str, ...] = ()  # for a seed: where to look for sitemaps, on the site where it ends
     etag: str = ""
@@ -31,6 +32,7 @@ class PageSummary(msgspec.Struct, array_like=True, gc=False):
     withheld: list[LeftOut] = []
     traits: Traits | None = None
     refresh_url: str = ""  # the page only sends its visitors there
+    not_found: bool = False  # the page only says that there is no such page
     error: str = ""
 
 

@@ -25,7 +25,8 @@ def summarize(page: Page, traits: Traits, blacklists: Blacklists, signed_in: boo
         rules=blacklists.version,
         masked=filtered.masked,
     )
-    return PageSummary(encode_page(filtered), *sort_links(page.links, signed_in), traits)
+    links = page.links + [Link(translation.url) for translation in filtered.alternates]
+    return PageSummary(encode_page(filtered), *sort_links(links, signed_in), traits)
 
 
 def sort_links(links: list[Link], signed_in: bool) -> tuple[list[str], list[LeftOut]]:

@@ -1,6 +1,7 @@
 """The published crawl, as a refresh needs it: what to ask servers, and the last good copy of each page."""
 
 import os
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -25,6 +26,7 @@ class _Url(msgspec.Struct):
 
 class _Links(msgspec.Struct):
     links: list[Link] = []
+    alternates: list[Link] = []
 
 
 class _Copy(NamedTuple):
@@ -118,6 +120,8 @@ class PreviousCrawl:
             copy.is_intact and copy.visit and (traits := copy.visit.traits) and traits.reader == self._reader
         ):
             return False
+        if traits.unread_scans and shutil.which("tesseract"):
+            return False
         return not traits.masked or traits.rules == self._blacklists().version
 
     def reuse(self, visit: Visit, target: str) -> tuple[str, PageSummary | None]:
@@ -127,7 +131,7 @@ class PreviousCrawl:
             copy = self._copy(visit.url)
         if not ((old := copy.visit) and old.traits):
             return target, None
-        visit.requests = dict(old.requests)
+        visit.requests, visit.temporary = dict(old.requests), old.temporary and old.url == visit.url
         if old.outcome is not Outcome.STORED:  # it is not indexed, but its links count
             return target, PageSummary(links=old.links, traits=old.traits)
         page = self._summary(copy, old.traits)
@@ -149,7 +153,8 @@ class PreviousCrawl:
         """Under today's blacklists."""
         blacklists, lines = self._blacklists(), copy.record.splitlines()
         if copy.is_intact and traits.rules == blacklists.version:
-            links = msgspec.json.decode(lines[0], type=_Links).links
+            stored = msgspec.json.decode(lines[0], type=_Links)
+            links = stored.links + stored.alternates
             return PageSummary(copy.record, *sort_links(links, self._signed_in), traits)
         try:
             page, *others = (

@@ -16,6 +16,8 @@ _DATED = re.compile(
     r"(?<!\d)[12]\d{3}(?:[-/_][01]?\d(?!\d)|[01]\d[0-3]\d(?!\d)|-?W\d)|[?&_-](?:date|day|week|month|year)=|[ck]alend",
     re.IGNORECASE,
 )
+# Percent signs, ampersands, quotes or accented letters that a site has escaped over and over.
+_ESCAPED_AGAIN = re.compile(r"%2525|(?:amp(?:;|%(?:25)?3B)){2}|(?:%5C|\\){7}|%C3%83%C2%83", re.IGNORECASE)
 _MOST_REPEATS = 4  # of one word among a URL's folders and parameters
 _MOST_SHORT_REPEATS = 12  # /0/0/0/1/ is how real sites spread out their files
 _MOST_COPIES = 100
@@ -71,6 +73,8 @@ class Traps:
         """The kind of trap that this link leads into, if any."""
         if _repeats_itself(url):
             return "its address keeps repeating itself"
+        if "?" in url and _ESCAPED_AGAIN.search(url):
+            return "its query is escaped again on every page"
         if not link_path.barren:
             return None
         if link_path.commonplace or (link_path.copies >= 2 and _is_deeper(url, link_path.parent)):

@@ -70,6 +70,8 @@ class PoolOrderMiddleware:
     async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
         """After the spider's own start requests, give the engine each turn's items, one at a time."""
         async for output in start:
+            if isinstance(output, Request):
+                output.meta.setdefault("is_start_request", True)
             yield output
         if not (run := self._context.run) or self._context.error:
             return

@@ -100,7 +100,7 @@ class PacingMiddleware:
 
 
 def _retry_after(response: Response) -> float | None:
-    value = responses.header(response.headers, b"Retry-After").strip()
+    value = responses.header_values(response.headers).get("retry-after", "").strip()
     if value.isascii() and value.isdigit():
         return float(value)
     with suppress(ValueError, OverflowError):

@@ -13,7 +13,7 @@ from index_builder.config import output_option
 from index_builder.records import decode_page
 from index_builder.rules import Blacklists
 from index_builder.urls import origin_of, site_of
-from index_builder.wording import counted, file_size
+from index_builder.wording import counted, describe_unread_scans, file_size
 from scrapy_project.options import Arguments, Plan
 from scrapy_project.run.soundness import Verdict, asks_to_sign_in
 from scrapy_project.run.totals import Totals
@@ -133,6 +133,8 @@ class Report:
             f"{host} is empty without JavaScript, which Orbweb does not run. Serve it as HTML."
             for host in totals.scripted_hosts()[:_SHOWN]
         ]
+        if scans := totals.unread_scans:
+            lines.append(describe_unread_scans(len(scans), scans[0]))
         if 2 * totals.sign_in_forms > totals.pages:
             lines.append("Most pages are a sign-in form. To crawl what is behind it, give --credentials.")
         for line in [*lines, *filter(None, [notice]), *self._next_steps(waiting)]:

@@ -20,7 +20,7 @@ from scrapy_project.run.planning import Baseline
 _HANDFUL = 5  # even the smallest site may withdraw fewer pages than this at once
 _ROUTINE_SHARE = 0.1  # and a larger one, this share
 _SIGN_IN_URL = re.compile(r"log-?[io]n|sign[-_]?[io]n|\b(?:adfs|cas|o?auth\w*|saml\w*|sso)\b", re.IGNORECASE)
-_WITHDRAWING = (Outcome.NOINDEX, Outcome.ROBOTS, Outcome.DUPLICATE)
+_WITHDRAWING = (Outcome.NOINDEX, Outcome.ROBOTS, Outcome.DUPLICATE, Outcome.NOT_FOUND)
 
 
 @dataclass
@@ -141,7 +141,8 @@ def _count(site: _Site, visit: Visit, previous: PreviousCrawl) -> None:
         site.requested.add(old.page_url)
         is_refused = asks_to_sign_in(visit)
         site.asks_to_sign_in |= is_refused
-        if visit.outcome in (Outcome.DROPPED, Outcome.BLOCKED, Outcome.ACTION):
+        is_listed = visit.outcome is Outcome.NOINDEX and visit.detail  # in noindex.txt
+        if is_listed or visit.outcome in (Outcome.DROPPED, Outcome.BLOCKED, Outcome.ACTION):
             site.excused.add(old.page_url)
         elif (
             visit.parent and not is_refused and (visit.status in (404, 410) or visit.outcome in _WITHDRAWING)

@@ -19,6 +19,7 @@ class Totals:
         self.pages_by_host: Counter[str] = Counter()
         self.scripted_by_host: Counter[str] = Counter()
         self.sites_out_of_scope: set[str] = set()
+        self.unread_scans: list[str] = []  # the URLs of such files
         self.other_items = 0  # that are not pages
         self.admitted = self.dropped = self.sign_in_forms = 0
 
@@ -42,6 +43,7 @@ class Totals:
         if visit.outcome is Outcome.STORED and visit.traits:
             self.rules.add(visit.traits.rules)
             self.sign_in_forms += visit.traits.sign_in_form
+            self.unread_scans += [visit.page_url] * bool(visit.traits.unread_scans)
             host = host_of(visit.page_url)
             self.pages_by_host[host] += 1
             self.scripted_by_host[host] += visit.traits.needs_javascript

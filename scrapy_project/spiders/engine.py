@@ -16,7 +16,7 @@ from scrapy_project.context import CrawlContext, context_of
 from scrapy_project.download import responses
 from scrapy_project.download.sitemaps import SitemapWalk, is_sitemap
 from scrapy_project.download.sizes import unsupported
-from scrapy_project.extraction import filetype_of
+from scrapy_project.extraction import declared_type, filetype_of
 from scrapy_project.frontier.jobs import FetchResult
 from scrapy_project.items import PageItem
 from scrapy_project.options import is_option, parse_arguments
@@ -27,7 +27,7 @@ from scrapy_project.workers.reading import ReadTask
 
 # The pool does these middlewares' work itself, in a way that does not depend on the order of downloads.
 _REPLACED_MIDDLEWARES = (
-    "cookies depth downloadtimeout httpauth metacopy redirect referer uriuserinfo urllength"
+    "cookies depth downloadtimeout httpauth metacopy redirect referer start uriuserinfo urllength"
 )
 
 
@@ -92,7 +92,8 @@ class EngineSpider(Spider):
             return FetchResult(
                 job, Outcome.SITEMAP, status, sitemap_urls=walk.urls, sitemaps_failed=walk.failed
             )
-        content_type = responses.content_type(response.headers)
+        headers = responses.header_values(response.headers)
+        content_type = declared_type(headers.get("content-type", ""), headers.get("content-disposition", ""))
         if not filetype_of(job.target, content_type):
             return FetchResult(job, Outcome.UNSUPPORTED, status, unsupported(content_type).detail)
         if not response.body:
@@ -100,14 +101,15 @@ class EngineSpider(Spider):
 
         url = tidy(job.target) if job.redirects else job.target
         directives = responses.robots_directives(response, context.agent)
-        headers = responses.reader_headers(response.headers)
         page = await context.readers.read(ReadTask(url, response.body, content_type, headers, directives))
         if page.error:
             return FetchResult(job, Outcome.UNREADABLE, status, page.error, transient=True)
+        if page.not_found:
+            return FetchResult(job, Outcome.NOT_FOUND, status)
         if page.refresh_url:
             return responses.redirected(job, response, page.refresh_url)
         outcome = Outcome.STORED if page.record else Outcome.NOINDEX
-        etag, modified = responses.validators(response)
+        etag, modified = responses.validators(headers)
         return FetchResult(
             job, outcome, status, etag=etag, last_modified=modified, time=int(time()), page=page
         )

@@ -94,7 +94,7 @@ def _copy_index(
     with suppress(OrbwebError, FileNotFoundError, ValueError):
         built = msgspec.json.decode((source / _BUILT).read_bytes(), type=Built)
         same_records = read_manifest(source).files.get(RECORDS) == sum_file(target / RECORDS)
-        if same_records and built.rules == blacklists.version and aliases(source) == redirects:
+        if same_records and built.rules == blacklists.version and aliases(source, lasting=True) == redirects:
             verify_index(source / INDEX)
             shutil.copytree(source / INDEX, target / INDEX, dirs_exist_ok=True)
             return built

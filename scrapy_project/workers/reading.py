@@ -4,6 +4,7 @@ import resource
 import signal
 from contextlib import suppress
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
@@ -25,6 +26,7 @@ class ReaderSetup(NamedTuple):
     blacklists: Blacklists
     agent: str
     signed_in: bool
+    cache: Path | None
 
 
 class ReadTask(msgspec.Struct, array_like=True, gc=False):
@@ -36,16 +38,25 @@ class ReadTask(msgspec.Struct, array_like=True, gc=False):
 
 
 def read(task: ReadTask, setup: ReaderSetup) -> PageSummary:
-    seconds = setup.options.limits.read_seconds
     extracted = extract(
-        task.url, task.body, task.content_type, setup.agent, headers=task.headers, seconds=seconds
+        task.url,
+        task.body,
+        task.content_type,
+        setup.agent,
+        headers=task.headers,
+        exclude=setup.options.exclude,
+        seconds=setup.options.limits.read_seconds,
+        cache=setup.cache,
     )
+    if extracted.not_found:
+        return PageSummary(not_found=True)
     page = extracted.page
     if extracted.refresh_url:
         if len(page.text) <= _STUB_CHARACTERS:
             return PageSummary(refresh_url=extracted.refresh_url)
         page.links = [*page.links, Link(extracted.refresh_url)]
     if extracted.nofollow or "nofollow" in task.directives:
+        page.alternates = []
         for link in page.links:
             link.nofollow = True
     tidy_links(page.links)
@@ -53,6 +64,7 @@ def read(task: ReadTask, setup: ReaderSetup) -> PageSummary:
         reader=setup.options.reader,
         needs_javascript=extracted.needs_javascript,
         sign_in_form=extracted.sign_in_form,
+        unread_scans=extracted.unread_scans,
     )
     summary = summarize(page, traits, setup.blacklists, setup.signed_in)
     if extracted.noindex or "noindex" in task.directives:

@@ -26,6 +26,7 @@ ALWAYS_REFUSED = """
 """
 REFUSED_WHEN_SIGNED_IN = "/admin /admin/content /administrator/ /posts/sports-day/delete /account/deactivate"
 ALWAYS_READ = """
+/author/admin/page/2/
 /administration/ /administration/staff.php /help/deleting-a-post /help/delete /help/delete-your-account/
 /docs/admin/users/ /docs/15/sql-delete.html /docs/v2/delete.html /reference/commands/remove/ /wiki/Help:Deleting
 /wiki/Delete /admin/policy.pdf /index.php?title=Help:Deleting_pages /index.php?title=Delete

@@ -91,7 +91,7 @@ def test_certificates_are_verified_and_a_private_authority_can_be_trusted(serve,
 
 def test_a_certificate_for_another_name_is_refused(serve):
     site = serve({"/": page("Home")}, tls=tls_for("other.test"))
-    with pytest.raises(OrbwebError, match="certificate is not trusted"):
+    with pytest.raises(OrbwebError, match=r"not trusted \(it is for another name"):
         crawl(site.url, ca_bundle="ca.pem")
 
 
