@@ -10,10 +10,13 @@ import click
 from frontend.cli.opening import open_engine
 from frontend.cli.options import QueryCommand, pass_collection
 from frontend.cli.terminal import print_json, printable, say
+from frontend.search.query.periods import written_day
 from frontend.search.results import Hit, ImageHit, PageHit, Results, Span
 from index_builder.collection import Collection
 from index_builder.rules import WordRules
 from index_builder.wording import counted
+
+_ALTERNATES = 3
 
 
 @click.command(cls=QueryCommand)
@@ -22,6 +25,13 @@ from index_builder.wording import counted
 @click.option("--limit", type=click.IntRange(1), default=10, metavar="N", help="Hits to show.  [default: 10]")
 @click.option("--page", type=click.IntRange(1), default=1, metavar="N", help="Show the Nth page of hits.")
 @click.option("--any", "any_word", is_flag=True, help="Also find pages that have only some of the words.")
+@click.option(
+    "--sort",
+    type=click.Choice(["relevance", "date", "oldest"]),
+    default="relevance",
+    help="The order of the hits; date is newest first.  [default: relevance]",
+)
+@click.option("--lang", metavar="TAG", help="The language in which to show translated pages, such as de.")
 @click.option("--explain", is_flag=True, help="Show what each signal added to each score.")
 @click.option("--json", "as_json", is_flag=True, help="Print what /api/search returns.")
 @pass_collection
@@ -32,6 +42,8 @@ def search(
     limit: int,
     page: int,
     any_word: bool,
+    sort: str,
+    lang: str | None,
     explain: bool,
     as_json: bool,
 ) -> None:
@@ -40,7 +52,9 @@ def search(
     query = printable(" ".join(words))
     kind: Literal["images", "web"] = "images" if images else "web"
     match: Literal["any", "all"] = "any" if any_word else "all"
-    results = engine.search(query, type=kind, page=page, limit=limit, match=match, explain=explain)
+    results = engine.search(
+        query, type=kind, page=page, limit=limit, match=match, sort=sort, lang=lang, explain=explain
+    )
     if as_json:
         print_json([results])
         return
@@ -84,8 +98,16 @@ def _hit_lines(rank: int, hit: Hit, blocked: WordRules) -> Iterator[str]:
     if isinstance(hit, PageHit):
         yield f"{rank}. " + click.style(printable(hit.title or hit.display_url), bold=True)
         yield indent + click.style(address(hit.section_url or hit.url), fg="green")
-        if hit.snippet:
-            yield indent + "".join(_highlighted(printable(hit.snippet), hit.highlights))
+        day = click.style(written_day(hit.date), dim=True) if hit.date else ""
+        if day or hit.snippet:
+            snippet = "".join(_highlighted(printable(hit.snippet), hit.highlights))
+            yield indent + " · ".join(filter(None, [day, snippet]))
+        for section in hit.sections:
+            yield f"{indent}> {printable(section.title)}  {click.style(address(section.url), fg='green')}"
+        for other in hit.alternates[:_ALTERNATES]:
+            yield f"{indent}Also at {click.style(address(other.url), fg='green')}"
+        if hit.alternates[_ALTERNATES:]:
+            yield f"{indent}and at more addresses, which --json lists"
     else:
         yield f"{rank}. " + click.style(printable(hit.alt or hit.title or hit.display_url), bold=True)
         yield indent + click.style(address(hit.image_url), fg="green")

@@ -7,14 +7,12 @@ from pathlib import Path
 import click
 
 from frontend.cli.background_crawl import refreshing, until_stopped
-from frontend.cli.opening import upgrade_index
 from frontend.cli.options import collection_options
 from frontend.cli.terminal import say
 from frontend.web.listening import listen, local_url
 from frontend.web.server import run_server
 from frontend.web.settings import parse_interval, read_settings
 from index_builder.collection import Collection
-from index_builder.errors import OutdatedIndexError
 
 
 @click.command()
@@ -73,15 +71,9 @@ def serve(output: Path | None, blacklists: Path | None, ignore: Path | None, **f
             address += " and on this machine's other addresses"
         if settings.public_url:
             address += f" for {settings.public_url}"
-        run = partial(
-            run_server,
+        run_server(
             listener,
             settings,
             [collection.output, blacklists, ignore],
             on_ready=partial(say, f"Serving {collection.output} at {address} (Ctrl-C stops it)"),
         )
-        try:
-            run()
-        except OutdatedIndexError:
-            upgrade_index(Collection(output, blacklists, ignore))
-            run()

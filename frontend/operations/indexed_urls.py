@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from index_builder.collection.journal import aliases
-from index_builder.collection.manifest import INDEX
 from index_builder.errors import UsageError
 from index_builder.rules import UrlRules, url_key
 from index_builder.rules.editing import page_entry, rules_of
@@ -18,10 +17,10 @@ if TYPE_CHECKING:
 
 class IndexedUrls:
     def __init__(self, generation: Path, already_blocked: UrlRules) -> None:
-        from index_builder.format.index import Index
+        from frontend.search.upgrading import open_index
 
         self._generation = generation
-        self._index = Index(generation / INDEX)
+        self._index = open_index(generation)
         self._already_blocked = already_blocked
 
     def pages(self, rules: UrlRules) -> list[str]:

@@ -10,7 +10,7 @@ from index_builder.collection import Collection
 from index_builder.collection.generations import Published
 from index_builder.collection.journal import RECORDS
 from index_builder.collection.manifest import read_options
-from index_builder.collection.sources import choose_sources, continues_collection, published_sources
+from index_builder.collection.sources import choose_sources, continues_collection
 from index_builder.errors import OrbwebError
 from index_builder.publishing import build_and_publish
 from index_builder.records import read_pages
@@ -55,19 +55,6 @@ def rebuild(collection: Collection, files: list[Path], map_tasks: "TaskMap | Non
     not_purged = {name: count for name, count in counts.items() if count != 0}
     unfinished = unfinished_crawl(collection)
     return Rebuilt(summary, published, rules.problems, unfinished, sources.from_draft, has_rules, not_purged)
-
-
-def upgrade(collection: Collection) -> None:
-    """Rebuilds an index that has an older format."""
-    from index_builder.build import build_index
-
-    try:  # lists that were given for one search must not purge the records
-        own = Collection(collection.output)
-        rules = own.load_blacklists()
-    except OrbwebError:
-        own, rules = collection, collection.load_blacklists()
-    with own.lock(), own.workspace() as workspace:
-        build_and_publish(own, workspace, published_sources(own, workspace), rules, build_index)
 
 
 def unfinished_crawl(collection: Collection) -> Unfinished | None:

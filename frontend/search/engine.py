@@ -11,6 +11,7 @@ from frontend.search import inspection, reports
 from frontend.search.deadline import NO_DEADLINE, Deadline
 from frontend.search.generation import OpenGeneration
 from frontend.search.matching.weighting import weigh
+from frontend.search.query.languages import preferred_languages
 from frontend.search.query.parser import parse
 from frontend.search.query.rewriting import rewrite
 from frontend.search.query.tree import NOTHING, Query, spelled
@@ -28,6 +29,7 @@ from index_builder.records import Page
 from index_builder.rules import Blacklists, BlacklistWatcher
 
 _CHECK_SECONDS = 0.1
+_LONGEST_LANG = 256  # characters
 
 
 class SearchEngine:
@@ -72,20 +74,28 @@ class SearchEngine:
         limit: int = 10,
         offset: int | None = None,
         match: str = "all",
+        sort: str = "relevance",
+        lang: str | None = None,
         explain: bool = False,
         snippets: bool = True,
         deadline: Deadline | None = None,
     ) -> Results:
-        """One page of results, or `limit` of them from `offset`."""
+        """One page of results, or `limit` of them from `offset`.
+
+        `lang` says which translation of a page to show: a tag, or a list as in Accept-Language.
+        """
         started, deadline = perf_counter(), deadline or NO_DEADLINE
         start = (page - 1) * limit if offset is None else offset
         if limit < 1 or page < 1 or start < 0:
             raise UsageError("The page and the limit must be 1 or more, and an offset 0 or more.")
         if start >= (depth := self.settings.result_depth):
             raise UsageError(f"Only the first {depth:,} results can be paged through. Narrow the query.")
+        if sort not in ("relevance", "date", "oldest"):
+            raise UsageError('`sort` must be "relevance", "date" or "oldest".')
         searcher = self._searcher()
+        languages = preferred_languages(lang[:_LONGEST_LANG]) if lang and searcher.has_translations else ()
         parsed, end = self._parse(searcher, query, match, deadline), min(start + limit, depth)
-        request = Request(parsed, _is_images(type), start, end, explain, snippets)
+        request = Request(parsed, _is_images(type), start, end, explain, snippets, sort, languages)
         return self._results(searcher, query, request, start // limit + 1, deadline, started)
 
     def lookup(self, line: str, *, deadline: Deadline | None = None) -> Results:
@@ -128,7 +138,9 @@ class SearchEngine:
         searcher = self._searcher()
         matcher = searcher.matcher(False, deadline or NO_DEADLINE)
         parsed = self._parse(searcher, query, "all", matcher.deadline)
-        return reports.standing(matcher, searcher.ranker(False), parsed, searcher.reader.page_at(url))
+        return reports.standing(
+            searcher.reader, matcher, searcher.ranker(False), parsed, searcher.reader.page_at(url)
+        )
 
     def inspect(self, word: str, limit: int = 10) -> list[TermInfo]:
         """The terms that a word stands for, each with the first `limit` pages of its posting list."""
@@ -147,6 +159,10 @@ class SearchEngine:
     @property
     def blacklists(self) -> Blacklists:
         return self._searcher().blacklists
+
+    @property
+    def has_dates(self) -> bool:
+        return self._searcher().generation.has_dates
 
     @property
     def generation(self) -> Path:
@@ -190,7 +206,7 @@ class SearchEngine:
                 searcher.search(Request(query, of_images, 0, 1, explain=True, snippets=True), NO_DEADLINE)
             matcher.occurs(word, matcher.reader.live)
             searcher.correct("qqqq", ["qqqq"], of_images, 1, NO_DEADLINE)
-        _ = searcher.overview, searcher.reader.index.records
+        _ = searcher.overview, searcher.reader.collapser.pages_with_others, searcher.reader.index.records
 
     def _searcher(self) -> Searcher:
         if self._follows and monotonic() >= self._next_check:

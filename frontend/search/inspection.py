@@ -42,7 +42,7 @@ def _terms(reader: IndexReader, matcher: Matcher, word: str, limit: int) -> Iter
             for it in map(vocabulary.word, words)
             if it.is_part or matcher.occurs(it.folded, reader.pages.live)
         ]
-        urls, titles = reader.index.addresses.urls.take(pages), titles_of(reader.pages, pages)
+        urls, titles = reader.urls_of(pages), titles_of(reader.pages, pages)
         yield TermInfo(
             stem=reader.blacklists.words.mask(vocabulary.terms.at(term).partition("\0")[0]),
             language=LANGUAGES[language],

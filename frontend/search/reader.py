@@ -7,6 +7,7 @@ import numpy as np
 
 from frontend.search.matching.corpus_reader import CorpusReader
 from frontend.search.matching.filters import filter_images, filter_pages
+from frontend.search.ranking.collapsing import Collapser
 from index_builder.arrays import Array
 from index_builder.format.catalog import Addresses
 from index_builder.format.index import Index
@@ -20,9 +21,10 @@ class IndexReader:
         self.index, self.blacklists = index, blacklists
         self.records = records  # a file descriptor, which is valid while the generation is open
         self.is_address_allowed = allowed = self._allowed(index.addresses)
-        self.pages = CorpusReader(
-            index.pages, blacklists, allowed[: index.pages.size], partial(filter_pages, index, allowed)
-        )
+        is_live = np.zeros(index.pages.size, bool)
+        is_live[index.address_pages[allowed]] = True
+        self.pages = CorpusReader(index.pages, blacklists, is_live, partial(filter_pages, index, allowed))
+        self.collapser = Collapser(index, allowed)
 
     @cached_property
     def images(self) -> CorpusReader:
@@ -36,8 +38,11 @@ class IndexReader:
         address = self.index.addresses.find(url)
         if address is None or not self.is_address_allowed[address]:
             return None
-        page = int(self.index.address_pages[address])
-        return page if self.pages.is_live[page] else None
+        return int(self.index.address_pages[address])
+
+    def urls_of(self, pages: Array | list[int]) -> list[str]:
+        """Where a page has exact copies, its first address may be blocked, or not the preferred one."""
+        return self.index.addresses.urls.take(self.collapser.addresses(None, np.asarray(pages, np.int64)))
 
     def display_urls(self, urls: list[str]) -> list[str]:
         """Most need no change, and one look at them all tells."""

@@ -18,6 +18,7 @@ from index_builder.arrays import Array
 from index_builder.collection.journal import RECORDS
 from index_builder.errors import OrbwebError
 from index_builder.format.catalog import Labels, record_checksum
+from index_builder.format.index import Index
 from index_builder.records import Page, decode_page
 from index_builder.text.analysis import analyze
 from index_builder.text.chunks import each_chunk
@@ -48,9 +49,8 @@ def facets(reader: IndexReader, matches: Array, of_images: bool) -> Facets:
     index = reader.index
     if not of_images:
         flags = flags_of(matches, index.pages.size)
-        return Facets(
-            _counted(reader, index.labels["hosts"], flags), _counted(reader, index.labels["filetypes"], flags)
-        )
+        both = index.labels["hosts"], index.labels["filetypes"]
+        return Facets(*(_counted(reader, labels, _once_a_group(index, labels, flags)) for labels in both))
     uses = np.flatnonzero(flags_of(matches, index.images.size))
     images, hosts = (
         index.use_images[uses].astype(np.int64),
@@ -65,6 +65,16 @@ def facets(reader: IndexReader, matches: Array, of_images: bool) -> Facets:
     )
 
 
+def _once_a_group(index: Index, labels: Labels, flags: Array) -> Array:
+    """A group is one result, so it counts once under each label."""
+    groups = index.groups.numbers
+    pages = np.flatnonzero(flags & (groups > 0))
+    _, firsts = np.unique(groups[pages].astype(np.int64) << 32 | labels.numbers[pages], return_index=True)
+    once: Array = flags & (groups == 0)
+    once[pages[firsts]] = True
+    return once
+
+
 def _counted(reader: IndexReader, labels: Labels, flags: Array) -> dict[str, int]:
     counts = np.bincount(labels.numbers.compress(flags))
     order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
@@ -73,7 +83,7 @@ def _counted(reader: IndexReader, labels: Labels, flags: Array) -> dict[str, int
 
 
 def _summary(reader: IndexReader, page: int) -> PageSummary:
-    url = reader.index.addresses.urls[page]
+    (url,) = reader.urls_of([page])
     return PageSummary(
         url, reader.display_url(url), titles_of(reader.pages, [page])[0], reader.index.pageranks.item(page)
     )
@@ -85,6 +95,7 @@ def stored_page(reader: IndexReader, page: int) -> Page | None:
     if record_checksum(line) != checksum:
         raise OrbwebError(f"This page's stored copy in {RECORDS} is missing or damaged. Run `orbweb verify`.")
     record = decode_page(line)
+    (record.url,) = reader.urls_of([page])
     if filtered := reader.blacklists.filter_page(record):
         filtered.links = [link for link in filtered.links if not reader.blacklists.urls.match(link.url)]
     return filtered
@@ -92,22 +103,27 @@ def stored_page(reader: IndexReader, page: int) -> Page | None:
 
 def facts(reader: IndexReader, page: int) -> PageFacts:
     index, record = reader.index, stored_page(reader, page)
-    copies = np.flatnonzero((index.address_pages == page) & reader.is_address_allowed)[1:].tolist()
+    copies = np.flatnonzero((index.address_pages == page) & reader.is_address_allowed).tolist()
     lines = record.text.split("\n") if record else []
     for first, end in record.boilerplate if record else ():
         lines[first:end] = [""] * len(lines[first:end])
     chunks = each_chunk("\n".join([record.title if record else "", *lines]))
     words = Counter(word for chunk in chunks for word in analyze(chunk)[0] if word.isalpha())
     top = [(word, count) for word, count in words.most_common() if fold(word) not in reader.blacklists.noise]
-    urls = index.addresses.urls.take(copies)
-    return PageFacts(**asdict(_summary(reader, page)), copies=urls, top_words=top[:_TOP])
+    summary = _summary(reader, page)
+    urls = [url for url in index.addresses.urls.take(copies) if url != summary.url]
+    return PageFacts(**asdict(summary), copies=urls, top_words=top[:_TOP])
 
 
-def standing(matcher: Matcher, ranker: Ranker, query: Query, page: int | None) -> Standing:
-    matches = matcher.match(query)
-    if page is not None and contains(matches.documents, page):
-        top = ranker.top_k(matches, matches.total)
-        rank = int(np.flatnonzero(documents_of(top.score_docs) == page)[0])
+def standing(
+    reader: IndexReader, matcher: Matcher, ranker: Ranker, query: Query, page: int | None
+) -> Standing:
+    """A page that another of its group stands for has that one's rank and score."""
+    uncollapsed = matcher.match(query)
+    matches = reader.collapser.collapse(matcher, uncollapsed, query.root, ())
+    if page is not None and contains(uncollapsed.documents, page):
+        top, keys = ranker.top_k(matches, matches.total), reader.collapser.result_keys
+        rank = int(np.flatnonzero(keys[documents_of(top.score_docs)] == keys[page])[0])
         (score,) = shown_scores(top.score_docs[rank : rank + 1])
         return Standing(rank + 1, top.total, [], score, ranker.explain(matches, top, [rank])[0])
     parts = () if page is None or query.root == NOTHING else required_parts(query.root)

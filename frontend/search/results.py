@@ -12,6 +12,23 @@ class Hit(msgspec.Struct, omit_defaults=True, gc=False):
     score: float
 
 
+class Section(msgspec.Struct, gc=False):
+    """A part of a page that answers the query by itself."""
+
+    url: str
+    title: str  # its heading, or such as "Page 3" in a PDF
+
+
+class Alternate(msgspec.Struct, gc=False):
+    """Another address of a hit: a copy, a version or a translation."""
+
+    url: str
+    display_url: str
+    lang: str
+    version: str  # its folder, such as "v2"; empty if it has none
+    label: str  # what sets it apart from the hit, such as "v1, de"; else its address
+
+
 class PageHit(Hit, gc=False):
     title: str
     description: str
@@ -20,8 +37,11 @@ class PageHit(Hit, gc=False):
     pagerank: float
     display_url: str  # the address to show: decoded, with blocked words masked
     filetype: str
+    date: str | None  # the day that the page states, in ISO 8601
     section_url: str | None = None
     section: str | None = None  # the heading that `section_url` leads to
+    sections: list[Section] = []  # two or more, best first, or none
+    alternates: list[Alternate] = []
     explanation: dict[str, float] | None = None  # what each signal added; they sum to `score`
 
 

@@ -10,6 +10,7 @@ from frontend.search.deadline import Deadline
 from frontend.search.generation import OpenGeneration
 from frontend.search.matching.matcher import Matcher, Matches
 from frontend.search.query.tree import Query
+from frontend.search.ranking.by_date import ranks_by_date
 from frontend.search.ranking.ranker import Ranker, TopDocs
 from frontend.search.reader import IndexReader
 from frontend.search.results import Hit, ImageHit, Overview, PageHit
@@ -30,6 +31,8 @@ class Request(Struct, frozen=True, gc=False):
     end: int
     explain: bool = False
     snippets: bool = False
+    sort: str = "relevance"
+    languages: tuple[str, ...] = ()
 
 
 class Searcher:
@@ -38,12 +41,19 @@ class Searcher:
     def __init__(self, generation: OpenGeneration, blacklists: Blacklists, cache_size: int) -> None:
         self.generation, self.blacklists = generation, blacklists
         self.reader = IndexReader(generation.index, generation.records, blacklists)
+        index = generation.index  # without translations, visitors of all languages share the cached answers
+        self.has_translations = len(index.labels["languages"].names) > 1 and index.groups.numbers.any()
         self.cache = AnswerCache(cache_size)
 
     def search(self, request: Request, deadline: Deadline) -> Answer:
-        matches = self.matcher(request.of_images, deadline).match(request.query)
-        ranker = self.ranker(request.of_images)
-        top = ranker.top_k(matches, request.end)
+        matcher, ranker = self.matcher(request.of_images, deadline), self.ranker(request.of_images)
+        matches = matcher.match(request.query)
+        if not request.of_images:
+            matches = self.reader.collapser.collapse(matcher, matches, request.query.root, request.languages)
+        top = ranker.top_k(matches, request.end if request.sort == "relevance" else matches.total)
+        if request.sort != "relevance":
+            moments = self.generation.image_moments if request.of_images else self.generation.moments
+            top.score_docs = top.score_docs[ranks_by_date(moments, top.score_docs, request.sort == "oldest")]
         hits = self._present(request, matches, top)
         if request.explain and request.snippets:
             explanations = ranker.explain(matches, top, range(request.start, request.start + len(hits)))
@@ -69,9 +79,9 @@ class Searcher:
                 images = image_hits(self.reader, score_docs, top.collapsed, deadline)
                 hits += images if request.snippets else [Hit(hit.url, hit.score) for hit in images]
             elif request.snippets:
-                hits += page_hits(self.reader, matches, score_docs)
+                hits += page_hits(self.reader, matches, request.query.root, score_docs)
             else:
-                hits += bare_hits(self.reader, score_docs)
+                hits += bare_hits(self.reader, request.query.root, score_docs)
         return hits
 
     def correct(

@@ -21,7 +21,7 @@ _USES_AT_ONCE = 1 << 24
 
 def word_entries(reader: IndexReader, with_noise: bool) -> Iterator[WordEntry]:
     corpus, blacklists = reader.pages.corpus, reader.blacklists
-    urls, titles = reader.index.addresses.urls.all(), titles_of(reader.pages, list(range(corpus.size)))
+    urls, titles = reader.urls_of(np.arange(corpus.size)), titles_of(reader.pages, list(range(corpus.size)))
     uses = zip(
         map(word_of_key, corpus.vocabulary.words.each()),
         _pages_of_uses(corpus, reader.pages.is_live),

@@ -11,7 +11,7 @@ from frontend.search.deadline import Deadline, TimeLimitError
 from frontend.search.engine import SearchEngine
 from frontend.search.results import Span
 from frontend.web.listing import list_results
-from frontend.web.parameters import Search, read_parameters
+from frontend.web.parameters import Search, read_parameters, visitors_languages
 from frontend.web.reader import LONGEST_LABEL, LONGEST_URL, Layout, lay_out
 from frontend.web.rendering import query_string, render
 from frontend.web.service import Service
@@ -31,6 +31,7 @@ class Pane:
     shown_url: str = ""
     title: str = ""
     layout: Layout | None = None
+    date: str = ""
 
 
 async def browse(service: Service, request: Request) -> Response:
@@ -38,7 +39,8 @@ async def browse(service: Service, request: Request) -> Response:
     asked.type = "web"
 
     def list_hits(engine: SearchEngine, deadline: Deadline) -> dict[str, object]:
-        listing = list_results(engine, asked, deadline) if asked.q.strip() else None
+        lang = visitors_languages(request, asked)
+        listing = list_results(engine, asked, lang, deadline) if asked.q.strip() else None
         return {"listing": listing, "hits": listing.hits if listing else engine.overview().top_pages}
 
     def page(engine: SearchEngine, deadline: Deadline) -> Response:
@@ -77,4 +79,4 @@ def _fill_pane(engine: SearchEngine, asked: Browse, deadline: Deadline) -> Pane:
 
     link_prefix = len(query_string(asked, url=""))
     layout = lay_out(page, fragment, asked.part, find_marks, link_prefix)
-    return Pane("stored", url, shown_url, page.title[:LONGEST_LABEL], layout)
+    return Pane("stored", url, shown_url, page.title[:LONGEST_LABEL], layout, page.date[:10])

@@ -1,5 +1,7 @@
 """`/customsearch/v1`: requests and answers in the shape of Google's Custom Search JSON API."""
 
+import re
+from datetime import date, timedelta
 from mimetypes import guess_type
 from typing import Annotated, Any, Literal
 from urllib.parse import urlencode
@@ -12,17 +14,22 @@ from starlette.responses import Response
 
 from frontend.search.deadline import Deadline
 from frontend.search.engine import SearchEngine
+from frontend.search.query.periods import days_ago
 from frontend.search.results import Hit, ImageHit, PageHit, Results
 from frontend.web.api import json_response
 from frontend.web.markup import is_web_url, mark, without_scheme
 from frontend.web.parameters import Query, read_parameters
 from frontend.web.service import Service
+from index_builder.errors import UsageError
 
 TEMPLATE = "customsearch/v1?q={searchTerms}&num={count?}&start={startIndex?}&searchType={searchType?}"
+_ORDERS = {"date": "date", "date:d": "date", "date:d:h": "date", "date:a": "oldest", "date:a:h": "oldest"}
+_RANGE = re.compile(r"(?:^|,)date:r:([^:,]*):?([^,]*)")
+_DAYS = {"d": 1, "w": 7, "m": 30.6, "y": 365.25}
 
 
 class CustomSearch(Query, rename="camel", omit_defaults=True, gc=False):
-    """Google's other parameters, such as `safe` and `sort`, are accepted and ignored."""
+    """Google's other parameters, such as `safe` and `gl`, are accepted and ignored."""
 
     cx: Annotated[str, Meta(description="any text (it is only echoed)")] = ""
     start: Annotated[int, Meta(ge=0, description="the rank of the first result, from 1")] = 1
@@ -41,6 +48,36 @@ class CustomSearch(Query, rename="camel", omit_defaults=True, gc=False):
     or_terms: Annotated[str, Meta(description="words of which every result has one")] = ""
     hq: Annotated[str, Meta(description="more words for the query")] = ""
     lr: Annotated[str, Meta(description="a language, such as lang_fr")] = ""
+    hl: Annotated[str, Meta(description="the language in which to show translated pages, such as fr")] = ""
+    sort: Annotated[
+        str, Meta(description="date, date:a (oldest first), or a range such as date:r:20260101:20260331")
+    ] = ""
+    date_restrict: Annotated[
+        str,
+        Meta(
+            pattern=r"^[dwmy]\[?[0-9]{0,6}\]?$",
+            description="d, w, m or y and a number of days, weeks, months or years, such as m6",
+        ),
+    ] = ""
+
+    @property
+    def order(self) -> str:
+        """Sorting by anything but the date is ignored, and so is a bias, which the ranking already has."""
+        return next((_ORDERS[part] for part in self.sort.split(",") if part in _ORDERS), "relevance")
+
+    def _periods(self) -> list[str]:
+        periods = []
+        if self.date_restrict:
+            count = int(self.date_restrict[1:].strip("[]") or 1)
+            periods.append(f"after:{days_ago(round(count * _DAYS[self.date_restrict[0]]))}")
+        for first, last in _RANGE.findall(self.sort):
+            try:
+                periods += [f"after:{date.fromisoformat(first)}"] if first else []
+                if last and date.fromisoformat(last) < date.max:
+                    periods.append(f"before:{date.fromisoformat(last) + timedelta(1)}")
+            except ValueError as error:
+                raise UsageError('A range in "sort" must be like date:r:20260101:20260331.') from error
+        return periods
 
     def conditions(self) -> list[str]:
         negation = "-" if self.site_search_filter == "e" else ""
@@ -48,6 +85,7 @@ class CustomSearch(Query, rename="camel", omit_defaults=True, gc=False):
             self.site_search and f"{negation}site:{self.site_search}",
             self.file_type and f"filetype:{self.file_type}",
             self.lr and f"lang:{self.lr.removeprefix('lang_')}",
+            *self._periods(),
             self.exact_terms and '"{}"'.format(self.exact_terms.replace('"', " ")),
             *(f"-{word}" for word in self.exclude_terms.split()),
             " OR ".join(self.or_terms.split()),
@@ -62,7 +100,15 @@ async def search(service: Service, request: Request) -> Response:
 
     def find(engine: SearchEngine, deadline: Deadline) -> tuple[Results, int]:
         type = "images" if asked.search_type == "image" else "web"
-        found = engine.search(asked.query, type=type, offset=offset, limit=asked.num, deadline=deadline)
+        found = engine.search(
+            asked.query,
+            type=type,
+            offset=offset,
+            limit=asked.num,
+            sort=asked.order,
+            lang=asked.hl,
+            deadline=deadline,
+        )
         return found, min(found.total, engine.settings.result_depth)
 
     found, reachable = await service.search(request, find, inline=True)
@@ -121,6 +167,8 @@ def _item(hit: Hit, address: str) -> dict[str, Any]:
             "formattedUrl": hit.display_url,
             "htmlFormattedUrl": str(escape(hit.display_url)),
         }
+        if hit.date:
+            details["pagemap"] = {"metatags": [{"date": hit.date}]}
         mime = guess_type(f"file.{hit.filetype}")[0] or "text/html"
     return {
         "kind": "customsearch#result",

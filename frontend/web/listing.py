@@ -9,6 +9,7 @@ import msgspec
 
 from frontend.search.deadline import Deadline
 from frontend.search.engine import SearchEngine
+from frontend.search.query.periods import days_ago
 from frontend.search.results import Facets, Hit, Results
 from frontend.web.parameters import Search
 from index_builder.rules.words import MASK
@@ -32,9 +33,9 @@ class Listing:
         return (self.corrected or self.partial or self.found).results
 
 
-def list_results(engine: SearchEngine, asked: Search, deadline: Deadline) -> Listing:
+def list_results(engine: SearchEngine, asked: Search, lang: str, deadline: Deadline) -> Listing:
     size = PAGE_SIZE[asked.type]
-    search = functools.partial(engine.search, type=asked.type, deadline=deadline)
+    search = functools.partial(engine.search, type=asked.type, sort=asked.sort, lang=lang, deadline=deadline)
     found = search(asked.query, page=asked.page, limit=size, match=asked.match, explain=asked.explain)
     partial = corrected = None
     if not found.total and asked.match == "all":
@@ -45,6 +46,13 @@ def list_results(engine: SearchEngine, asked: Search, deadline: Deadline) -> Lis
     start = max(1, min(asked.page - PAGES_EACH_SIDE, last_page - 2 * PAGES_EACH_SIDE))
     nearby_pages = range(start, min(start + 2 * PAGES_EACH_SIDE, last_page) + 1)
     return Listing(found, partial, corrected, (asked.page - 1) * size + 1, last_page, nearby_pages)
+
+
+def recent_periods() -> list[tuple[str, str]]:
+    """Each one's name, and its value for `after`."""
+    return [
+        (name, days_ago(days)) for name, days in (("Past week", 7), ("Past month", 31), ("Past year", 365))
+    ]
 
 
 def list_filters(engine: SearchEngine, asked: Search, deadline: Deadline) -> Facets:

@@ -5,8 +5,8 @@ from starlette.responses import Response
 
 from frontend.search.deadline import Deadline
 from frontend.search.engine import SearchEngine
-from frontend.web.listing import list_filters, list_results
-from frontend.web.parameters import Search, read_parameters
+from frontend.web.listing import list_filters, list_results, recent_periods
+from frontend.web.parameters import Search, read_parameters, visitors_languages
 from frontend.web.rendering import render
 from frontend.web.service import Service
 
@@ -22,8 +22,9 @@ async def search(service: Service, request: Request) -> Response:
             request,
             "results.html",
             asked=asked,
-            listing=list_results(engine, asked, deadline),
+            listing=list_results(engine, asked, visitors_languages(request, asked), deadline),
             filters=list_filters(engine, asked, deadline),
+            periods=recent_periods() if engine.has_dates else [],
             display_url=engine.display_url,
         )
 

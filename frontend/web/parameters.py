@@ -37,11 +37,16 @@ class Search(Query, gc=False):
     explain: Annotated[bool, Meta(description="1 or 0 (whether to take each score apart)")] = False
     site: Annotated[str, Meta(description="a host or a folder to search within")] = ""
     filetype: Annotated[str, Meta(description="a file type to search within, such as pdf")] = ""
+    after: Annotated[str, Meta(description="the first day, month or year, such as 2026-03")] = ""
+    before: Annotated[str, Meta(description="the day, month or year that results are older than")] = ""
+    sort: Annotated[
+        Literal["relevance", "date", "oldest"], Meta(description="relevance, date (newest first) or oldest")
+    ] = "relevance"
+    lang: Annotated[str, Meta(description="the language in which to show translated pages, such as de")] = ""
 
     def conditions(self) -> list[str]:
-        return [
-            f"{name}:{value}" for name, value in (("site", self.site), ("filetype", self.filetype)) if value
-        ]
+        names = "site", "filetype", "after", "before"
+        return [f"{name}:{value}" for name in names if (value := getattr(self, name))]
 
 
 class ApiSearch(Search, gc=False):
@@ -58,6 +63,10 @@ def read_parameters(request: Request, struct: type[Parameters]) -> Parameters:
         raise UsageError(
             f'The parameter "{name}" must be {describe(struct)[name]["description"]}.'
         ) from error
+
+
+def visitors_languages(request: Request, asked: Search) -> str:
+    return asked.lang or request.headers.get("accept-language", "")
 
 
 def describe(struct: type[msgspec.Struct]) -> dict[str, Any]:

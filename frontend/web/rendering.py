@@ -9,6 +9,7 @@ import msgspec
 from starlette.requests import Request
 from starlette.responses import Response
 
+from frontend.search.query.periods import first_day, written_day
 from frontend.web.markup import is_web_url, mark, without_scheme
 from frontend.web.parameters import Search
 from frontend.web.service import Service
@@ -47,6 +48,7 @@ _templates = jinja2.Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
+_templates.globals["first_day"] = first_day
 _templates.tests["web_url"] = is_web_url
 _templates.filters.update(
     mark=mark,
@@ -56,5 +58,6 @@ _templates.filters.update(
     counted=counted,
     file_size=file_size,
     tint=lambda text: f"tint-{crc32(text.encode()) % TINTS}",
+    day=written_day,
     date=lambda seconds: f"{datetime.fromtimestamp(seconds, UTC):%-d %B %Y, %H:%M} UTC",
 )

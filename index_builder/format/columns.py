@@ -41,6 +41,7 @@ COLUMNS = {
     "languages": Column(str, lambda page: page_language(page.lang, page.text)),
     "depths": Column(np.int32, lambda page: min(max(page.depth, 0), 1 << 30)),
     "days": Column(np.uint16, lambda page: day_number(page.date)),
+    "minutes": Column(np.uint16, lambda page: 60 * int(page.date[11:13] or 0) + int(page.date[14:16] or 0)),
 }
 
 

@@ -7,6 +7,7 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from frontend.search.deadline import NO_DEADLINE, Deadline
+from frontend.search.query.periods import first_day
 from frontend.search.query.tree import NOTHING, And, Filter, Node, Not, Or, Prefix, Words, combine, negate
 from index_builder.errors import UsageError
 from index_builder.text.analysis import analyze
@@ -16,7 +17,8 @@ from index_builder.text.folding import fold
 _QUOTES = '"“”„«»＂'
 TOKEN = re.compile(
     rf"""(?P<minus>(?<![^\s(])-(?=[^\s)-]))
-       | (?P<filter>(?i:site|filetype|lang):\s*[{_QUOTES}]?[^\s(){_QUOTES}]+[{_QUOTES}]?)
+       | (?P<filter>(?i:(?:site|filetype|lang):\s*|(?:after|before):(?:\s+(?=\d{{4}}\b))?(?!:))
+                   [{_QUOTES}]?[^\s(){_QUOTES}]+[{_QUOTES}]?)
        | (?P<field>(?i:intitle|inurl):(?=\s*[^\s)]))
        | (?P<phrase>(?:(?<![^\s(:-])[{_QUOTES}]|[{_QUOTES}](?=\w[^{_QUOTES}]*[{_QUOTES}]))[^{_QUOTES}]*[{_QUOTES}]?)
        | (?P<open>\() | (?P<close>\))
@@ -81,7 +83,8 @@ class _Parser:
         self._deadline.check()
         if kind == "filter":
             name, _, value = token.partition(":")
-            return Filter(name.lower(), value.strip().strip(_QUOTES).lower())
+            name, value = name.lower(), value.strip().strip(_QUOTES).lower()
+            return Filter(name, first_day(name, value) if name in ("after", "before") else value)
         if kind == "phrase":
             return _words(chunks_of(token), True, field)
         parts = self.parts(field, depth + 1) if kind == "open" else _bare_words(token, field)

@@ -2,14 +2,34 @@
 
 from itertools import pairwise
 
-from frontend.search.query.tree import And, Node, Not, Or, Query, Words, combine, required_parts, sought
+from frontend.search.query.tree import (
+    And,
+    Filter,
+    Node,
+    Not,
+    Or,
+    Query,
+    Words,
+    combine,
+    required_parts,
+    sought,
+)
 from index_builder.text.chunks import UNSPACED, class_of
 
 
 def rewrite(node: Node, noise: frozenset[str], match_any: bool = False) -> Query:
     dropped: set[Words] = set()
-    node = _without_noise(node, noise, dropped)
+    node = _without_noise(_by_address(node), noise, dropped)
     return Query(_any_word(node) if match_any else node, frozenset(dropped))
+
+
+def _by_address(node: Node) -> Node:
+    """`-site:` keeps a page that has a copy elsewhere, which the negation of `site:` would not."""
+    if isinstance(node, Not) and isinstance(node.part, Filter) and node.part.name == "site":
+        return Filter("-site", node.part.value)
+    if isinstance(node, And | Or) and not all(isinstance(part, Words) for part in node.parts):
+        return type(node)(frozenset(map(_by_address, node.parts)))
+    return node
 
 
 def _without_noise(node: Node, noise: frozenset[str], dropped: set[Words]) -> Node:

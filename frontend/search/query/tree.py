@@ -21,7 +21,7 @@ class Prefix(msgspec.Struct, frozen=True):
 
 
 class Filter(msgspec.Struct, frozen=True):
-    name: str  # "site", "filetype" or "lang"
+    name: str  # "site", "filetype", "lang", "after" or "before"; after rewriting, also "-site"
     value: str
 
 
@@ -61,6 +61,11 @@ def negate(node: Node) -> Node:
 
 def required_parts(node: Node) -> frozenset[Node]:
     return node.parts if isinstance(node, And) else frozenset((node,))
+
+
+def has_choice(node: Node) -> bool:
+    """Whether a page can match without all the words."""
+    return isinstance(node, Or) or (isinstance(node, And) and any(map(has_choice, node.parts)))
 
 
 def sought(node: Node, is_excluded: bool = False) -> list[Words | Prefix]:

@@ -3,38 +3,45 @@
 from collections.abc import Iterable
 
 import numpy as np
+from msgspec.structs import replace
 
 from frontend.search.matching.matcher import Matches
 from frontend.search.matching.weighting import UNIT
 from frontend.search.ranking.block_max import Priors, block_max_top_k, rank_directory
+from frontend.search.ranking.by_date import EQUAL_IN_SERIES, ranks_by_date, with_newest_first
 from frontend.search.ranking.explanation import NAMES, Explainer
 from frontend.search.ranking.priors import image_priors
 from frontend.search.ranking.ranker import POINT, TopDocs
-from frontend.search.ranking.rescoring import RESCORED, rescore
-from frontend.search.ranking.top_k import documents_of
+from frontend.search.ranking.rescoring import GAINS, MAIN_HEADING_POINTS, RESCORED, rescore
+from frontend.search.ranking.top_k import documents_of, scores_of
 from index_builder.arrays import Array
 from index_builder.format.corpus import Corpus
 from index_builder.format.index import Index
 
 _USES_AT_ONCE = 1 << 16
+_LONGEST_SERIES = 500  # ranks
 
 
 class WordRanker:
-    def __init__(self, corpus: Corpus, priors: Array) -> None:
+    def __init__(self, corpus: Corpus, priors: Array, moments: Array | None = None) -> None:
+        """`moments` has each document's date as a number, or 0."""
+        self._moments = moments if moments is not None and moments.any() else None
         self._corpus, self._priors = corpus, Priors.of(UNIT * priors)
         self._ranks = rank_directory(corpus.postings)
 
     def top_k(self, matches: Matches, k: int) -> TopDocs:
-        return TopDocs(
-            matches.total, self._second_phase(matches, self._first_phase(matches, max(k, RESCORED)))
-        )
+        score_docs = self._first_phase(matches, max(k, RESCORED))
+        score_docs.sort()
+        if self._moments is None or not self._moments[documents_of(score_docs[-RESCORED:])].any():
+            return self._second_phase(matches, score_docs, matches.total)
+        return self._dated_second_phase(matches, score_docs, self._moments)
 
     def explain(self, matches: Matches, top: TopDocs, ranks: Iterable[int]) -> list[dict[str, float]]:
         explainer = Explainer(matches, self._priors.scores)
         return [
             {
                 name: round(part / POINT, 4)
-                for name, part in zip(NAMES, explainer.parts(top.score_docs, rank), strict=True)
+                for name, part in zip(NAMES, explainer.parts(top, rank), strict=True)
             }
             for rank in ranks
         ]
@@ -46,12 +53,35 @@ class WordRanker:
             self._corpus.postings, self._ranks, self._priors, terms, matches.documents, k, deadline
         )
 
-    def _second_phase(self, matches: Matches, score_docs: Array) -> Array:
-        score_docs.sort()
+    def _second_phase(self, matches: Matches, score_docs: Array, total: int) -> TopDocs:
+        """`score_docs` is in rising order."""
         leaders = score_docs[-RESCORED:]
         rescore(self._corpus, matches.weighted, leaders, matches.lookup.deadline)
         leaders.sort()
-        return score_docs[::-1]
+        return TopDocs(total, score_docs[::-1], rescored=leaders)
+
+    def _dated_second_phase(self, matches: Matches, score_docs: Array, moments: Array) -> TopDocs:
+        """A series may be longer than the leaders are many, so the newest of its other pages join them."""
+        leaders = score_docs[-RESCORED:]
+        least = EQUAL_IN_SERIES * scores_of(leaders[moments[documents_of(leaders)] > 0][-1])
+        is_long = matches.total > RESCORED and scores_of(leaders[0]) >= least
+        if is_long and len(score_docs) < min(matches.total, _LONGEST_SERIES):
+            score_docs = np.sort(self._first_phase(matches, _LONGEST_SERIES))
+        score_docs = score_docs[::-1].copy()
+        others = score_docs[RESCORED:_LONGEST_SERIES]
+        others = others[scores_of(others) >= least]
+        newest = ranks_by_date(moments, others)[:RESCORED]
+        places = np.append(
+            np.arange(len(leaders)), RESCORED + newest[moments[documents_of(others[newest])] > 0]
+        )
+        leaders = score_docs[places]
+        gains = rescore(self._corpus, matches.weighted, leaders, matches.lookup.deadline)
+        order, score_docs[places] = np.argsort(-leaders), leaders
+        fits = gains[order, GAINS.index("whole heading")] / (UNIT * MAIN_HEADING_POINTS)
+        score_docs = np.sort(score_docs)
+        places = score_docs.searchsorted(leaders[order])
+        score_docs[places] = with_newest_first(leaders[order], moments, fits, self._priors.scores)
+        return TopDocs(matches.total, score_docs[::-1], rescored=leaders)
 
 
 class ImageRanker(WordRanker):
@@ -69,4 +99,4 @@ class ImageRanker(WordRanker):
         best = best[best >= 0]
         others = max(len(best) - max(k, RESCORED), 0)
         leaders = np.partition(best, others)[others:] if others else best
-        return TopDocs(len(best), self._second_phase(matches, leaders), uses)
+        return replace(self._second_phase(matches, np.sort(leaders), len(best)), collapsed=uses)

@@ -4,7 +4,8 @@ import numpy as np
 
 from frontend.search.deadline import has_expired
 from frontend.search.matching.matcher import Matches
-from frontend.search.ranking.rescoring import GAINS, RESCORED, rescore
+from frontend.search.ranking.ranker import TopDocs
+from frontend.search.ranking.rescoring import GAINS, rescore
 from frontend.search.ranking.top_k import documents_of, scores_of
 from index_builder import scoring
 from index_builder.arrays import Array
@@ -14,7 +15,7 @@ from index_builder.format.stored_text import StoredText, rest_of, rest_size, tak
 from index_builder.format.vocabulary import are_parts
 from index_builder.jit.kernels import kernel
 
-NAMES = (*scoring.SIGNALS, "pagerank", *GAINS)
+NAMES = (*scoring.SIGNALS, "pagerank", *GAINS, "date")
 
 
 class Explainer:
@@ -31,17 +32,20 @@ class Explainer:
             self._row_count += len(tokens)
             self._terms.append((weight, tokens, shares))
 
-    def parts(self, score_docs: Array, rank: int) -> list[int]:
+    def parts(self, top: TopDocs, rank: int) -> list[int]:
         """The share of each of NAMES in the score at one rank, counted from 0."""
-        score_doc = score_docs[rank : rank + 1].copy()
+        score_doc = top.score_docs[rank : rank + 1].copy()
         score, document = scores_of(score_doc).item(), documents_of(score_doc).item()
-        gains = rescore(self._corpus, self._query, score_doc, self._deadline)[0] * (rank < RESCORED)
+        assert top.rescored is not None
+        rescored = scores_of(top.rescored[documents_of(top.rescored) == document])
+        gains = rescore(self._corpus, self._query, score_doc, self._deadline)[0] * len(rescored)
+        for_date = score - rescored.item() if len(rescored) else 0
         *signals, _ = self._signals(document).tolist()
         prior = self._priors.item(document)
         links = (
-            score - sum(signals) - prior - int(gains.sum())
+            score - sum(signals) - prior - int(gains.sum()) - for_date
         )  # link texts are not stored, so they are the remainder
-        return [*signals, links, prior, *gains.tolist()]
+        return [*signals, links, prior, *gains.tolist(), for_date]
 
     def _signals(self, document: int) -> Array:
         corpus, sizes = self._corpus, np.zeros(LINE_KINDS, np.int64)

@@ -19,6 +19,7 @@ class TopDocs(Struct, gc=False):
     collapsed: Array | None = (
         None  # where one hit stands for a group: the score-docs of every group's members
     )
+    rescored: Array | None = None  # the leaders' score-docs after the second phase, before dates counted
 
 
 class Ranker(Protocol):

@@ -31,9 +31,7 @@ def image_hits(reader: IndexReader, score_docs: Array, all_uses: Array, deadline
     ):
         deadline.check()
         pages = index.use_pages[documents_of(np.sort(shown_uses[shown_images == image])[::-1])]
-        urls = index.addresses.urls.take(
-            list(dict.fromkeys(pages[: 2 * _PAGES_LISTED].tolist()))[:_PAGES_LISTED]
-        )
+        urls = reader.urls_of(list(dict.fromkeys(pages[: 2 * _PAGES_LISTED].tolist()))[:_PAGES_LISTED])
         count = 1 + int(np.count_nonzero(np.diff(np.sort(pages))))
         hits.append(ImageHit(urls[0], score, image_url, alt, title, reader.display_url(urls[0]), urls, count))
     return hits

@@ -1,31 +1,38 @@
-"""Presents ranked pages: title, snippet, highlights and the link to a section."""
+"""Presents ranked pages: title, date, snippet, highlights, sections and other addresses."""
 
 import re
+from datetime import date, timedelta
+from functools import cache
+from itertools import islice
 from urllib.parse import quote
 
 import numpy as np
 
 from frontend.search.matching.corpus_reader import CorpusReader
 from frontend.search.matching.matcher import Matches
+from frontend.search.query.tree import Node
 from frontend.search.ranking.ranker import shown_scores
 from frontend.search.ranking.top_k import documents_of
 from frontend.search.reader import IndexReader
-from frontend.search.results import Hit, PageHit
+from frontend.search.results import Hit, PageHit, Section
+from frontend.search.snippets.alternates import alternates_of
 from frontend.search.snippets.highlighter import Highlighter
 from frontend.search.snippets.passages import PIECES, passages_of, stored_titles
+from frontend.search.snippets.sections import sections_of
 from index_builder.arrays import Array
+from index_builder.dates import day_number
 
 _TITLES_AT_ONCE = 512
+_DAY_ZERO = date.min - timedelta(day_number(date.min.isoformat()))
 _UNSAFE_IN_FRAGMENT = re.compile(r'[^!-~]|["<>`]')
 
 
-def bare_hits(reader: IndexReader, score_docs: Array) -> list[Hit]:
-    return list(
-        map(Hit, reader.index.addresses.urls.take(documents_of(score_docs)), shown_scores(score_docs))
-    )
+def bare_hits(reader: IndexReader, root: Node, score_docs: Array) -> list[Hit]:
+    urls = reader.index.addresses.urls.take(reader.collapser.addresses(root, documents_of(score_docs)))
+    return list(map(Hit, urls, shown_scores(score_docs)))
 
 
-def page_hits(reader: IndexReader, matches: Matches, score_docs: Array) -> list[PageHit]:
+def page_hits(reader: IndexReader, matches: Matches, root: Node, score_docs: Array) -> list[PageHit]:
     corpus, index, words = reader.pages.corpus, reader.index, reader.blacklists.words or None
     documents, query = documents_of(score_docs), matches.weighted
     texts, highlights = passages_of(corpus, query.slots, documents, matches.lookup.deadline)
@@ -35,18 +42,46 @@ def page_hits(reader: IndexReader, matches: Matches, score_docs: Array) -> list[
     if shown is not texts or not query.is_complete:
         highlights = list(map(Highlighter(query, matches.lookup).spans, snippets))
 
-    urls, pageranks = index.addresses.urls.take(documents), index.pageranks.take(documents).tolist()
+    addresses = reader.collapser.addresses(root, documents)
+    urls, pageranks = index.addresses.urls.take(addresses), index.pageranks.take(documents).tolist()
     columns = titles, descriptions, snippets, highlights, pageranks, reader.display_urls(urls)
-    hits = list(
-        map(PageHit, urls, shown_scores(score_docs), *columns, index.labels["filetypes"].names_of(documents))
-    )
+    filetypes = index.labels["filetypes"].names_of(documents)
+    dates = map(_iso_day, index.numbers["days"].take(documents).tolist())
+    hits = list(map(PageHit, urls, shown_scores(score_docs), *columns, filetypes, dates))
     for hit, heading, fragment, unmasked in zip(hits, headings, fragments, texts[3::PIECES], strict=True):
         if (
             fragment and fragment == unmasked and not (heading and heading == hit.title)
         ):  # that is the whole page
-            hit.section_url = f"{hit.url}#{_UNSAFE_IN_FRAGMENT.sub(_quoted, fragment)}"
+            hit.section_url = _section_url(hit.url, fragment)
             hit.section = heading or None
+    _add_sections(reader, matches, documents, hits)
+    for place in reader.collapser.pages_with_others.take(documents).nonzero()[0].tolist():
+        hits[place].alternates = alternates_of(reader, documents.item(place), addresses.item(place))
     return hits
+
+
+@cache
+def _iso_day(day: int) -> str | None:
+    return (_DAY_ZERO + timedelta(day)).isoformat() if day else None
+
+
+def _add_sections(reader: IndexReader, matches: Matches, documents: Array, hits: list[PageHit]) -> None:
+    counts, texts = sections_of(
+        reader.pages.corpus, matches.weighted.slots, documents, matches.lookup.deadline
+    )
+    words, pairs = reader.blacklists.words or None, zip(texts[::2], texts[1::2], strict=True)
+    for hit, count in zip(hits, counts, strict=False):
+        if count:
+            sections = [
+                Section(_section_url(hit.url, fragment), heading or fragment.replace("page=", "Page "))
+                for heading, fragment in islice(pairs, count)
+                if not (words and words.spans(f"{heading}\n{fragment}"))
+            ]
+            hit.sections = sections if len(sections) > 1 else []
+
+
+def _section_url(url: str, fragment: str) -> str:
+    return f"{url}#{_UNSAFE_IN_FRAGMENT.sub(_quoted, fragment)}"
 
 
 def _quoted(unsafe: re.Match[str]) -> str:

@@ -8,6 +8,7 @@ from frontend.search.matching.bitmaps import bitmap_with, cardinality, contains,
 from frontend.search.matching.matcher import Matcher
 from frontend.search.matching.term_lookup import highest
 from frontend.search.query.parser import parse
+from frontend.search.query.periods import BadDateError
 from frontend.search.query.rewriting import rewrite
 from frontend.search.query.tree import NOTHING, And, Node, Or, Prefix, Words, combine, required_parts
 from frontend.search.ranking.ranker import Ranker
@@ -29,7 +30,10 @@ def complete(matcher: Matcher, ranker: Ranker, typed: str, limit: int, max_depth
     if not last or class_of(last) != LETTER:
         last = ""
     head = typed.removesuffix(last)
-    node = parse(head, max_depth, matcher.deadline)
+    try:
+        node = parse(head, max_depth, matcher.deadline)
+    except BadDateError:  # it is still being typed
+        return []
     required = [] if node == NOTHING else [*required_parts(node)]
     before = fold("".join([atom for chunk in chunks_of(head) for atom in analyze(chunk)[0]][-1:]))
     words = _last_words(matcher, required, before, fold(last), limit) if last else []

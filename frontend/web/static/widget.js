@@ -1,8 +1,9 @@
 // Orbweb's search dialog for any site: <script src="https://search.example.edu/widget.js" defer></script>
-// Options, as attributes of that tag: data-site, data-theme, data-token. Results are only ever set as text.
+// Options, as attributes of that tag: data-site, data-lang, data-theme, data-token. Results are only ever set as text.
 (() => {
   const { src, dataset: options } = document.currentScript;
   const LIMIT = 8;
+  const ALTERNATES = 6;
   const STYLE = `
     :host { all: initial !important; }
     * { box-sizing: border-box; }
@@ -31,7 +32,10 @@
     #results { overflow-y: auto; overscroll-behavior: contain; padding: 8px; border-top: 1px solid var(--line); }
     #results a { display: block; padding: 9px 12px; border-radius: 10px; color: var(--faint); text-decoration: none; overflow-wrap: anywhere; }
     #results [aria-selected="true"] { background: var(--wash); }
-    b, small { display: block; overflow: hidden; white-space: nowrap; text-overflow: ellipsis; }
+    #results .section { padding: 4px 12px 4px 28px; color: var(--accent); font-size: 13px; }
+    #results .alternate { display: inline-block; max-width: 80%; margin: 2px 0 6px 12px; padding: 2px 9px; border: 1px solid var(--line); font-size: 12px; }
+    #results .alternate + .alternate { margin-left: 5px; }
+    .section, .alternate, b, small { display: block; overflow: hidden; white-space: nowrap; text-overflow: ellipsis; }
     b { color: var(--ink); font-size: 15px; font-weight: 600; }
     small { color: var(--accent); font-size: 12px; }
     span { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 2; overflow: hidden; font-size: 13px; }
@@ -56,8 +60,11 @@
     return svg;
   }
 
-  const address = (route, parameters) =>
-    new URL(`${route}?${new URLSearchParams({ ...parameters, ...(options.site && { site: options.site }) })}`, src).href;
+  function address(route, parameters) {
+    const lang = options.lang ?? document.documentElement.lang; // read each time, since a page may switch it
+    const all = { ...parameters, ...(options.site && { site: options.site }), ...(lang && { lang }) };
+    return new URL(`${route}?${new URLSearchParams(all)}`, src).href;
+  }
 
   const isMac = /Mac|iP/.test(navigator.platform);
   const launcher = make("button", { className: "launcher", ariaHasPopup: "dialog", onclick: open }, lens(), "Search", make("kbd", {}, isMac ? "⌘ K" : "Ctrl K"));
@@ -113,25 +120,36 @@
     });
   }
 
-  function row(hit, index) {
-    const url = hit.section_url ?? hit.url;
+  function option(url, className, ...children) {
     const href = /^https?:\/\//i.test(url) ? url : address("browse", { url });
-    return make(
-      "a",
-      { id: `result-${index}`, role: "option", href, onpointermove: () => choose(index), onclick: () => dialog.close() },
-      make("b", {}, hit.title || hit.display_url),
-      make("small", {}, hit.section ? `› ${hit.section}` : hit.display_url.replace(/^https?:\/\//, "")),
-      make("span", {}, ...marked(hit)),
-    );
+    return make("a", { role: "option", className, href, onclick: () => dialog.close() }, ...children);
+  }
+
+  function rows(hit) {
+    const { sections = [], alternates = [] } = hit;
+    const url = hit.section_url ?? hit.url;
+    const day = hit.date && new Date(hit.date).toLocaleDateString("en-GB", { dateStyle: "long", timeZone: "UTC" });
+    return [
+      option(
+        url,
+        "",
+        make("b", {}, hit.title || hit.display_url),
+        make("small", {}, hit.section ? `› ${hit.section}` : hit.display_url.replace(/^https?:\/\//, "")),
+        make("span", {}, ...(day ? [make("time", { dateTime: hit.date }, day), " · "] : []), ...marked(hit)),
+      ),
+      ...sections.filter((each) => each.url !== url).map((each) => option(each.url, "section", `› ${each.title}`)),
+      ...alternates.slice(0, ALTERNATES).map((each) => option(each.url, "alternate", each.label)),
+    ];
   }
 
   function show(hits, message, selected = 0) {
-    list.replaceChildren(...hits.map(row));
+    list.replaceChildren(...hits.flatMap(rows));
+    [...list.children].forEach((item, index) => Object.assign(item, { id: `result-${index}`, onpointermove: () => choose(index) }));
     list.hidden = !hits.length;
     list.scrollTop = 0;
     box.ariaExpanded = String(!list.hidden);
     status.textContent = message;
-    choose(hits.length ? Math.min(selected, hits.length - 1) : selected);
+    choose(hits.length ? Math.min(selected, list.children.length - 1) : selected);
     list.children[chosen]?.scrollIntoView({ block: "nearest" });
   }
 
@@ -181,7 +199,8 @@
     const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (!by || event.isComposing || list.hidden) return;
     event.preventDefault();
-    choose((chosen + by + list.children.length) % list.children.length);
+    do choose((chosen + by + list.children.length) % list.children.length);
+    while (list.children[chosen].className === "alternate"); // Tab reaches those
     list.children[chosen].scrollIntoView({ block: "nearest" });
   };
 

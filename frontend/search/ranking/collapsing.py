@@ -1,0 +1,118 @@
+"""Field collapsing: of a group's pages that match, one stands for all. Of a page's addresses, one is shown."""
+
+from functools import cached_property, lru_cache
+
+import numpy as np
+from msgspec.structs import replace
+
+from frontend.search.matching.bitmaps import bitmap_of, bitmap_with, flags_of, to_array
+from frontend.search.matching.filters import site_addresses
+from frontend.search.matching.matcher import Matcher, Matches
+from frontend.search.query.languages import MOST_LANGUAGES
+from frontend.search.query.tree import And, Filter, Node, Or, has_choice
+from index_builder.arrays import Array, offsets_of
+from index_builder.format.index import Index
+
+_CHOICES_KEPT = 16
+_MOST_COUNTED = 16  # of a query's words, in choosing the page that has most of them
+_PAGE_BITS, _PREFERENCE_BITS, _LANGUAGE_BITS = 31, 20, 6
+_PAGE_MASK = (1 << _PAGE_BITS) - 1
+
+
+class Collapser:
+    def __init__(self, index: Index, is_address_allowed: Array) -> None:
+        self._index, self._is_allowed = index, is_address_allowed
+        self._numbers, self._preferences = index.groups
+        self._group_count = int(self._numbers.max(initial=0))
+        self._grouped = bitmap_of(self._numbers > 0)
+        self._has_copies = len(index.address_pages) > index.pages.size
+        self._addresses: dict[Node | None, Array] = {}
+
+    def collapse(self, matcher: Matcher, matches: Matches, root: Node, languages: tuple[str, ...]) -> Matches:
+        """Keeps the page with most of the query's words, then in the visitor's language, then the preferred one."""
+        if not self._group_count or not (grouped := matches.documents & self._grouped).any():
+            return matches
+        pages, index = to_array(grouped), self._index
+        labels, keys = index.labels["languages"], np.zeros(len(pages), np.int64)
+        for part in matches.weighted.parts[:_MOST_COUNTED] if has_choice(root) else ():
+            keys += flags_of(matcher.documents(part, grouped), index.pages.size)[pages]
+        keys <<= _LANGUAGE_BITS
+        if languages:
+            keys |= np.array([_fit(tag, languages) for tag in labels.names])[labels.numbers[pages]]
+        keys = keys << _PREFERENCE_BITS | self._preferences[self.addresses(root, pages)]
+        best = np.full(self._group_count + 1, -1)
+        np.maximum.at(best, self._numbers[pages], keys << _PAGE_BITS | ~pages & _PAGE_MASK)
+        kept = ~best[best >= 0] & _PAGE_MASK
+        documents = matches.documents ^ grouped | bitmap_with(kept, index.pages.size)
+        return replace(matches, documents=documents, total=matches.total - len(pages) + len(kept))
+
+    def addresses(self, root: Node | None, pages: Array) -> Array:
+        """Where a page has exact copies, the address that the query's `site:` asks for, or else the preferred one."""
+        if not self._has_copies:
+            return pages
+        sites = root and _sites_of(root)
+        if (shown := self._addresses.get(sites)) is None:
+            if len(self._addresses) >= _CHOICES_KEPT:
+                self._addresses.clear()
+            shown = self._addresses[sites] = self._shown_addresses(sites)
+        return shown.take(pages)
+
+    def others(self, page: int, shown: int, most: int) -> list[int]:
+        """The other addresses of a page and its group, the preferred first."""
+        offsets, members = self._members
+        key = self.result_keys[page]
+        listed: list[int] = members[offsets[key] : min(offsets[key + 1], offsets[key] + most + 1)].tolist()
+        return [address for address in listed if address != shown][:most]
+
+    @cached_property
+    def pages_with_others(self) -> Array:
+        flags: Array = np.diff(self._members[0])[self.result_keys] > 1
+        return flags
+
+    @cached_property
+    def result_keys(self) -> Array:
+        """A number for each page, which only its group shares."""
+        return np.where(self._numbers, self._numbers, self._group_count + 1 + np.arange(len(self._numbers)))
+
+    @cached_property
+    def _members(self) -> tuple[Array, Array]:
+        allowed = np.flatnonzero(self._is_allowed)
+        keys = self.result_keys[self._index.address_pages[allowed]]
+        counts = np.bincount(keys, minlength=self._group_count + 1 + len(self._numbers))
+        return offsets_of(counts), allowed[np.lexsort((-self._preferences[allowed], keys))]
+
+    def _shown_addresses(self, sites: Node | None) -> Array:
+        pages = self._index.address_pages
+        keys = self._is_allowed.astype(np.int64) << 1 | (self._passing(sites) if sites else 0)
+        keys = (keys << _PREFERENCE_BITS | self._preferences) << _PAGE_BITS | ~np.arange(
+            len(pages)
+        ) & _PAGE_MASK
+        best = np.zeros(self._index.pages.size, np.int64)
+        np.maximum.at(best, pages, keys)
+        return ~best & _PAGE_MASK
+
+    def _passing(self, sites: Node) -> Array:
+        if isinstance(sites, Filter):
+            return site_addresses(self._index, sites)
+        assert isinstance(sites, And | Or)
+        flags: Array = (np.all if isinstance(sites, And) else np.any)(
+            [*map(self._passing, sites.parts)], axis=0
+        )
+        return flags
+
+
+def _sites_of(node: Node) -> Node | None:
+    """The tree with only its `site:` filters."""
+    if isinstance(node, And | Or):
+        parts = frozenset(filter(None, map(_sites_of, node.parts)))
+        return type(node)(parts) if parts else None
+    return node if isinstance(node, Filter) and node.name in ("site", "-site") else None
+
+
+@lru_cache(maxsize=4096)
+def _fit(tag: str, languages: tuple[str, ...]) -> int:
+    """Higher for an earlier language of the visitor's, and within one for the very region."""
+    for place, wanted in enumerate(languages):
+        if wanted.partition("-")[0] == tag.partition("-")[0]:
+            return 2 * (MOST_LANGUAGES - place) + (wanted == tag)
+    return 0
