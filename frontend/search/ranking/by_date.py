@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from frontend.search.matching.weighting import UNIT
+from frontend.search.ranking.rescoring import MAIN_HEADING_POINTS, TITLE_POINTS
 from frontend.search.ranking.top_k import documents_of, scores_of
 from index_builder.arrays import Array
 
@@ -14,12 +15,13 @@ EQUAL = 0.98
 EQUAL_IN_SERIES, _EQUAL_FIT = 0.75, 0.6
 # A page with this many more points of PageRank is one that the menus lead to. Its age is not held against it.
 _STANDING_POINTS = 2.0
+_WHOLE_TITLES = round(UNIT * TITLE_POINTS), round(UNIT * MAIN_HEADING_POINTS)
 
 
 class Leader(NamedTuple):
     moment: int
     score: int
-    fit: float  # the points for its best heading, as a share of the most
+    fit: int  # the score for its title or its best heading
     prior: int
     place: int
 
@@ -48,6 +50,6 @@ def with_newest_first(score_docs: Array, moments: Array, fits: Array, priors: Ar
 def _answers_equally(best: Leader, other: Leader) -> bool:
     if best.prior - other.prior > _STANDING_POINTS * UNIT and best.moment < other.moment:
         return False
-    is_named = best.fit > 0.99 > other.fit  # the query is its whole title
+    is_named = any(abs(best.fit - whole) <= 1 for whole in _WHOLE_TITLES) and best.fit > other.fit
     is_series = other.fit >= _EQUAL_FIT * best.fit > 0 and not is_named
     return other.score >= (EQUAL_IN_SERIES if is_series else EQUAL) * best.score

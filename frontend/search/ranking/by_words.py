@@ -12,7 +12,7 @@ from frontend.search.ranking.by_date import EQUAL_IN_SERIES, ranks_by_date, with
 from frontend.search.ranking.explanation import NAMES, Explainer
 from frontend.search.ranking.priors import image_priors
 from frontend.search.ranking.ranker import POINT, TopDocs
-from frontend.search.ranking.rescoring import GAINS, MAIN_HEADING_POINTS, RESCORED, rescore
+from frontend.search.ranking.rescoring import GAINS, RESCORED, rescore
 from frontend.search.ranking.top_k import documents_of, scores_of
 from index_builder.arrays import Array
 from index_builder.format.corpus import Corpus
@@ -77,7 +77,7 @@ class WordRanker:
         leaders = score_docs[places]
         gains = rescore(self._corpus, matches.weighted, leaders, matches.lookup.deadline)
         order, score_docs[places] = np.argsort(-leaders), leaders
-        fits = gains[order, GAINS.index("whole heading")] / (UNIT * MAIN_HEADING_POINTS)
+        fits = gains[order, GAINS.index("whole heading")]
         score_docs = np.sort(score_docs)
         places = score_docs.searchsorted(leaders[order])
         score_docs[places] = with_newest_first(leaders[order], moments, fits, self._priors.scores)
