@@ -138,8 +138,9 @@ class SearchEngine:
         searcher = self._searcher()
         matcher = searcher.matcher(False, deadline or NO_DEADLINE)
         parsed = self._parse(searcher, query, "all", matcher.deadline)
+        matches = searcher.match(matcher, parsed).matches
         return reports.standing(
-            searcher.reader, matcher, searcher.ranker(False), parsed, searcher.reader.page_at(url)
+            searcher.reader, matcher, matches, searcher.ranker(False), parsed, searcher.reader.page_at(url)
         )
 
     def inspect(self, word: str, limit: int = 10) -> list[TermInfo]:

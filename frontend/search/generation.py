@@ -43,7 +43,7 @@ class OpenGeneration:
         return self.moments.take(self.index.use_pages)
 
     @cached_property
-    def page_ranker(self) -> Ranker:
+    def page_ranker(self) -> WordRanker:
         return WordRanker(self.index.pages, page_priors(self.index), self.moments)
 
     @cached_property

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import asdict
 
 from frontend.search.matching.bitmaps import contains, flags_of
-from frontend.search.matching.matcher import Matcher
+from frontend.search.matching.matcher import Matcher, Matches
 from frontend.search.query.tree import NOTHING, Query, required_parts, spelled
 from frontend.search.ranking.ranker import Ranker, shown_scores
 from frontend.search.ranking.top_k import documents_of
@@ -116,12 +116,10 @@ def facts(reader: IndexReader, page: int) -> PageFacts:
 
 
 def standing(
-    reader: IndexReader, matcher: Matcher, ranker: Ranker, query: Query, page: int | None
+    reader: IndexReader, matcher: Matcher, matches: Matches, ranker: Ranker, query: Query, page: int | None
 ) -> Standing:
-    """A page that another of its group stands for has that one's rank and score."""
-    uncollapsed = matcher.match(query)
-    matches = reader.collapser.collapse(matcher, uncollapsed, query.root, ())
-    if page is not None and contains(uncollapsed.documents, page):
+    """`matches` is collapsed, so a page has the rank and the score of its group."""
+    if page is not None and contains(matcher.documents(query.root, matcher.reader.live), page):
         top, keys = ranker.top_k(matches, matches.total), reader.collapser.result_keys
         rank = int(np.flatnonzero(keys[documents_of(top.score_docs)] == keys[page])[0])
         (score,) = shown_scores(top.score_docs[rank : rank + 1])

@@ -8,9 +8,10 @@ from frontend.search import reports
 from frontend.search.cache import Answer, AnswerCache
 from frontend.search.deadline import Deadline
 from frontend.search.generation import OpenGeneration
-from frontend.search.matching.matcher import Matcher, Matches
+from frontend.search.matching.matcher import Matcher
 from frontend.search.query.tree import Query
 from frontend.search.ranking.by_date import ranks_by_date
+from frontend.search.ranking.collapsing import Collapsed
 from frontend.search.ranking.ranker import Ranker, TopDocs
 from frontend.search.reader import IndexReader
 from frontend.search.results import Hit, ImageHit, Overview, PageHit
@@ -47,14 +48,14 @@ class Searcher:
 
     def search(self, request: Request, deadline: Deadline) -> Answer:
         matcher, ranker = self.matcher(request.of_images, deadline), self.ranker(request.of_images)
-        matches = matcher.match(request.query)
-        if not request.of_images:
-            matches = self.reader.collapser.collapse(matcher, matches, request.query.root, request.languages)
+        collapsed = self.match(matcher, request.query, request.languages)
+        matches = collapsed.matches
         top = ranker.top_k(matches, request.end if request.sort == "relevance" else matches.total)
         if request.sort != "relevance":
             moments = self.generation.image_moments if request.of_images else self.generation.moments
-            top.score_docs = top.score_docs[ranks_by_date(moments, top.score_docs, request.sort == "oldest")]
-        hits = self._present(request, matches, top)
+            ranks = ranks_by_date(moments, collapsed.shown(top.score_docs), request.sort == "oldest")
+            top.score_docs = top.score_docs[ranks]
+        hits = self._present(request, collapsed, top)
         if request.explain and request.snippets:
             explanations = ranker.explain(matches, top, range(request.start, request.start + len(hits)))
             for hit, explanation in zip(hits, explanations, strict=True):
@@ -62,24 +63,33 @@ class Searcher:
                 hit.explanation = explanation
         return Answer(top.total, hits, doubtful_words(matches))
 
+    def match(self, matcher: Matcher, query: Query, languages: tuple[str, ...] = ()) -> Collapsed:
+        matches = matcher.match(query)
+        if matcher.reader is not self.reader.pages:
+            return Collapsed(matches)
+        return self.reader.collapser.collapse(
+            matcher, matches, query.root, languages, self.generation.page_ranker
+        )
+
     def matcher(self, of_images: bool, deadline: Deadline) -> Matcher:
         return Matcher(self.reader.images if of_images else self.reader.pages, deadline)
 
     def ranker(self, of_images: bool) -> Ranker:
         return self.generation.image_ranker if of_images else self.generation.page_ranker
 
-    def _present(self, request: Request, matches: Matches, top: TopDocs) -> list[Hit]:
+    def _present(self, request: Request, collapsed: Collapsed, top: TopDocs) -> list[Hit]:
+        matches = collapsed.matches
         hits: list[Hit] = []
         deadline, end = matches.lookup.deadline, min(request.end, top.total)
         step = _HITS_AT_ONCE if request.snippets or request.of_images else 40 * _HITS_AT_ONCE
         for first in range(request.start, end, step):
             deadline.check()
-            score_docs = top.score_docs[first : min(first + step, end)]
+            score_docs = collapsed.shown(top.score_docs[first : min(first + step, end)])
             if top.collapsed is not None:
                 images = image_hits(self.reader, score_docs, top.collapsed, deadline)
                 hits += images if request.snippets else [Hit(hit.url, hit.score) for hit in images]
             elif request.snippets:
-                hits += page_hits(self.reader, matches, request.query.root, score_docs)
+                hits += page_hits(self.reader, matches, request.query.root, score_docs, first)
             else:
                 hits += bare_hits(self.reader, request.query.root, score_docs)
         return hits

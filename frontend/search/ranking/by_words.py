@@ -30,7 +30,7 @@ class WordRanker:
         self._ranks = rank_directory(corpus.postings)
 
     def top_k(self, matches: Matches, k: int) -> TopDocs:
-        score_docs = self._first_phase(matches, max(k, RESCORED))
+        score_docs = self.first_phase(matches, max(k, RESCORED))
         score_docs.sort()
         if self._moments is None or not self._moments[documents_of(score_docs[-RESCORED:])].any():
             return self._second_phase(matches, score_docs, matches.total)
@@ -46,7 +46,7 @@ class WordRanker:
             for rank in ranks
         ]
 
-    def _first_phase(self, matches: Matches, k: int) -> Array:
+    def first_phase(self, matches: Matches, k: int) -> Array:
         k = matches.total + 1 if k >= matches.total else k  # a heap that never fills is never heapified
         terms, deadline = matches.weighted.terms, matches.lookup.deadline
         return block_max_top_k(
@@ -66,7 +66,7 @@ class WordRanker:
         least = EQUAL_IN_SERIES * scores_of(leaders[moments[documents_of(leaders)] > 0][-1])
         is_long = matches.total > RESCORED and scores_of(leaders[0]) >= least
         if is_long and len(score_docs) < min(matches.total, _LONGEST_SERIES):
-            score_docs = np.sort(self._first_phase(matches, _LONGEST_SERIES))
+            score_docs = np.sort(self.first_phase(matches, _LONGEST_SERIES))
         score_docs = score_docs[::-1].copy()
         others = score_docs[RESCORED:_LONGEST_SERIES]
         others = others[scores_of(others) >= least]
@@ -92,7 +92,7 @@ class ImageRanker(WordRanker):
         self._use_images, self._image_count = index.use_images, len(index.image_addresses.urls)
 
     def top_k(self, matches: Matches, k: int) -> TopDocs:
-        uses, best = self._first_phase(matches, matches.total), np.full(self._image_count, -1, np.int64)
+        uses, best = self.first_phase(matches, matches.total), np.full(self._image_count, -1, np.int64)
         for batch in np.split(uses, range(_USES_AT_ONCE, len(uses), _USES_AT_ONCE)):
             matches.lookup.deadline.check()
             np.maximum.at(best, self._use_images[documents_of(batch)], batch)

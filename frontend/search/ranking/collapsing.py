@@ -3,20 +3,34 @@
 from functools import cached_property, lru_cache
 
 import numpy as np
+from msgspec import Struct
 from msgspec.structs import replace
 
-from frontend.search.matching.bitmaps import bitmap_of, bitmap_with, flags_of, to_array
+from frontend.search.matching.bitmaps import bitmap_of, bitmap_with, cardinality, flags_of
 from frontend.search.matching.filters import site_addresses
 from frontend.search.matching.matcher import Matcher, Matches
 from frontend.search.query.languages import MOST_LANGUAGES
 from frontend.search.query.tree import And, Filter, Node, Or, has_choice
+from frontend.search.ranking.by_words import WordRanker
+from frontend.search.ranking.top_k import documents_of, with_documents
 from index_builder.arrays import Array, offsets_of
 from index_builder.format.index import Index
 
 _CHOICES_KEPT = 16
 _MOST_COUNTED = 16  # of a query's words, in choosing the page that has most of them
-_PAGE_BITS, _PREFERENCE_BITS, _LANGUAGE_BITS = 31, 20, 6
-_PAGE_MASK = (1 << _PAGE_BITS) - 1
+_PREFERENCE_BITS, _LANGUAGE_BITS = 20, 6
+
+
+class Collapsed(Struct, gc=False):
+    matches: Matches  # with one page for each group
+    stand_ins: tuple[Array, Array] | None = None  # those pages in order, and the page that is shown for each
+
+    def shown(self, score_docs: Array) -> Array:
+        if not self.stand_ins:
+            return score_docs
+        (ranked, shown), pages = self.stand_ins, documents_of(score_docs)
+        places = ranked.searchsorted(pages) % len(ranked)
+        return with_documents(score_docs, np.where(ranked[places] == pages, shown[places], pages))
 
 
 class Collapser:
@@ -26,25 +40,44 @@ class Collapser:
         self._group_count = int(self._numbers.max(initial=0))
         self._grouped = bitmap_of(self._numbers > 0)
         self._has_copies = len(index.address_pages) > index.pages.size
+        self.has_alternates = self._has_copies or self._group_count > 0
         self._addresses: dict[Node | None, Array] = {}
 
-    def collapse(self, matcher: Matcher, matches: Matches, root: Node, languages: tuple[str, ...]) -> Matches:
-        """Keeps the page with most of the query's words, then in the visitor's language, then the preferred one."""
+    def collapse(
+        self, matcher: Matcher, matches: Matches, root: Node, languages: tuple[str, ...], ranker: WordRanker
+    ) -> Collapsed:
+        """A group ranks as its best page does, though the page that is shown may be a weaker translation."""
         if not self._group_count or not (grouped := matches.documents & self._grouped).any():
-            return matches
-        pages, index = to_array(grouped), self._index
-        labels, keys = index.labels["languages"], np.zeros(len(pages), np.int64)
+            return Collapsed(matches)
+        count = cardinality(grouped)
+        score_docs = ranker.first_phase(replace(matches, documents=grouped, total=count), count)
+        pages = documents_of(score_docs)
+        ranked = self._best_of_groups(pages, score_docs)
+        shown = self._best_of_groups(pages, self._keys(matcher, matches, root, languages, pages))
+        documents = matches.documents ^ grouped | bitmap_with(ranked, self._index.pages.size)
+        order = ranked.argsort()
+        collapsed = replace(matches, documents=documents, total=matches.total - count + len(ranked))
+        return Collapsed(collapsed, (ranked[order], shown[order]))
+
+    def _best_of_groups(self, pages: Array, keys: Array) -> Array:
+        """Like a score-doc, each key ends in its page's number."""
+        best = np.full(self._group_count + 1, -1)
+        np.maximum.at(best, self._numbers[pages], keys)
+        return documents_of(best[best >= 0])
+
+    def _keys(
+        self, matcher: Matcher, matches: Matches, root: Node, languages: tuple[str, ...], pages: Array
+    ) -> Array:
+        """Highest for the page with most of the query's words, then in the visitor's language, then preferred."""
+        labels, keys = self._index.labels["languages"], np.zeros(len(pages), np.int64)
         for part in matches.weighted.parts[:_MOST_COUNTED] if has_choice(root) else ():
-            keys += flags_of(matcher.documents(part, grouped), index.pages.size)[pages]
+            having = matcher.documents(part, matches.documents & self._grouped)
+            keys += flags_of(having, self._index.pages.size)[pages]
         keys <<= _LANGUAGE_BITS
         if languages:
             keys |= np.array([_fit(tag, languages) for tag in labels.names])[labels.numbers[pages]]
         keys = keys << _PREFERENCE_BITS | self._preferences[self.addresses(root, pages)]
-        best = np.full(self._group_count + 1, -1)
-        np.maximum.at(best, self._numbers[pages], keys << _PAGE_BITS | ~pages & _PAGE_MASK)
-        kept = ~best[best >= 0] & _PAGE_MASK
-        documents = matches.documents ^ grouped | bitmap_with(kept, index.pages.size)
-        return replace(matches, documents=documents, total=matches.total - len(pages) + len(kept))
+        return with_documents(keys << 32, pages)
 
     def addresses(self, root: Node | None, pages: Array) -> Array:
         """Where a page has exact copies, the address that the query's `site:` asks for, or else the preferred one."""
@@ -84,12 +117,10 @@ class Collapser:
     def _shown_addresses(self, sites: Node | None) -> Array:
         pages = self._index.address_pages
         keys = self._is_allowed.astype(np.int64) << 1 | (self._passing(sites) if sites else 0)
-        keys = (keys << _PREFERENCE_BITS | self._preferences) << _PAGE_BITS | ~np.arange(
-            len(pages)
-        ) & _PAGE_MASK
+        keys = with_documents((keys << _PREFERENCE_BITS | self._preferences) << 32, np.arange(len(pages)))
         best = np.zeros(self._index.pages.size, np.int64)
         np.maximum.at(best, pages, keys)
-        return ~best & _PAGE_MASK
+        return documents_of(best)
 
     def _passing(self, sites: Node) -> Array:
         if isinstance(sites, Filter):

@@ -24,6 +24,12 @@ def documents_of(score_docs: Array) -> Array:
     return ~score_docs & _DOCUMENT_MASK
 
 
+def with_documents(score_docs: Array, documents: Array) -> Array:
+    """The same scores, for other documents."""
+    packed: Array = score_docs & ~_DOCUMENT_MASK | ~documents & _DOCUMENT_MASK
+    return packed
+
+
 def scores_of(score_docs: Array) -> Array:
     return score_docs >> 32
 

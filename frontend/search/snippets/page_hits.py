@@ -23,6 +23,7 @@ from index_builder.arrays import Array
 from index_builder.dates import day_number
 
 _TITLES_AT_ONCE = 512
+_WITH_SECTIONS = 3  # leading results
 _DAY_ZERO = date.min - timedelta(day_number(date.min.isoformat()))
 _UNSAFE_IN_FRAGMENT = re.compile(r'[^!-~]|["<>`]')
 
@@ -32,7 +33,9 @@ def bare_hits(reader: IndexReader, root: Node, score_docs: Array) -> list[Hit]:
     return list(map(Hit, urls, shown_scores(score_docs)))
 
 
-def page_hits(reader: IndexReader, matches: Matches, root: Node, score_docs: Array) -> list[PageHit]:
+def page_hits(
+    reader: IndexReader, matches: Matches, root: Node, score_docs: Array, first_rank: int
+) -> list[PageHit]:
     corpus, index, words = reader.pages.corpus, reader.index, reader.blacklists.words or None
     documents, query = documents_of(score_docs), matches.weighted
     texts, highlights = passages_of(corpus, query.slots, documents, matches.lookup.deadline)
@@ -54,9 +57,11 @@ def page_hits(reader: IndexReader, matches: Matches, root: Node, score_docs: Arr
         ):  # that is the whole page
             hit.section_url = _section_url(hit.url, fragment)
             hit.section = heading or None
-    _add_sections(reader, matches, documents, hits)
-    for place in reader.collapser.pages_with_others.take(documents).nonzero()[0].tolist():
-        hits[place].alternates = alternates_of(reader, documents.item(place), addresses.item(place))
+    if first_rank < _WITH_SECTIONS:
+        _add_sections(reader, matches, documents[: _WITH_SECTIONS - first_rank], hits)
+    if reader.collapser.has_alternates:
+        for place in reader.collapser.pages_with_others.take(documents).nonzero()[0].tolist():
+            hits[place].alternates = alternates_of(reader, documents.item(place), addresses.item(place))
     return hits
 
 
@@ -75,7 +80,8 @@ def _add_sections(reader: IndexReader, matches: Matches, documents: Array, hits:
             sections = [
                 Section(_section_url(hit.url, fragment), heading or fragment.replace("page=", "Page "))
                 for heading, fragment in islice(pairs, count)
-                if not (words and words.spans(f"{heading}\n{fragment}"))
+                if not (heading and heading == hit.title)
+                and not (words and words.spans(f"{heading}\n{fragment}"))
             ]
             hit.sections = sections if len(sections) > 1 else []
 

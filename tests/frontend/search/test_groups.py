@@ -113,6 +113,18 @@ def test_the_filter_the_words_and_the_language_choose(manual):
     assert engine.standing(f"{HOST}/v1/a", "cors").rank == 1
 
 
+def test_a_group_ranks_as_its_best_page_whichever_is_shown(publish):
+    pages = [
+        page("/b", "You may enable cors here", "Other"),
+        page("/a", "Enable cors so", "Enable cors"),
+        page("/de/a", "Setzen Sie cors auf an, mit dem Befehl enable", "Hilfe", lang="de"),
+    ]
+    engine = SearchEngine.open(publish(pages))
+    assert paths(engine, "enable cors", lang="de") == ["/de/a", "/b"]
+    hit = engine.search("enable cors", lang="de", explain=True).results[0]
+    assert (hit.title, sum(hit.explanation.values())) == ("Hilfe", pytest.approx(hit.score, abs=0.002))
+
+
 @pytest.mark.parametrize(("blocked", "left"), [("v1", "v2"), ("v2", "v1")])
 def test_a_blocked_member_gives_way_and_is_never_named(manual, blocked, left):
     (manual.parent / "blacklists/urls.txt").write_text(f"a.test/{blocked}/")
@@ -123,7 +135,7 @@ def test_a_blocked_member_gives_way_and_is_never_named(manual, blocked, left):
 
 
 def test_totals_and_paging_agree_with_counting_by_hand(tmp_path):
-    rng, words = random.Random(1), "ant bee cat dog eel fox".split()
+    rng, words = random.Random(1), ["ant", "bee", "cat", "dog", "eel", "fox"]
     texts = {(v, n): rng.sample(words, 3) for n in range(90) for v in (1, 2, 3) if rng.random() < 0.7}
     pages = [
         page(
