@@ -11,7 +11,7 @@ import msgspec
 from index_builder.errors import UsageError
 
 SETTINGS_FILE = Path("orbweb.toml")
-TABLES = ("crawl", "limits", "search", "serve")
+TABLES = ("crawl", "limits", "meaning", "search", "serve")
 
 Settings = TypeVar("Settings", bound=msgspec.Struct)
 

@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+os.environ["ORBWEB_MEANING"] = "off"  # only the tests of meaning download a model and embed
+
 
 @pytest.fixture
 def publish(tmp_path):

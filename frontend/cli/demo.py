@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 import click
 
 from frontend.cli.background_crawl import crawling, until_stopped
+from frontend.cli.embedding import MEANING_FLAG
 from frontend.cli.options import collection_options
 from frontend.cli.terminal import say
 from frontend.demo import BLACKLISTS, hosted_site
@@ -19,11 +20,15 @@ from frontend.web.settings import ServeSettings
 
 @click.command()
 @click.option("--port", type=click.IntRange(0, 65535), metavar="N", default=8000, help="[default: 8000]")
+@MEANING_FLAG
 @collection_options
-def demo(port: int, output: Path | None, blacklists: Path | None, ignore: Path | None) -> None:
+def demo(
+    port: int, meaning: bool | None, output: Path | None, blacklists: Path | None, ignore: Path | None
+) -> None:
     """Crawl a small bundled site, and serve its search.
 
-    It works offline, with the site's own blacklists, in a temporary folder unless --output is given.
+    It uses the site's own blacklists, and a temporary folder unless --output is given. Offline, it searches
+    by words alone.
     """
     with (
         until_stopped(),
@@ -36,9 +41,10 @@ def demo(port: int, output: Path | None, blacklists: Path | None, ignore: Path |
         ignore = ignore and ignore.absolute()
         practice = shlex.quote(f"{folder}/practice")
         has_project = Path("scrapy.cfg").exists()
+        flags = [] if meaning is None else ["--meaning" if meaning else "--no-meaning"]
         with chdir(folder):  # away from the user's orbweb.toml
             say("The demo site is a small field guide, served from this machine.")
-            with crawling(site, output=output, blacklists=lists, ignore=ignore) as crawl:
+            with crawling(site, *flags, output=output, blacklists=lists, ignore=ignore) as crawl:
                 if status := crawl.wait():
                     raise click.exceptions.Exit(status)
 

@@ -7,11 +7,13 @@ from pathlib import Path
 
 import click
 
+from frontend.cli.embedding import add_vectors, meaning_options
 from frontend.cli.options import pass_collection
 from frontend.cli.terminal import say, warn
 from frontend.operations.rebuild import Rebuilt, rebuild
 from index_builder.collection import Collection
 from index_builder.collection.generations import describe
+from index_builder.meaning.settings import choose_settings, remember_settings
 from index_builder.wording import counted, file_size, listed
 from scrapy_project.cluster.connection import connect
 
@@ -19,13 +21,21 @@ from scrapy_project.cluster.connection import connect
 @click.command()
 @click.argument("files", nargs=-1, type=click.Path(readable=False, path_type=Path), metavar="[FILE]...")
 @click.option("--cluster", metavar="ADDRESS", help="Build on the Dask cluster whose scheduler is there.")
+@meaning_options
 @pass_collection
-def index(collection: Collection, files: tuple[Path, ...], cluster: str | None) -> None:
+def index(
+    collection: Collection,
+    files: tuple[Path, ...],
+    cluster: str | None,
+    meaning: bool | None,
+    model: str | None,
+) -> None:
     """Build the index from JSON lines, each with at least "url" and "text".
 
     With no FILE it rebuilds from the collection's own records, purges from them what the blacklists name, and
     adds the new pages that an unfinished crawl of the same collection has gathered.
     """
+    settings = choose_settings(collection.output, meaning, model)
     started = time.monotonic()
     with connect(cluster) if cluster else nullcontext() as workers:
         rebuilt = rebuild(collection, list(files), workers.map_tasks if workers else None)
@@ -36,6 +46,8 @@ def index(collection: Collection, files: tuple[Path, ...], cluster: str | None) 
     if rebuilt.has_rules:
         for line in _not_purged(rebuilt, collection):
             say(line)
+    remember_settings(collection.output, meaning, model)
+    add_vectors(collection, settings, cluster)
 
 
 def _report(rebuilt: Rebuilt, seconds: float) -> Iterator[str]:

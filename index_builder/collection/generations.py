@@ -29,6 +29,10 @@ from index_builder.errors import DamagedIndexError, NoIndexError, OrbwebError, U
 from index_builder.wording import counted, file_size
 
 EARLIER_KEPT = 2  # generations of the current collection that a rollback can go back to
+MEANING = (
+    f"{INDEX}/meaning."  # starts the names of the files that follow the word index; search can do without
+)
+PARTIAL = ".partial"  # ends the name of a file of unfinished work, which is in no manifest
 
 _LINKS = ("current", RECORDS, INDEX)  # the symbolic links in the output folder
 
@@ -143,7 +147,7 @@ class Generations:
     def unfinished(self) -> Path | None:
         """The draft, if a crawl has left something in it."""
         draft = self._folder.with_name("draft")
-        return draft if any(draft.glob("*")) else None
+        return draft if any(path.suffix != PARTIAL for path in draft.glob("*")) else None
 
     def discard_draft(self) -> None:
         self.delete(self.draft())
@@ -174,9 +178,11 @@ class Generations:
         generation = self._folder.resolve() / str(number)
         try:
             (draft / MANIFEST).unlink(missing_ok=True)
+            for path in draft.glob(f"{MEANING}*"):  # unchecked copies, which came with a reused word index
+                path.unlink()
             if private:
                 (draft / SIGNED_IN).touch()
-            paths = sorted(draft.rglob("*"))
+            paths = sorted(path for path in draft.rglob("*") if path.suffix != PARTIAL)
             for path in paths:
                 durable.sync(path)
             files = {path.relative_to(draft).as_posix(): sum_file(path) for path in paths if path.is_file()}
@@ -210,7 +216,7 @@ class Generations:
             raise UsageError(
                 f"There is no generation {number}. `orbweb status` lists the ones that are kept."
             )
-        if damage := find_damage(kept[number]):
+        if damage := [fault for fault in find_damage(kept[number]) if MEANING not in fault]:
             fault = without_remedy(damage[0])
             raise OrbwebError(
                 f"{fault}, so nothing was changed. Name another generation: `orbweb rollback N`."
@@ -295,6 +301,16 @@ class Generations:
         self._next.unlink(missing_ok=True)
         with suppress(DamagedIndexError):
             read_manifest(self._current)
+
+
+def add_to_manifest(generation: Path, names: list[str]) -> None:
+    """Publishes more files in a generation. A server that has it open sees its manifest change."""
+    manifest = read_manifest(generation)
+    for name in names:
+        durable.sync(generation / name)
+        manifest.files[name] = sum_file(generation / name)
+    durable.sync(generation / INDEX)
+    durable.write(generation / MANIFEST, encode_checksummed(manifest))
 
 
 def _series_of(generation: Path) -> int | None:

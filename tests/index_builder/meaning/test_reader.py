@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+
+from index_builder.collection import Collection
+from index_builder.meaning.reader import BEST_WEIGHTS, OPENING_WEIGHT, VectorIndex
+from index_builder.meaning.vector_file import Table, store_model, unit_vectors, write_vectors
+
+
+def test_the_two_passes_agree_with_scoring_every_passage(publish, model):
+    rng = np.random.default_rng(1)
+    sizes = rng.integers(1, 30, 300).tolist()
+    pages = np.repeat(np.arange(len(sizes)), sizes)
+    topics = rng.normal(size=(len(pages), 12)) + rng.normal(size=(len(sizes), 12))[pages]
+    vectors = (topics @ rng.normal(size=(12, 100)) * 5).clip(-127, 127).astype(np.int8)
+    rows = np.arange(len(pages))
+    generation = Collection(publish([{"url": "http://a.test/", "text": "a"}])).current()
+    store_model(generation, model, [])
+    table = Table(model.card, "", 100, "", [str(n) for n in range(len(sizes))], sizes)
+    write_vectors(generation, table, rows, np.c_[rows, rows + 1, 0 * rows], vectors, rows)
+    index, units = VectorIndex.open(generation), unit_vectors(vectors)
+
+    for query in units[rng.choice(rows, 10)]:
+        allowed, expected = rng.random(len(sizes)) < 0.7, {}
+        for page in np.flatnonzero(allowed):
+            cosines = units[pages == page] @ query
+            best = sorted(cosines, reverse=True)[:3]
+            best += [np.mean(best)] * (3 - len(best))
+            expected[page] = BEST_WEIGHTS @ best + OPENING_WEIGHT * cosines[:2][-1]
+        ranking = sorted(expected, key=expected.get, reverse=True)
+        nearest = index.nearest(query, allowed, also=[ranking[-1], np.flatnonzero(~allowed)[0]])
+        assert nearest.pages[:5].tolist() == ranking[:5]
+        assert nearest.pages[-1] == ranking[-1]
+        assert nearest.similarity == pytest.approx([expected[page] for page in nearest.pages], abs=0.01)
+        assert nearest.places[0, 0] == np.argmax(np.where(pages == ranking[0], units @ query, -1))
+    assert len(index.nearest(query, np.zeros(len(sizes), bool)).pages) == 0
