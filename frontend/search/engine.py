@@ -74,6 +74,8 @@ class SearchEngine:
         limit: int = 10,
         offset: int | None = None,
         match: str = "all",
+        prefix: bool = False,
+        spell: bool = True,
         sort: str = "relevance",
         lang: str | None = None,
         explain: bool = False,
@@ -226,8 +228,8 @@ class SearchEngine:
     def _parse(
         self, searcher: Searcher, typed: str, match: str, deadline: Deadline, brackets_exclude: bool = False
     ) -> Query:
-        if match not in ("all", "any"):
-            raise UsageError('`match` must be "all" or "any".')
+        if match not in ("auto", "all", "any"):
+            raise UsageError('`match` must be "auto", "all" or "any".')
         node = parse(self._checked(typed), self.settings.query_depth, deadline, brackets_exclude)
         return rewrite(node, searcher.blacklists.noise, match_any=match == "any")
 

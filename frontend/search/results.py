@@ -42,6 +42,9 @@ class PageHit(Hit, gc=False):
     section: str | None = None  # the heading that `section_url` leads to
     sections: list[Section] = []  # two or more, best first, or none
     alternates: list[Alternate] = []
+    missing: list[str] = []  # under `match=auto`, the query's words that it lacks
+    related: bool = False  # it follows the pages that have every word, under a heading of its own
+    recommended: bool = False  # the administrator has pinned it to the query
     explanation: dict[str, float] | None = None  # what each signal added; they sum to `score`
 
 
@@ -66,6 +69,8 @@ class Results(msgspec.Struct, gc=False):
     suggestion: str | None
     notices: list[str]
     results: list[Hit]
+    corrected: str | None = None  # the query that was searched in place of the typed one
+    total_all: int | None = None  # if `match=auto` lists pages that lack words: how many have every word
 
 
 class Facets(msgspec.Struct):

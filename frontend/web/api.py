@@ -26,6 +26,8 @@ async def search(service: Service, request: Request) -> Response:
             page=asked.page,
             limit=asked.limit,
             match=asked.match,
+            prefix=asked.prefix,
+            spell=asked.spell,
             sort=asked.sort,
             lang=asked.lang,
             explain=asked.explain,

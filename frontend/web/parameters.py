@@ -11,6 +11,7 @@ from index_builder.errors import UsageError
 
 Parameters = TypeVar("Parameters", bound=msgspec.Struct)
 ResultType = Literal["web", "images"]
+Match = Literal["auto", "all", "any"]
 
 
 class Query(msgspec.Struct, gc=False):
@@ -33,7 +34,11 @@ class Query(msgspec.Struct, gc=False):
 class Search(Query, gc=False):
     type: Annotated[ResultType, Meta(description="web or images")] = "web"
     page: Annotated[int, Meta(ge=1, description="a page number, from 1")] = 1
-    match: Annotated[Literal["all", "any"], Meta(description="all or any (of the words)")] = "all"
+    match: Annotated[Match, Meta(description="all or any (of the words), or auto (words and meaning)")] = (
+        "all"
+    )
+    prefix: Annotated[bool, Meta(description="1 or 0 (whether the last word is unfinished)")] = False
+    spell: Annotated[bool, Meta(description="1 or 0 (whether match=auto corrects an evident slip)")] = True
     explain: Annotated[bool, Meta(description="1 or 0 (whether to take each score apart)")] = False
     site: Annotated[str, Meta(description="a host or a folder to search within")] = ""
     filetype: Annotated[str, Meta(description="a file type to search within, such as pdf")] = ""

@@ -8,7 +8,14 @@ import numpy as np
 
 from index_builder.arrays import Array, offsets_of
 from index_builder.meaning.model import Model
-from index_builder.meaning.vector_file import Table, read_vectors, release, sign_bits, stored_model, unit_vectors
+from index_builder.meaning.vector_file import (
+    Table,
+    read_vectors,
+    release,
+    sign_bits,
+    stored_model,
+    unit_vectors,
+)
 
 # A page's similarity is a weighted mean of its three best passages' and of its opening passage's.
 BEST_WEIGHTS, OPENING_WEIGHT = np.array([0.45, 0.15, 0.15], np.float32), 0.25
