@@ -2,6 +2,13 @@
 
 from frontend.search.settings import SearchSettings
 from frontend.web.settings import ServeSettings
+from index_builder.meaning.settings import MeaningSettings
 from scrapy_project.options import CrawlTable, Limits
 
-STRUCTS = {"crawl": CrawlTable, "limits": Limits, "search": SearchSettings, "serve": ServeSettings}
+STRUCTS = {
+    "crawl": CrawlTable,
+    "limits": Limits,
+    "meaning": MeaningSettings,
+    "search": SearchSettings,
+    "serve": ServeSettings,
+}

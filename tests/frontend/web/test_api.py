@@ -18,7 +18,10 @@ def search(client, **parameters):
 def test_the_answer_is_the_engines(client, output):
     answer = search(client, q="tail sun")
     expected = msgspec.json.decode(msgspec.json.encode(SearchEngine.open(output).search("tail sun")))
-    assert list(answer) == ["query", "total", "page", "cached", "took_ms", "suggestion", "notices", "results"]
+    assert list(answer) == [
+        *("query", "total", "page", "cached", "took_ms", "suggestion", "notices", "results"),
+        *("corrected", "total_all"),
+    ]
     assert answer["results"] == expected["results"]
     [hit] = answer["results"]
     assert hit["section_url"] == "https://sky.test/comet#tails"
@@ -113,7 +116,7 @@ def test_openapi_describes_the_real_answers(client):
     schemas = document["components"]["schemas"]
     parameters = [parameter["name"] for parameter in document["paths"]["/api/search"]["get"]["parameters"]]
     assert parameters == [
-        *("q", "type", "page", "match", "explain", "site", "filetype"),
+        *("q", "type", "page", "match", "prefix", "spell", "explain", "site", "filetype"),
         *("after", "before", "sort", "lang", "limit"),
     ]
     for schema, answer in [
