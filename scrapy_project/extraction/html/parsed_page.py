@@ -1,27 +1,51 @@
 """A page as lines of text, with white space collapsed. Links, headings and elements refer to lines by number."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 from selectolax.lexbor import LexborNode
 
 from index_builder.records import Anchor, Heading
 from scrapy_project.extraction.html.kernels import buffers as rows
-from scrapy_project.extraction.html.kernels.boilerplate import CONTAINER, LINE, NOSCRIPT, drop_boilerplate
+from scrapy_project.extraction.html.kernels.boilerplate import (
+    CAPTION,
+    CONTAINER,
+    LINE,
+    NOSCRIPT,
+    SUSPECT,
+    drop_boilerplate,
+)
 from scrapy_project.extraction.html.kernels.buffers import ParseBuffers, allocate_buffers
 from scrapy_project.extraction.html.kernels.tags import KINDS, NAMES
 from scrapy_project.extraction.html.kernels.walk import walk
-from scrapy_project.extraction.html.regions import purpose_of
+from scrapy_project.extraction.html.regions import CREDIT, purpose_of
 
 Span = tuple[int, int]  # a first line, and the one after the last
 Attributes = dict[str, str]
 Elements = list[tuple[Attributes, int]]
 
 _SPARE_BYTES = 1 << 13
+_INNERMOST = 30  # of the containers around a line
+_CAPTION = 500  # characters
 _DROPPED = re.compile(b"\0+")
+
+
+class Container(NamedTuple):
+    tag: str
+    names: str  # its role, class and id
+    first: int
+    end: int
+
+
+class DatedElement(NamedTuple):
+    names: str  # its microdata, class and id
+    value: str  # what it says to programs
+    text: str
 
 
 class ParsedPage:
@@ -30,6 +54,8 @@ class ParsedPage:
         self._buffers = _walk_until_it_fits(root, size + _SPARE_BYTES)
         self._sizes: list[int] = self._buffers.sizes.tolist()
         self._counts: list[int] = self._buffers.counts.tolist()
+        self.is_excluded = bool(self._buffers.state["is_excluded"])
+        self.has_shadow_root = bool(self._buffers.state["has_shadow_root"])
         self.text = self._written(rows.LINES)[:-1]
         self.line_count = self._counts[rows.LINES]
         self.title = next(filter(None, (" ".join(title.split()) for title in self._strings(rows.TITLES))), "")
@@ -58,6 +84,61 @@ class ParsedPage:
         sizes = self._lines["size"]
         return int(sizes.sum() - sum(sizes[first:end].sum() for first, end in spans))
 
+    def no_snippet(self) -> list[Span]:
+        numbers = self._numbers(rows.NO_SNIPPET)
+        return [
+            (first, min(end, self.line_count)) for first, end in zip(numbers[::2], numbers[1::2], strict=True)
+        ]
+
+    def dated_lines(self) -> dict[int, list[DatedElement]]:
+        """Each line that may have a date, with each element there that may."""
+        lines: dict[int, list[DatedElement]] = {line: [] for line in self._numbers(rows.YEAR_LINES)}
+        if not self._counts[rows.DATES]:
+            return lines
+        strings = iter(self._strings(rows.DATES))
+        for line, names, value, text in zip(
+            self._numbers(rows.DATES), strings, strings, strings, strict=True
+        ):
+            lines.setdefault(line, []).append(DatedElement(names, value, text))
+        return lines
+
+    def containers_around(self, line: int) -> list[Container]:
+        """From the inside out."""
+        parts = self._containers
+        numbers = np.flatnonzero((parts["first"] <= line) & (parts["end"] > line))[:_INNERMOST].tolist()
+        return [Container(NAMES[self._tags[at]], self._names[at], *parts[at].item()[1:]) for at in numbers]
+
+    def line(self, number: int, limit: int) -> str:
+        """At most `limit` characters of it. Empty if there is no such line."""
+        if not 0 <= number < self.line_count:
+            return ""
+        return str(self._bytes_of(number)[: 4 * limit], "utf-8", "ignore")[:limit]
+
+    def is_kept(self, line: int) -> bool:
+        return self._kept[line] == 1
+
+    def is_links(self, line: int) -> bool:
+        return bool(self._lines["is_links"][line])
+
+    def own_characters(self, first: int = 0, end: int = -1) -> int:
+        """Those that are neither boilerplate nor lines of links."""
+        return int(self._plain[end] - self._plain[first])
+
+    def sample(self, size: int, pieces: int) -> str:
+        """Evenly spaced pieces of the page's own text, each of up to `size` characters."""
+        plain, ends, text = (
+            self._plain,
+            self._buffers.numbers[rows.LINES].data,
+            self._buffers.strings[rows.LINES].data,
+        )
+        step, found = max(plain[-1] // pieces, size), []
+        for start in range((step - size) // 2, plain[-1], step)[:pieces]:
+            first = bisect_right(plain, start) - 1
+            at = (ends[first - 1] if first else 0) + start - plain[first]
+            end = ends[self._kept.find(0, first) - 1]  # the sentinel is not kept
+            found.append(str(text[at : min(at + 2 * size, end)], "utf-8", "ignore")[:size])
+        return " ".join(found)
+
     def _read_elements(self) -> None:
         strings, numbers = iter(self._strings(rows.ELEMENTS)), iter(self._numbers(rows.ELEMENTS))
         pairs = zip(strings, strings, strict=True)
@@ -72,19 +153,37 @@ class ParsedPage:
 
     def _find_boilerplate(self) -> None:
         numbers = self._buffers.numbers[rows.CONTAINERS, : self._counts[rows.CONTAINERS]]
-        numbers[::3] = bytearray(map(purpose_of, numbers[::3].tolist(), self._strings(rows.CONTAINERS)))
+        self._tags: list[int] = numbers[::3].tolist()
+        self._names = self._strings(rows.CONTAINERS)
+        numbers[::3] = purposes = bytearray(map(purpose_of, self._tags, self._names))
         self._containers, self._lines = numbers.view(CONTAINER), np.zeros(self.line_count + 1, LINE)
+        captions = self._judge_captions() if CAPTION in purposes else set()
         for image, line in self.elements["img"]:
-            if (alt := image.get("alt")) and line < self.line_count and self._line_is(line, alt):
+            alt = line < self.line_count and line not in captions and image.get("alt")
+            if alt and self._bytes_of(line) == alt.encode():
                 self._lines["is_caption"][line] = 1
         drop_boilerplate(self._buffers, self._containers, self._lines)
-        kept = self._lines["is_kept"].tobytes()[:-1]
-        self.boilerplate: list[Span] = [span.span() for span in _DROPPED.finditer(kept)]
+        self._plain = self._lines["plain"].data
+        self._kept = self._lines["is_kept"].tobytes()[:-1] + b"\0"
+        self.boilerplate: list[Span] = [
+            span.span() for span in _DROPPED.finditer(self._kept, 0, self.line_count)
+        ]
 
-    def _line_is(self, line: int, text: str) -> bool:
-        """Compares in place, since one long line may hold many images."""
+    def _judge_captions(self) -> set[int]:
+        """Make suspects of those with a credit. Returns the first line of each other."""
+        parts, own = self._containers, set()
+        for at in np.flatnonzero(parts["purpose"] == CAPTION).tolist():
+            _, first, end = parts[at].item()
+            if any(CREDIT.search(self.line(line, _CAPTION)) for line in {first, end - 1}):
+                parts["purpose"][at] = SUSPECT
+            else:
+                own.add(first)
+        return own
+
+    def _bytes_of(self, line: int) -> memoryview:
+        """Not a copy, since one long line may be compared with many images' texts."""
         ends, lines = self._buffers.numbers[rows.LINES], self._buffers.strings[rows.LINES]
-        return bool(lines[ends[line - 1] if line else 0 : ends[line] - 1].data == text.encode())
+        return memoryview(lines[ends[line - 1] if line else 0 : ends[line] - 1])
 
     def _written(self, row: int) -> str:
         size = self._sizes[row]

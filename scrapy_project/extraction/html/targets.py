@@ -1,8 +1,8 @@
-"""A page's links and images, with their URLs resolved."""
+"""A page's links, images and translations, with their URLs resolved."""
 
 import re
 
-from index_builder.records import Image, Link
+from index_builder.records import Alternate, Image, Link
 from scrapy_project.extraction.html.base_url import Base
 from scrapy_project.extraction.html.parsed_page import Attributes, ParsedPage
 
@@ -44,6 +44,17 @@ def find_images(parsed: ParsedPage, base: Base) -> list[Image]:
             alt = " ".join((attributes.get("alt") or "").split())
             images.setdefault((url, alt), Image(url, alt, max(min(line, parsed.line_count - 1), 0)))
     return list(images.values())
+
+
+def find_alternates(parsed: ParsedPage, base: Base) -> list[Alternate]:
+    """The page itself is among them if it says so."""
+    named = (
+        (base.resolve(link["href"].strip()), link["hreflang"].strip().replace("_", "-"))
+        for link, _ in parsed.elements["link"]
+        if "hreflang" in link and "href" in link and link.get("rel", "").lower().split() == ["alternate"]
+        if "html" in link.get("type", "html").lower()  # not a feed
+    )
+    return [Alternate(url, lang) for url, lang in dict.fromkeys(named) if url and lang]
 
 
 def _source(image: Attributes, base: Base) -> str | None:

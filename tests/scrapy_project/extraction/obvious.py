@@ -36,6 +36,7 @@ class ObviousPage:
         self.lines, self.links, self.headings, self.anchors, self.containers = [], [], [], [], []
         self.titles, self.languages, self.elements, self.link_lines = [], [], defaultdict(list), set()
         self.line, self.linked, self.after_link, self.target = "", 0, None, (None, "", -2)
+        self.link_starts = {}
         self.walk(root, ancestors=[], is_hidden=False)
 
     def write(self, text):
@@ -58,7 +59,7 @@ class ObviousPage:
             is_hidden |= attributes.get("hidden", "until-found") != "until-found"
             is_hidden |= bool(re.search(r"(?i)display\s*:\s*none", attributes.get("style", "")))
         if kind == tags.RAISED:
-            kind = tags.INLINE if node.text(deep=False).isalpha() else tags.APART
+            kind = tags.INLINE if self.ends_word(node) else tags.APART
         is_block = tags.BLOCK <= kind <= tags.TERM and not in_heading
         is_link = kind == tags.LINK and attributes.get("href")
         gap = " " if tags.BLOCK <= kind <= tags.FIELD else ""
@@ -67,6 +68,7 @@ class ObviousPage:
         if is_link and self.after_link == (len(self.lines), self.line):
             self.write(" ")
         first, before = len(self.lines), self.line
+        self.link_starts[node.mem_id] = (first, before) if is_link else None
         is_empty = kind == tags.INLINE and node.first_child is None
         if id_of(node) and (
             is_empty or (kind == tags.CONTAINER and is_block) or (kind == tags.LINK and not is_link)
@@ -96,6 +98,16 @@ class ObviousPage:
             self.links.append((attributes["src"], words(attributes.get("title")), first, 0))
         elif kind == tags.TITLE and all(it.tag != "svg" for it in ancestors):
             self.titles.append(words(node.text()))
+
+    def ends_word(self, node):
+        children = list(node.iter(include_text=True))
+        ending = children[0].text_content if len(children) == 1 and children[0].is_text_node else ""
+        if not ending.isalpha() or self.link_starts[node.parent.mem_id] == (len(self.lines), self.line):
+            return False
+        stem = re.search(r"([0-9]*|[A-Za-zÀ-\U0010ffff]*)$", self.line)[0]
+        if stem.isdigit():
+            return len(stem) <= 2 or len(ending.encode()) > 1 or ending == "e"
+        return bool(re.fullmatch(r"[IVXL]+|[A-Z]?[A-Za-z]|[À-\u07ff]", stem))
 
     def link(self, node, first, before, nofollow, in_heading):
         href, is_card = node.attributes["href"], first < len(self.lines)
@@ -157,7 +169,17 @@ def obvious_boilerplate(layout):
     )
     kept = kept.difference(*(it for it in of(purposes.BOILERPLATE) if not any(main <= it for main in mains)))
 
-    suspects = of(purposes.SUSPECT, purposes.NOSCRIPT) + list(filter(linked, of(purposes.ASIDE)))
+    notices = [(it, 2000) for it in of(purposes.NOTICE)] + [(it, 400) for it in of(purposes.FORM)]
+    kept = kept.difference(
+        *(
+            it
+            for it, limit in notices
+            if plain(it & kept) < min(limit, plain(kept)) and not (it | {min(it) - 1}) & titles & kept
+        )
+    )
+
+    suspects = of(purposes.SUSPECT, purposes.NOSCRIPT, purposes.NOTICE, purposes.FORM)
+    suspects += filter(linked, of(purposes.ASIDE))
     suspects += [
         whole for it in suspects if min(it) - 1 in headings and (whole := it | {min(it) - 1}) in groups
     ]

@@ -82,3 +82,22 @@ def test_saved_pages(outside_data):
             kept += [string in own for string in strings if string in text]
     assert wanted.count(True) / len(wanted) >= 0.95
     assert unwanted.count(False) / len(unwanted) >= 0.8
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f'<div class="cookie-banner">{STORY * 3}</div><h1>Pool</h1><p>Closed today.',
+        f'<aside id="CookieConsent">{STORY * 3}</aside><h1>Pool</h1><p>Closed today.',
+        f'<h1>Pool</h1><p>Closed today.<div id="respond"><h3>Leave a reply</h3><form>{STORY * 5}</form></div>',
+        f"<h1>Pool</h1><p>Closed today.</p><form>{STORY}</form>",
+    ],
+)
+def test_a_notice_is_boilerplate_even_if_it_outweighs_the_page(html):
+    assert own_lines(read(html)) == ["Pool", "Closed today."]
+
+
+def test_a_caption_is_content_unless_it_is_a_credit():
+    figure = '<div class="mediaobject"><img src="a.png" alt="Before"><div class="caption"><p>{}</div></div>'
+    page = read(f"<p>{STORY}" + "".join(map(figure.format, ["Before", "After", "Photo: Ann Lee"])))
+    assert own_lines(page) == [STORY, "Before", "After"]

@@ -13,7 +13,7 @@ a href=x|a href=#x|a href=y#z rel=NoFollow|a href|a id=i|a name=n|a href=h hidde
 my-tag|p|p hidden=until-found|div hidden id=h|div style="display : NONE"|br|li|table|td|div|div id=d|div class=nav
 div class=sidebar|div role=main|section id=comments|div lang=fr|ul xml:lang=de|main|nav|header|article|aside|form
 noscript|h1|h1 id=one|h2|dt|dt id=t|img src=i|img src=j alt=word|input|base href=/b/|link rel=canonical href=c
-area href=ar alt=Room rel=nofollow|svg
+area href=ar alt=Room rel=nofollow|svg|div id=respond
 """.strip()
     .replace("\n", "|")
     .split("|")

@@ -1,4 +1,6 @@
-"""The attributes that the walk reads, and whether they hide an element."""
+"""The attributes that the walk reads, and whether they hide or exclude an element."""
+
+from functools import reduce
 
 import numpy as np
 
@@ -7,14 +9,25 @@ from index_builder.jit.kernels import inlined, wide
 from scrapy_project.extraction.html.kernels.characters import ascii_of, contains
 from scrapy_project.extraction.html.kernels.lexbor import first_attribute, name_of, next_attribute, value_of
 
-READ = "class href id name rel role style hidden x-show lang xml:lang alt src title".split()  # noqa: SIM905
-CLASS, HREF, ID, NAME, REL, ROLE, STYLE, HIDDEN, X_SHOW, LANG, XML_LANG, ALT, SRC, TITLE = range(len(READ))
+READ = """class href id name rel role style hidden x-show lang xml:lang alt src title
+    itemprop property datetime content
+    aria-hidden data-nosnippet data-pagefind-ignore data-search-exclude shadowrootmode""".split()  # noqa: SIM905
+CLASS, HREF, ID, NAME, REL, ROLE, STYLE, HIDDEN, X_SHOW, LANG, XML_LANG, ALT, SRC, TITLE = range(14)
+ITEMPROP, PROPERTY, DATETIME, CONTENT = range(14, 18)
+ARIA_HIDDEN, NOSNIPPET, PAGEFIND_IGNORE, SEARCH_EXCLUDE, SHADOW_ROOT = range(18, len(READ))
 OTHER = len(READ)  # the slot for any attribute that is not in READ
 
-_LONGEST_NAME = 8  # so each is compared as one integer
-_KEYS = np.array([int.from_bytes(name.encode()) for name in READ])
+_BASE, _BUCKETS = 131, 1 << 10  # names are compared by a polynomial hash of 64 bits
+_HASHES = [reduce(lambda key, byte: key * _BASE + byte, name.encode()) % 2**64 for name in READ]
+_KEYS = np.array([*_HASHES, 0], np.uint64).view(np.int64)
+_SLOTS = np.full(_BUCKETS, OTHER, np.uint8)
+_SLOTS[_KEYS[:OTHER] % _BUCKETS] = range(OTHER)
+assert np.count_nonzero(_SLOTS != OTHER) == OTHER, "two names share a bucket, so change _BASE"
 _IGNORED_INITIALS = tuple(b"at")  # `aria-*`, `accesskey` and `target` are common, and never make a link act
 _NO_DISPLAY, _UNTIL_FOUND = ascii_of("display : none"), ascii_of("until-found")
+_NO_CONTENT = ascii_of("robots-nocontent")
+_SHORTEST_MARK = len("material-icons")
+_HYPHEN, _L, _S = b"-ls"
 
 
 @inlined
@@ -24,13 +37,14 @@ def find_attributes(node: int, found: Array) -> None:
         found[slot] = 0
     attribute = first_attribute(node)
     while attribute:
-        name, key, slot = name_of(attribute), 0, 0
-        for at in range(len(name) if len(name) <= _LONGEST_NAME else 0):
-            key = key << 8 | wide(name[at])
-        while slot < len(_KEYS) and _KEYS[slot] != key:
-            slot += 1
-        if slot < len(_KEYS) or name[0] not in _IGNORED_INITIALS:
-            found[slot] = attribute
+        name, key = name_of(attribute), 0
+        for at in range(len(name)):
+            key = key * _BASE + wide(name[np.uintp(at)])
+        slot = wide(_SLOTS[np.uintp(key & (_BUCKETS - 1))])
+        if _KEYS[np.uintp(slot)] == key:
+            found[np.uintp(slot)] = attribute
+        elif name[0] not in _IGNORED_INITIALS:
+            found[OTHER] = attribute
         attribute = next_attribute(attribute)
 
 
@@ -50,3 +64,22 @@ def is_hidden(found: Array) -> bool:
     if found[HIDDEN] and not contains(value_of(found[HIDDEN]), _UNTIL_FOUND):
         return True
     return contains(value_of(found[STYLE]), _NO_DISPLAY)
+
+
+@inlined
+def may_be_marked(found: Array) -> bool:
+    """A quick test that spares nearly every element those for exclusions, icons and shadow roots."""
+    marks = found[ARIA_HIDDEN] | found[NOSNIPPET] | found[PAGEFIND_IGNORE] | found[SEARCH_EXCLUDE]
+    classes = value_of(found[CLASS])
+    for at in range(1, len(classes) if len(classes) >= _SHORTEST_MARK else 0):
+        last = classes[np.uintp(at - 1)]  # of "robots" or "material"
+        marks |= (classes[np.uintp(at)] == _HYPHEN) & ((last == _S) | (last == _L))
+    return bool(marks | found[SHADOW_ROOT])
+
+
+@inlined
+def is_excluded(found: Array) -> bool:
+    """Whether the author keeps the element out of searches."""
+    return found[PAGEFIND_IGNORE] | found[SEARCH_EXCLUDE] != 0 or contains(
+        value_of(found[CLASS]), _NO_CONTENT
+    )

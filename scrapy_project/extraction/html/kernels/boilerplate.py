@@ -19,10 +19,13 @@ from scrapy_project.extraction.html.kernels.characters import count_characters
     ARTICLE,
     HEADER,  # the site's banner, unless it heads the content
     BOILERPLATE,  # the page says that this is not its content
+    CAPTION,  # content, unless it credits a photographer or an agency
     NOSCRIPT,  # this and those after it are suspect
+    NOTICE,  # by its name a cookie banner, a comment form or the like
+    FORM,
     SUSPECT,  # its name suggests that it is boilerplate
     ASIDE,  # a side column of the site, or a box within the text
-) = range(8)
+) = range(11)
 
 _numbers = partial(fields, kind=np.int32)
 CONTAINER = np.dtype(_numbers("purpose first end"))
@@ -31,6 +34,7 @@ LINE = np.dtype(
         *fields("is_kept was_kept is_links is_caption is_notice level", np.uint8),
         *_numbers("size"),
         *_numbers("plain linked prose"),  # prefix sums: the kept characters before this line
+        *_numbers("titles"),  # and the kept headings of level 1
         *_numbers("content_end"),  # the furthest end of a <main> or an <article> that starts here or before
         *_numbers("in_main_until"),  # the furthest end of a <main> that starts here
         *_numbers("main_end"),  # the nearest end of a <main> that starts here or after
@@ -43,6 +47,7 @@ LINE = np.dtype(
 _PARAGRAPH = 80  # characters
 _MENU_ITEM = 25
 _INTRODUCTION = 1000  # a `<main>` with less text than this is there for its links
+_NOTICE, _FORM = 2000, 400  # a notice or a form with more text than this may be the content
 _CONTENT_SHARE = 0.4  # a part with this share of the text is content, whatever else it looks like
 _COPYRIGHT = tuple("©".encode())
 
@@ -54,6 +59,8 @@ def drop_boilerplate(buffers: ParseBuffers, containers: Array, lines: Array) -> 
     _update_prefix_sums(lines)
     _drop_declared(containers, lines, _find_content(containers, lines))
     _update_prefix_sums(lines)
+    _drop_notices(containers, lines)
+    _update_prefix_sums(lines)
     _drop_suspects(containers, lines)
     _update_prefix_sums(lines)
     whole, has_main = lines[-1], lines[0].main_end > 0
@@ -61,6 +68,7 @@ def drop_boilerplate(buffers: ParseBuffers, containers: Array, lines: Array) -> 
         _drop_link_lists(containers, lines)  # unless they are what the page is for
         _update_prefix_sums(lines)
     _drop_preamble(lines)
+    _update_prefix_sums(lines)
 
 
 @spliced
@@ -81,11 +89,12 @@ def _measure(buffers: ParseBuffers, lines: Array) -> None:
 
 @called
 def _update_prefix_sums(lines: Array) -> None:
-    plain = linked = prose = 0
+    plain = linked = prose = titles = 0
     for number in range(len(lines)):
         line = lines[number]
         line.plain, line.linked, line.prose, line.was_kept = plain, linked, prose, line.is_kept
-        line.dropped_end = 0
+        line.titles, line.dropped_end = titles, 0
+        titles += line.is_kept and line.level == 1
         if line.is_kept and line.is_links:
             linked += line.size
         elif line.is_kept:
@@ -145,6 +154,19 @@ def _drop_declared(containers: Array, lines: Array, in_main: int) -> None:
         part = containers[number]
         if part.purpose == BOILERPLATE and not 0 < lines[part.first].main_end <= part.end:
             _drop(lines, wide(part.first), wide(part.end))
+
+
+@spliced
+def _drop_notices(containers: Array, lines: Array) -> None:
+    """Notices and short forms, even if they outweigh the page, unless one holds its title or comes right after."""
+    for number in range(len(containers)):
+        part = containers[number]
+        if part.purpose == NOTICE or part.purpose == FORM:
+            start, end = lines[part.first], lines[part.end]
+            size, limit = end.plain - start.plain, _NOTICE if part.purpose == NOTICE else _FORM
+            has_title = end.titles > lines[part.first - (part.first > 0)].titles
+            if size < limit and size < lines[-1].plain and not has_title:
+                _drop(lines, wide(part.first), wide(part.end))
 
 
 @spliced

@@ -14,6 +14,7 @@ from scrapy_project.extraction.html.kernels.characters import (
     SPACE,
     classify,
     count_characters,
+    is_digit,
 )
 from scrapy_project.extraction.html.kernels.lexbor import value_of
 
@@ -29,8 +30,11 @@ Record = Any  # one item of a structured array
     ELEMENTS,  # each attribute's name and value; tag, line and how many attributes
     LANGUAGES,  # as a container declares it; how many lines that holds
     TITLES,  # the text of each <title>
-    LINK_LINES,  # no strings; the lines that are little else than links to other pages
-) = range(_ROWS := 9)
+    DATES,  # for an element that may hold a date: its names, its value and its text; its line
+    LINK_LINES,  # no strings from here on; the lines that are little else than links to other pages
+    YEAR_LINES,  # the lines with what may be a year
+    NO_SNIPPET,  # the first line of each part that must not be quoted, and the one after its last
+) = range(_ROWS := 12)
 
 
 def fields(names: str, kind: type = np.int64) -> list[tuple[str, type]]:
@@ -42,13 +46,16 @@ _STATE = np.dtype(
         *fields("is_full line_start has_base"),
         *fields("linked"),  # how many characters of this line link to other pages
         *fields("link_end"),  # where in the text the latest link ended
+        *fields("year_end"),  # where the latest piece of text with a year ended
+        *fields("is_excluded has_shadow_root"),  # of the page as a whole
         *fields("alt fragment"),  # the first such attributes within the latest link, and the latest heading
         *fields("target target_line"),  # the latest id that a link could lead to
     ]
 )
 _OPEN_ELEMENT = np.dtype(
     [
-        *fields("node kind is_hidden in_heading in_drawing"),
+        *fields("node kind is_hidden is_excluded in_heading in_drawing in_no_snippet"),
+        *fields("in_excluded_section"),  # the latest heading among its children was excluded
         *fields("line start"),  # where in the text it began
         *fields("outer_alt"),  # that of the link that this one stands in
         ("attributes", np.int64, OTHER + 1),
@@ -104,19 +111,20 @@ def put_bytes(buffers: ParseBuffers, row: int, string: Array) -> None:
 
 
 @called
-def put_words(buffers: ParseBuffers, row: int, text: Array, start: int, end: int) -> None:
-    """Add to a line or a string, with white space collapsed, and with none at its start."""
+def put_words(buffers: ParseBuffers, row: int, text: Array, start: int, end: int) -> int:
+    """Add to a line or a string, with white space collapsed and none at its start. Returns the count of digits."""
     size, written = buffers.sizes[row], buffers.strings[row]
     if size + end - start >= len(written):
         buffers.state.is_full = 1
-        return
-    after_blank = not _follows_word(written, size)
+        return 0
+    after_blank, digits = not _follows_word(written, size), 0
     while start < end:
         byte = text[np.uintp(start)]
         if SPACE <= byte < 0x80:  # without a branch for spaces, which come too irregularly
             written[np.uintp(size)] = byte
             size += 1 - (after_blank & (byte == SPACE))
             after_blank = byte == SPACE
+            digits += is_digit(byte)
             start += 1
             continue
         kind, following = classify(text, start, end)
@@ -129,6 +137,7 @@ def put_words(buffers: ParseBuffers, row: int, text: Array, start: int, end: int
             size, start = size + 1, start + 1
         after_blank = kind == BLANK
     buffers.sizes[row] = size
+    return digits
 
 
 @inlined

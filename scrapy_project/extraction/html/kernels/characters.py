@@ -60,5 +60,10 @@ def contains(text: Array, wanted: Array) -> bool:
     return matched == len(wanted)
 
 
+@inlined
+def is_digit(byte: int) -> bool:
+    return (byte >= 0x30) & (byte <= 0x39)
+
+
 def ascii_of(word: str) -> Array:
     return np.frombuffer(word.encode(), np.uint8)

@@ -5,7 +5,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 # May stand inside a word:
 INLINE, LINK = range(2)
-RAISED = 2  # only if it is all letters, as in "1st"
+RAISED = 2  # only if it ends an ordinal, an abbreviation or a unit
 # Have lines of their own. A container's name may tell what it is for, and a term is a heading if it has an id.
 BLOCK, CONTAINER = range(3, 5)
 HEADING, TERM = 5, 11  # with the levels from 2 to 6 between them
@@ -38,6 +38,7 @@ _TAGS = {
 
 _tree = LexborHTMLParser("")
 _NUMBERS = {tag: _tree.create_node(tag).tag_id for tags in _TAGS.values() for tag in tags.split()}
+ABBREVIATION, BODY, ITALIC = (_NUMBERS[tag] for tag in ("abbr", "body", "i"))
 NAMES = {number: tag for tag, number in _NUMBERS.items()}
 # By the parser's number for a tag. The last stands for all higher ones.
 KINDS = np.full(max(NAMES) + 2, APART)

@@ -1,7 +1,7 @@
 """A depth-first walk over the DOM, with an explicit stack: what happens where each element starts and ends."""
 
 from index_builder.arrays import Array
-from index_builder.jit.kernels import inlined, kernel, spliced
+from index_builder.jit.kernels import called, inlined, kernel, spliced
 from scrapy_project.extraction.html.kernels import lexbor, tags
 from scrapy_project.extraction.html.kernels.attributes import (
     ALT,
@@ -10,17 +10,23 @@ from scrapy_project.extraction.html.kernels.attributes import (
     ID,
     LANG,
     NAME,
+    NOSNIPPET,
     ROLE,
+    SEARCH_EXCLUDE,
+    SHADOW_ROOT,
     XML_LANG,
     find_attributes,
     first_with_value,
+    is_excluded,
     is_hidden,
+    may_be_marked,
 )
 from scrapy_project.extraction.html.kernels.buffers import (
     CONTAINERS,
     ELEMENTS,
     LANGUAGES,
     LINES,
+    NO_SNIPPET,
     TITLES,
     ParseBuffers,
     Record,
@@ -32,8 +38,10 @@ from scrapy_project.extraction.html.kernels.buffers import (
     put_value,
     put_words,
 )
-from scrapy_project.extraction.html.kernels.characters import END, LETTER, NEWLINE, classify
+from scrapy_project.extraction.html.kernels.characters import END, NEWLINE
+from scrapy_project.extraction.html.kernels.dates import YEAR_DIGITS, may_hold_date, note_date, note_year
 from scrapy_project.extraction.html.kernels.headings import end_heading
+from scrapy_project.extraction.html.kernels.inline import ends_word, is_icon
 from scrapy_project.extraction.html.kernels.lexbor import (
     first_child,
     next_sibling,
@@ -49,7 +57,9 @@ _BODY_DEPTH = 2
 @kernel
 def walk(root: int, kinds: Array, buffers: ParseBuffers, stack: Array) -> bool:
     """False if the buffers or the stack are too small for the page."""
-    stack[0].is_hidden = stack[0].in_heading = stack[0].in_drawing = 0
+    top = stack[0]
+    top.is_hidden = top.is_excluded = top.in_excluded_section = 0
+    top.in_heading = top.in_drawing = top.in_no_snippet = 0
     node, depth = root, 0
     while (node or depth) and depth + 1 < len(stack) and not buffers.state.is_full:
         element = stack[depth]
@@ -59,25 +69,28 @@ def walk(root: int, kinds: Array, buffers: ParseBuffers, stack: Array) -> bool:
         elif lexbor.node_type(node) == lexbor.ELEMENT_NODE:
             depth += 1
             child, tag = stack[depth], tag_number(node)
-            _open(child, element, node, kinds[tag if tag < len(kinds) else -1])
-            # A hidden <body> counts as shown, since a script will reveal it.
-            child.is_hidden = element.is_hidden or (depth > _BODY_DEPTH and is_hidden(child.attributes))
+            _open(buffers, child, element, node, kinds[tag if tag < len(kinds) else -1])
+            _inherit_visibility(child, element, depth)
+            if may_be_marked(child.attributes):
+                _obey_marks(buffers, child, element, depth)
             _enter(buffers, child)
             node = first_child(node) if child.kind < tags.FIELD else 0
         else:
-            if lexbor.node_type(node) == lexbor.TEXT_NODE and not element.is_hidden:
-                text = text_of(node)
-                put_words(buffers, LINES, text, 0, len(text))
+            is_shown = not (element.is_hidden or element.in_excluded_section)
+            if is_shown and lexbor.node_type(node) == lexbor.TEXT_NODE:
+                text, start = text_of(node), buffers.sizes[LINES]
+                if put_words(buffers, LINES, text, 0, len(text)) >= YEAR_DIGITS:
+                    note_year(buffers, start)
             node = next_sibling(node)
     return not (node or depth or buffers.state.is_full)
 
 
 @spliced
-def _open(element: Record, parent: Record, node: int, kind: int) -> None:
+def _open(buffers: ParseBuffers, element: Record, parent: Record, node: int, kind: int) -> None:
     """Fill in an entry of the stack, with the kind that the element has where it stands."""
     find_attributes(node, element.attributes)
     if kind == tags.RAISED:
-        kind = tags.INLINE if _is_all_letters(node) else tags.APART
+        kind = tags.INLINE if ends_word(buffers, node, parent) else tags.APART
     elif parent.in_heading and tags.BLOCK <= kind <= tags.TERM:  # a heading is one line, whatever it holds
         kind = tags.APART
     element.node, element.kind = node, kind
@@ -86,17 +99,30 @@ def _open(element: Record, parent: Record, node: int, kind: int) -> None:
 
 
 @spliced
-def _is_all_letters(element: int) -> bool:
-    node, has_letters = first_child(element), False
-    while node:
-        text, at = text_of(node if lexbor.node_type(node) == lexbor.TEXT_NODE else 0), 0
-        while at < len(text):
-            kind, at = classify(text, at, len(text))
-            if kind != LETTER:
-                return False
-            has_letters = True
-        node = next_sibling(node)
-    return has_letters
+def _inherit_visibility(element: Record, parent: Record, depth: int) -> None:
+    found = element.attributes
+    if tags.HEADING <= element.kind < tags.TERM:  # as in MkDocs, this mark on a heading covers its section
+        parent.in_excluded_section = found[SEARCH_EXCLUDE] != 0
+    element.in_excluded_section, element.in_no_snippet = 0, parent.in_no_snippet
+    element.is_excluded = parent.is_excluded | parent.in_excluded_section
+    # A hidden <body> counts as shown, since a script will reveal it.
+    element.is_hidden = parent.is_hidden | element.is_excluded or (depth > _BODY_DEPTH and is_hidden(found))
+
+
+@called
+def _obey_marks(buffers: ParseBuffers, element: Record, parent: Record, depth: int) -> None:
+    state, found = buffers.state, element.attributes
+    state.has_shadow_root |= found[SHADOW_ROOT] != 0
+    is_marked = is_excluded(found)
+    if is_marked:
+        element.is_excluded = element.is_hidden = 1
+        state.is_excluded |= depth == 1 or tag_number(element.node) == tags.BODY
+    if element.kind in (tags.INLINE, tags.APART) and (is_marked or is_icon(element)):
+        element.kind, element.is_hidden = tags.APART, 1
+    if found[NOSNIPPET] and not parent.in_no_snippet:
+        element.in_no_snippet = 1
+        if not parent.in_heading:  # on a line of its own, it takes no other words out of snippets
+            end_line(buffers)
 
 
 @spliced
@@ -135,6 +161,8 @@ def _leave(buffers: ParseBuffers, element: Record, parent: Record) -> None:
     _separate(buffers, kind)
     if buffers.state.is_full:  # what follows reads the lines back
         return
+    if may_hold_date(buffers, element):
+        note_date(buffers, element)
     if kind == tags.LINK:
         end_link(buffers, element)
     elif tags.AREA <= kind <= tags.FRAME:
@@ -143,10 +171,21 @@ def _leave(buffers: ParseBuffers, element: Record, parent: Record) -> None:
         _note_container(buffers, element)
     elif tags.HEADING <= kind <= tags.TERM:
         end_heading(buffers, element, parent)
-    elif tags.FIELD <= kind <= tags.SCRIPT:
+    elif tags.FIELD < kind <= tags.SCRIPT or (kind == tags.FIELD and not element.is_excluded):
         _note_element(buffers, element)
     elif kind == tags.TITLE and not element.in_drawing:
         put_bytes(buffers, TITLES, text_of(element.node))
+    if element.in_no_snippet > parent.in_no_snippet:
+        _note_no_snippet(buffers, element, parent)
+
+
+@called
+def _note_no_snippet(buffers: ParseBuffers, element: Record, parent: Record) -> None:
+    if not parent.in_heading:
+        end_line(buffers)
+    if buffers.sizes[LINES] > element.start:
+        put_number(buffers, NO_SNIPPET, element.line)
+        put_number(buffers, NO_SNIPPET, buffers.counts[LINES] + parent.in_heading)
 
 
 @spliced
