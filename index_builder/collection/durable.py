@@ -6,6 +6,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import FileIO
 from pathlib import Path
 
 # The file is another user's, its folder is read-only, or it is mounted alone. It can still be written in place.
@@ -54,17 +55,29 @@ def write(path: Path, data: bytes, *, keep_permissions: bool = False) -> None:
 
 def append(path: Path, data: bytes) -> None:
     """Adds all of the data or none of it, and keeps the file's owner and mode."""
+    replace(path, path.read_bytes() + data)
+
+
+def replace(path: Path, data: bytes) -> None:
+    """Gives a file new content or leaves the old, and keeps its owner and mode."""
     with path.open("r+b", buffering=0) as file:  # this refuses a read-only file
         old = file.read()
         try:
-            write(path, old + data, keep_permissions=True)
+            write(path, data, keep_permissions=True)
         except OSError as error:
             if error.errno not in _CANNOT_REPLACE:
                 raise
+            same = len(old) if data.startswith(old) else 0
             try:
-                while data:
-                    data = data[file.write(data) :]
-                os.fsync(file.fileno())
+                _overwrite(file, same, data[same:])
             except OSError:
-                file.truncate(len(old))
+                _overwrite(file, same, old[same:])
                 raise
+
+
+def _overwrite(file: FileIO, start: int, data: bytes) -> None:
+    file.seek(start)
+    while data:
+        data = data[file.write(data) :]
+    file.truncate()
+    os.fsync(file.fileno())

@@ -5,15 +5,16 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal, NamedTuple, TextIO
+from typing import Literal, NamedTuple, TextIO, get_args
 
 from index_builder.errors import OrbwebError
 
 _IN_WHEEL = Path(__file__).with_name("defaults")
 SHIPPED = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[2] / "blacklists"
 
-Kind = Literal["urls", "words", "ignore", "noindex"]
-KINDS: tuple[Kind, ...] = ("urls", "words", "ignore", "noindex")
+Kind = Literal["urls", "words", "ignore", "noindex", "synonyms", "pins"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+BLOCKING: tuple[Kind, ...] = ("urls", "words", "noindex")  # the kinds that keep something from visitors
 
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 _LEFTOVER = re.compile(

@@ -43,7 +43,7 @@ def test_the_template_shows_the_true_defaults():
 
 
 def test_init_writes_a_project_and_never_overwrites():
-    assert orbweb("init").count("Wrote") == 6
+    assert orbweb("init").count("Wrote") == 8
     ours = Path(__file__).parents[3]
     for name in ("scrapy.cfg", "blacklists/urls.txt", "blacklists/words.txt", "blacklists/ignore.txt"):
         assert Path(name).read_text() == (ours / name).read_text()
