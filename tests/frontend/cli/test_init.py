@@ -48,7 +48,7 @@ def test_init_writes_a_project_and_never_overwrites():
     for name in ("scrapy.cfg", "blacklists/urls.txt", "blacklists/words.txt", "blacklists/ignore.txt"):
         assert Path(name).read_text() == (ours / name).read_text()
     Path("blacklists/urls.txt").write_text("mine.test")
-    assert orbweb("init").count("Kept") == 6
+    assert orbweb("init").count("Kept") == 8
     assert Path("blacklists/urls.txt").read_text() == "mine.test"
 
 
