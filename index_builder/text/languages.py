@@ -5,6 +5,8 @@ from functools import cache, lru_cache
 
 import Stemmer
 
+from index_builder.text.plurals import SINGULARS
+
 # A language is known in the index by its place here, so only add at the end.
 LANGUAGES = (
     *("en", "de", "fr", "es", "ru", "it", "pt", "nl", "sv", "da", "no", "fi", "hu", "ro", "tr", "ca"),
@@ -54,7 +56,10 @@ def _stemmer(language: int) -> Stemmer.Stemmer:
 
 
 def stems_of(folded: list[str], language: int) -> list[str]:
-    stems: list[str] = _stemmer(language).stemWords([word.removesuffix("'s") for word in folded])
+    words = [word.removesuffix("'s") for word in folded]
+    if LANGUAGES[language] == "en":
+        words = [*map(SINGULARS.get, words, words)]
+    stems: list[str] = _stemmer(language).stemWords(words)
     if LANGUAGES[language] == "fr":  # without its accent, the ending of `mangées` takes two rounds
         stems = _stemmer(language).stemWords(stems)
     return stems
