@@ -14,5 +14,5 @@ def open_engine(collection: Collection) -> "SearchEngine":
     from frontend.search.engine import SearchEngine
 
     engine = SearchEngine.open(collection.output, collection.given_blacklists, collection.given_ignore)
-    warn(engine.blacklists.problems)
+    warn(engine.problems)
     return engine

@@ -26,9 +26,7 @@ class ListedPin(msgspec.Struct):
 def list_pins(collection: Collection, engine: "SearchEngine | None" = None) -> list[ListedPin]:
     rules = PhraseRules(lists.load(collection, "pins"), "pins", read_pin)
     return [
-        ListedPin(
-            rule.text, phrases, url, "its page is not in the index" if engine and not engine.page(url) else ""
-        )
+        ListedPin(rule.text, phrases, url, engine.pin_problem(url) if engine else "")
         for rule, phrases, url in rules.entries
     ]
 

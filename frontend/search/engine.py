@@ -116,8 +116,11 @@ class SearchEngine:
     ) -> Facets:
         searcher = self._searcher()
         matcher = searcher.matcher(_is_images(type), deadline or NO_DEADLINE)
-        root = self._parse(searcher, query, match, matcher.deadline).root
-        return reports.facets(searcher.reader, matcher.documents(root, matcher.reader.live), _is_images(type))
+        parsed = self._parse(searcher, query, match, matcher.deadline)
+        documents = matcher.documents(parsed.root, matcher.reader.live) | searcher.pins.bitmap(
+            matcher, parsed
+        )
+        return reports.facets(searcher.reader, documents, _is_images(type))
 
     def highlights(self, query: str, text: str, *, deadline: Deadline | None = None) -> list[Span]:
         searcher = self._searcher()
@@ -141,9 +144,15 @@ class SearchEngine:
         matcher = searcher.matcher(False, deadline or NO_DEADLINE)
         parsed = self._parse(searcher, query, "all", matcher.deadline)
         matches = searcher.match(matcher, parsed).matches
-        return reports.standing(
-            searcher.reader, matcher, matches, searcher.ranker(False), parsed, searcher.reader.page_at(url)
-        )
+        ranker, page = searcher.ranker(False), searcher.reader.page_at(url)
+        standing = reports.standing(searcher.reader, matcher, matches, ranker, parsed, page)
+        if pinned := searcher.pins.shown(matcher, parsed):
+            return searcher.pins.standing(pinned, page, ranker.top_k(matches, matches.total), standing)
+        return standing
+
+    def pin_problem(self, url: str) -> str:
+        """Why a pin of this page would not show; empty if it would."""
+        return self._searcher().pins.problem_with(url)
 
     def inspect(self, word: str, limit: int = 10) -> list[TermInfo]:
         """The terms that a word stands for, each with the first `limit` pages of its posting list."""
@@ -173,8 +182,13 @@ class SearchEngine:
 
     @property
     def problems(self) -> list[str]:
-        """What an administrator should know: lines that are not understood, a generation that won't open."""
-        return [*self._searcher().blacklists.problems, *filter(None, [self._generations.problem])]
+        """What an administrator should know: bad lines, pins without a page, a generation that won't open."""
+        searcher = self._searcher()
+        return [
+            *searcher.blacklists.problems,
+            *searcher.pins.problems,
+            *filter(None, [self._generations.problem]),
+        ]
 
     def warm_up(self) -> None:
         """Load all that searching needs, so that no visitor waits for it."""
@@ -231,7 +245,7 @@ class SearchEngine:
         if match not in ("auto", "all", "any"):
             raise UsageError('`match` must be "auto", "all" or "any".')
         node = parse(self._checked(typed), self.settings.query_depth, deadline, brackets_exclude)
-        return rewrite(node, searcher.blacklists.noise, match_any=match == "any")
+        return searcher.query(node, match_any=match == "any")
 
     def _results(
         self, searcher: Searcher, typed: str, request: Request, page: int, deadline: Deadline, started: float

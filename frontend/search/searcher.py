@@ -1,15 +1,20 @@
 """Answers parsed queries from one generation under one version of the blacklists: match, rank, present."""
 
 from functools import cached_property
+from typing import Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from frontend.search import reports
 from frontend.search.cache import Answer, AnswerCache
 from frontend.search.deadline import Deadline
 from frontend.search.generation import OpenGeneration
 from frontend.search.matching.matcher import Matcher
-from frontend.search.query.tree import Query
+from frontend.search.pins import Pins
+from frontend.search.query.rewriting import rewrite
+from frontend.search.query.synonyms import Synonyms
+from frontend.search.query.tree import Node, Query
 from frontend.search.ranking.by_date import ranks_by_date
 from frontend.search.ranking.collapsing import Collapsed
 from frontend.search.ranking.ranker import Ranker, TopDocs
@@ -35,6 +40,10 @@ class Request(Struct, frozen=True, gc=False):
     sort: str = "relevance"
     languages: tuple[str, ...] = ()
 
+    def after(self, count: int) -> Self:
+        """What is left for the ranked hits, when so many others come before them."""
+        return replace(self, start=max(self.start - count, 0), end=max(self.end - count, 0))
+
 
 class Searcher:
     """A new generation or an edited list gets a new one, so nothing that it caches can be stale."""
@@ -44,13 +53,23 @@ class Searcher:
         self.reader = IndexReader(generation.index, generation.records, blacklists)
         index = generation.index  # without translations, visitors of all languages share the cached answers
         self.has_translations = len(index.labels["languages"].names) > 1 and index.groups.numbers.any()
+        self.synonyms = Synonyms(blacklists, index.pages.vocabulary.languages)
+        self.pins = Pins(self.reader)
         self.cache = AnswerCache(cache_size)
 
     def search(self, request: Request, deadline: Deadline) -> Answer:
         matcher, ranker = self.matcher(request.of_images, deadline), self.ranker(request.of_images)
         collapsed = self.match(matcher, request.query, request.languages)
         matches = collapsed.matches
-        top = ranker.top_k(matches, request.end if request.sort == "relevance" else matches.total)
+        pinned, first = self.pins.shown(matcher, request.query), []
+        top = ranker.top_k(
+            matches, request.end if request.sort == "relevance" and not pinned else matches.total
+        )
+        if pinned:
+            first = self.pins.hits(
+                pinned, matches, request.query.root, top, request.snippets, request.explain
+            )[request.start : request.end]
+            top, request = self.pins.without(pinned, top), request.after(len(pinned))
         if request.sort != "relevance":
             moments = self.generation.image_moments if request.of_images else self.generation.moments
             ranks = ranks_by_date(moments, collapsed.shown(top.score_docs), request.sort == "oldest")
@@ -61,7 +80,13 @@ class Searcher:
             for hit, explanation in zip(hits, explanations, strict=True):
                 assert isinstance(hit, PageHit | ImageHit)
                 hit.explanation = explanation
-        return Answer(top.total, hits, doubtful_words(matches))
+        return Answer(len(pinned) + top.total, first + hits, [] if pinned else doubtful_words(matches))
+
+    def query(self, node: Node, match_any: bool = False) -> Query:
+        """A parsed query under the lists: with its synonyms and pins, and without its noise words."""
+        node = self.synonyms.expand(node)
+        query = rewrite(node, self.blacklists.noise, match_any)
+        return replace(query, pins=pins) if (pins := self.pins.pinned_for(node)) else query
 
     def match(self, matcher: Matcher, query: Query, languages: tuple[str, ...] = ()) -> Collapsed:
         matches = matcher.match(query)

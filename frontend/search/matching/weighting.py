@@ -1,6 +1,7 @@
 """Weighs a query's terms by inverse document frequency, and lays its words out for finding their positions."""
 
 import math
+from collections import defaultdict
 from itertools import compress
 from operator import itemgetter
 from typing import NamedTuple
@@ -25,6 +26,8 @@ _PART_SHARE = 0.5  # for each piece of a compound
 _WHOLE_SHARE = 1.0  # for the compound itself
 _NOISE_SHARE = 0.1
 _PREFIX_SHARE = 0.5
+_SYNONYM_SHARE = 0.5  # of the typed word's weight, however rare the synonym is
+_PHRASE_SLOT_WEIGHT = 0.01  # enough to find a synonym of several words for the snippet
 _MOST_USES = 3  # the cap on a word's mean uses in the pages that have it
 
 
@@ -66,6 +69,10 @@ class _Builder:
     def __init__(self, lookup: TermLookup) -> None:
         self._lookup, self._corpus = lookup, lookup.corpus
         self._weights: dict[tuple[int, ...], float] = {}  # by the terms that one word stands for
+        self._synonym_weights: defaultdict[int, float] = defaultdict(
+            float
+        )  # by term; they are left out of the norm
+        self._synonym_phrases: dict[Words, None] = {}
         self._terms_by_language: dict[int, list[int]] = {}
         self._runs: list[int] = []  # for the token filter
         self._slot_words: list[list[int]] = []
@@ -80,6 +87,10 @@ class _Builder:
         self._add_slot(words, words, self._add_weight(expansion.ranked_terms, expansion.uses, _PREFIX_SHARE))
 
     def add_words(self, part: Words, is_noise: bool) -> None:
+        if part.synonyms and not all(self._lookup.entry(word).terms for word in part.words):
+            for synonym in part.synonyms:  # no page has what was typed, so they stand in for it
+                self.add_words(synonym, is_noise)
+            return
         share: float = _NOISE_SHARE if is_noise else part.repeats
         if part.wholes:
             for whole in map(self._lookup.entry, part.wholes):
@@ -89,11 +100,31 @@ class _Builder:
         for place, word in enumerate(part.words):
             entry = self._lookup.entry(word)
             weight = self._add_weight(entry.terms, entry.uses, share)
-            bit = self._add_slot(self._lookup.spellings(entry, part.exact), entry.as_typed, weight)
+            spellings = self._lookup.spellings(entry, part.exact)
+            for synonym in part.synonyms:
+                spellings = spellings + self._add_synonym(synonym, weight, fits_slot=len(part.words) == 1)
+            bit = self._add_slot(spellings, entry.as_typed, weight)
             self._followers |= bit if place else 0
             self._noise |= bit if is_noise else 0
             for at, term in enumerate(entry.terms):
                 self._terms_by_language.setdefault(entry.languages[at], []).append(term)
+
+    def _add_synonym(self, synonym: Words, typed_weight: float, fits_slot: bool) -> list[int]:
+        """One word fills the typed word's slot, as an inflection does: this returns its spellings."""
+        entries = [*map(self._lookup.entry, synonym.words)]
+        if not all(entry.terms for entry in entries):
+            return []
+        for term in (term for entry in entries for term in entry.terms):
+            self._synonym_weights[term] += _SYNONYM_SHARE * typed_weight / len(entries)
+        if fits_slot and len(entries) == 1:
+            return self._lookup.spellings(entries[0], exact=False)
+        self._synonym_phrases[synonym] = None
+        return []
+
+    def _add_synonym_slots(self, phrase: Words) -> None:
+        for place, entry in enumerate(map(self._lookup.entry, phrase.words)):
+            bit = self._add_slot(self._lookup.spellings(entry, exact=False), [], _PHRASE_SLOT_WEIGHT)
+            self._followers |= bit if place else 0
 
     def _add_weight(self, terms: list[int], uses: int, share: float) -> float:
         """BM25's inverse document frequency, times burstiness: a page repeats its topic, but not its filler."""
@@ -117,9 +148,21 @@ class _Builder:
         self._slot_weights.append(weight)
         return bit
 
+    def _synonym_groups(self) -> list[tuple[tuple[int, ...], float]]:
+        typed, weights = {term for group in self._weights for term in group}, self._synonym_weights
+        counts = self._corpus.postings.counts([*weights])
+        return [((term,), weights[term]) for term in compress(weights, counts) if term not in typed]
+
     def build(self, parts: list[Words | Prefix]) -> WeightedQuery:
         scale, terms = UNIT / (math.hypot(*self._weights.values()) or 1), []
-        for group, weight in sorted(self._weights.items(), key=itemgetter(1), reverse=True):
+        groups = (
+            [*self._weights.items(), *self._synonym_groups()]
+            if self._synonym_weights
+            else self._weights.items()
+        )
+        for phrase in self._synonym_phrases:
+            self._add_synonym_slots(phrase)
+        for group, weight in sorted(groups, key=itemgetter(1), reverse=True):
             for term in group if weight else ():
                 terms += [term, round(weight * scale) or 1]
         token_filter = make_token_filter(self._corpus, self._runs, 1, self._lookup.deadline)

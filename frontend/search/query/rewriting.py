@@ -60,6 +60,7 @@ def _any_word(node: Node) -> Node:
     for part in required_parts(node):
         if isinstance(part, Words) and not part.exact and len(part.words) > 2 and _is_unspaced(part):
             wanted += [Words(pair, field=part.field) for pair in pairwise(part.words)]
+            wanted += part.synonyms
         elif isinstance(part, Words) and not part.exact and part.wholes and len(part.words) > 1:
             wanted += [part, *(Words((word,), field=part.field) for word in part.words)]
         elif sought(part) and not isinstance(part, Not):

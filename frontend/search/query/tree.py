@@ -13,6 +13,7 @@ class Words(msgspec.Struct, frozen=True, cache_hash=True):
     exact: bool = False  # no inflections
     field: str = ""  # "intitle", "inurl", or anywhere
     repeats: int = 1  # how often it was typed, which multiplies its weight
+    synonyms: tuple["Words", ...] = ()  # any of them matches in its place
 
 
 class Prefix(msgspec.Struct, frozen=True):
@@ -46,6 +47,7 @@ class Query(msgspec.Struct, frozen=True, gc=False):
 
     root: Node
     noise: frozenset[Words]  # the noise words that were taken out of it: they rank, but are not required
+    pins: tuple[int, ...] = ()  # the pages that come first, if they pass its filters and exclusions
 
 
 def combine(kind: type[And] | type[Or], parts: Iterable[Node]) -> Node:
@@ -61,6 +63,10 @@ def negate(node: Node) -> Node:
 
 def required_parts(node: Node) -> frozenset[Node]:
     return node.parts if isinstance(node, And) else frozenset((node,))
+
+
+def with_synonyms(node: Words) -> Or:
+    return Or(frozenset((msgspec.structs.replace(node, synonyms=()), *node.synonyms)))
 
 
 def has_choice(node: Node) -> bool:

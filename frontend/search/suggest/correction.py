@@ -25,7 +25,7 @@ def doubtful_words(matches: Matches) -> list[str]:
     doubtful = [
         word
         for part in matches.weighted.parts
-        if isinstance(part, Words) and part.field != "inurl"
+        if isinstance(part, Words) and part.field != "inurl" and not part.synonyms
         for word in part.words
         if matches.lookup.entry(word).typed_uses <= most
     ]
