@@ -5,23 +5,28 @@ from typing import NamedTuple
 import numpy as np
 
 from index_builder.arrays import Array
-from index_builder.format.lines import (
-    BODY,
-    BOILERPLATE,
-    DESCRIPTION,
-    HEADING,
-    LINE_KINDS,
-    MAIN_HEADING,
-    SUBHEADING,
-    TERM,
-    TITLE,
-    URL,
-)
-from index_builder.jit.kernels import inlined, kernel
+from index_builder.format import lines
+from index_builder.format.lines import BODY, DESCRIPTION, LINE_KINDS, TITLE, URL
+from index_builder.jit.kernels import inlined, kernel, wide
 
-# Term frequencies have a field for each kind of line, one for words that open a line of the body, and one for links.
-LEADS, LINKS = LINE_KINDS, LINE_KINDS + 1
-FIELD_COUNT = LINKS + 1
+# The fields of term frequencies. The first three are those kinds of line. LEADS has the words that open a line
+# of the body.
+IN_BODY, IN_BOILERPLATE, IN_HEADINGS = 3, 4, 5  # and one more for each lower kind of heading
+LEADS, LINKS, IN_CONTEXT, IN_REPEATED = range(9, 13)
+FIELD_COUNT = 13
+_FIELDS = np.full(LINE_KINDS, IN_REPEATED)
+_FIELDS[: lines.CONTEXT + 1] = (
+    URL,
+    TITLE,
+    DESCRIPTION,
+    IN_BODY,
+    IN_BODY,
+    IN_BODY,
+    IN_BOILERPLATE,
+    IN_CONTEXT,
+)
+_FIELDS[lines.MAIN_HEADING :] = range(IN_HEADINGS, LEADS)
+_OWN_LENGTH = (DESCRIPTION, BODY, lines.NO_SNIPPET, *range(lines.MAIN_HEADING, LINE_KINDS))
 PART_SHARE = 0.5  # what `map` in `HashMap` counts for
 
 
@@ -54,7 +59,7 @@ SIGNALS = Weights._fields[:5]
 
 @inlined
 def field_of(kind: int, opens_line: bool) -> int:
-    return LEADS if (kind == BODY) & opens_line else kind
+    return LEADS if (kind == BODY) & opens_line else wide(_FIELDS[np.uintp(kind)])
 
 
 def link_strength(sources: Array) -> Array:
@@ -67,7 +72,7 @@ def link_strength(sources: Array) -> Array:
 def length_factors(sizes: Array, averages: Array, weights: Weights) -> tuple[float, float]:
     """How much longer than usual a document's body and title are, as BM25 counts it."""
     size = average = 0.0
-    for kind in (DESCRIPTION, BODY, MAIN_HEADING, HEADING, SUBHEADING, TERM):
+    for kind in _OWN_LENGTH:
         size += sizes[kind]
         average += averages[kind]
     body = 1 + weights.body_b * (size / max(average, 1.0) - 1)
@@ -83,20 +88,20 @@ def _saturate(count: float, factor: float, signal: Signal) -> int:
 def signal_points(
     frequencies: Array, term: int, factors: tuple[float, float], weights: Weights
 ) -> tuple[int, ...]:
-    """The points for each of SIGNALS, from how often a term is in each kind of line."""
+    """The points for each of SIGNALS, from how often a term is in each field. Only a page's own words get any."""
     body = weights.lead * frequencies[LEADS, term]
-    body += weights.boilerplate * min(frequencies[BOILERPLATE, term], 1)
-    body += frequencies[TITLE, term] + frequencies[DESCRIPTION, term] + frequencies[BODY, term]
+    body += weights.boilerplate * min(frequencies[IN_BOILERPLATE, term], 1)
+    body += frequencies[TITLE, term] + frequencies[DESCRIPTION, term] + frequencies[IN_BODY, term]
     headings = 0.0
-    for field in range(MAIN_HEADING, LINKS):
+    for field in range(IN_HEADINGS, LINKS):
         body += frequencies[field, term] * (field != LEADS)
-        headings += weights.in_headings[field - MAIN_HEADING] * frequencies[field, term]
+        headings += weights.in_headings[field - IN_HEADINGS] * frequencies[field, term]
     return (
         _saturate(body, factors[0], weights.body),
         _saturate(frequencies[TITLE, term], factors[1], weights.title),
         _saturate(headings, 1.0, weights.headings),
-        _saturate(frequencies[URL, term], 1.0, weights.url),
-        _saturate(frequencies[LINKS, term], 1.0, weights.links),
+        _saturate(frequencies[URL, term] * (body > 0), 1.0, weights.url),
+        _saturate(frequencies[LINKS, term] * (body > 0), 1.0, weights.links),
     )
 
 

@@ -12,6 +12,7 @@ from frontend.search.reader import IndexReader
 from frontend.search.results import Posting, TermInfo
 from frontend.search.snippets.page_hits import titles_of
 from index_builder.errors import UsageError
+from index_builder.format.lines import REPEATED
 from index_builder.text.languages import LANGUAGES
 
 
@@ -30,12 +31,14 @@ def _terms(reader: IndexReader, matcher: Matcher, word: str, limit: int) -> Iter
     hits = to_array(matcher.documents(Words((word,)), reader.pages.live))
     everything = bitmap_of(np.ones(corpus.size, bool))
     for term, language in zip(entry.terms, entry.languages, strict=True):
-        documents = to_array(documents_with(postings, [term], everything, NO_DEADLINE))
-        places = np.flatnonzero(np.isin(documents, hits))
-        if not len(places):
+        for number in corpus.lists_of([term], REPEATED):  # the later ones serve a word that is no page's own
+            documents = to_array(documents_with(postings, [number], everything, NO_DEADLINE))
+            if len(places := np.flatnonzero(np.isin(documents, hits))):
+                break
+        else:
             continue
         pages = documents[places[:limit]].tolist()
-        scores = postings.scores[postings.score_offsets[term] + places[:limit]].tolist()
+        scores = postings.scores[postings.score_offsets[number] + places[:limit]].tolist()
         words = matcher.lookup.blocked.removed_from(vocabulary.term_words.at(term).tolist())
         spellings = [
             it.written

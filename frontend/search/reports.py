@@ -1,6 +1,5 @@
 """What the index says of the collection, of a query's hits, and of one page."""
 
-import os
 from collections import Counter
 
 import numpy as np
@@ -14,12 +13,11 @@ from frontend.search.ranking.top_k import documents_of
 from frontend.search.reader import IndexReader
 from frontend.search.results import Facets, Overview, PageFacts, PageSummary, Standing
 from frontend.search.snippets.page_hits import titles_of
+from frontend.search.stored_pages import read_record
 from index_builder.arrays import Array
-from index_builder.collection.journal import RECORDS
-from index_builder.errors import OrbwebError
-from index_builder.format.catalog import Labels, record_checksum
+from index_builder.format.catalog import Labels
 from index_builder.format.index import Index
-from index_builder.records import Page, decode_page
+from index_builder.records import Page
 from index_builder.text.analysis import analyze
 from index_builder.text.chunks import each_chunk
 from index_builder.text.folding import fold
@@ -90,11 +88,7 @@ def _summary(reader: IndexReader, page: int) -> PageSummary:
 
 
 def stored_page(reader: IndexReader, page: int) -> Page | None:
-    offset, size, checksum = reader.index.records[page].tolist()
-    line = b"" if reader.records is None else os.pread(reader.records, size, offset)
-    if record_checksum(line) != checksum:
-        raise OrbwebError(f"This page's stored copy in {RECORDS} is missing or damaged. Run `orbweb verify`.")
-    record = decode_page(line)
+    record = read_record(reader.index, reader.records, page)
     (record.url,) = reader.urls_of([page])
     if filtered := reader.blacklists.filter_page(record):
         filtered.links = [link for link in filtered.links if not reader.blacklists.urls.match(link.url)]

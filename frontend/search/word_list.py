@@ -12,6 +12,7 @@ from frontend.search.snippets.page_hits import titles_of
 from index_builder.arrays import Array, batches_of, joined, offsets_of
 from index_builder.format.codecs.groups import Groups
 from index_builder.format.corpus import Corpus
+from index_builder.format.lines import HIDDEN, LINE_KINDS
 from index_builder.format.stored_text import StoredText, rest_of, rest_size, token_at
 from index_builder.format.vocabulary import word_of_key
 from index_builder.jit.kernels import kernel
@@ -54,11 +55,12 @@ def _pages_of_uses(corpus: Corpus, allowed: Array) -> Iterator[Array]:
 @kernel
 def _list_uses(text: StoredText, held: Groups, allowed: Array, first: int, ends: Array, pages: Array) -> None:
     for page in range(len(allowed)):
-        rest = rest_of(text, text.starts[page])
+        rest, kind = rest_of(text, text.starts[page]), 0
         for at in range(text.starts[page], text.starts[page + 1] if allowed[page] else 0):
             token = token_at(text, at, rest)
             rest += rest_size(text, at)
+            kind = token if token < LINE_KINDS else kind
             for word in held.items[held.offsets[token] : held.offsets[token + 1]]:
-                if 0 <= word - first < len(ends):
+                if kind != HIDDEN and 0 <= word - first < len(ends):
                     pages[ends[word - first]] = page
                     ends[word - first] += 1

@@ -10,11 +10,13 @@ import numpy as np
 from index_builder.arrays import Array, joined, offsets_of
 from index_builder.build.address_writer import store_addresses
 from index_builder.build.corpus_builder import AnchorLines, CorpusBuilder
-from index_builder.build.graph.boilerplate import Lines, mark_repeated_lines
 from index_builder.build.graph.copies import PageSelection, select_pages
 from index_builder.build.graph.link_texts import LinkTexts
 from index_builder.build.graph.links import LinkGraph
 from index_builder.build.graph.near_copies import Identity, group_pages
+from index_builder.build.graph.own_content import OwnContent
+from index_builder.build.graph.pagerank import pagerank
+from index_builder.build.graph.template import Sites
 from index_builder.build.interning import Interner
 from index_builder.build.segments.segment import Segment
 from index_builder.build.spill import SpillList
@@ -22,7 +24,7 @@ from index_builder.format.catalog import Labels
 from index_builder.format.codecs.strings import Strings
 from index_builder.format.columns import ColumnWriter
 from index_builder.format.container import ContainerWriter
-from index_builder.format.lines import OPENING_LINES
+from index_builder.format.lines import FIRST_TEXT_LINE
 from index_builder.rules import WordRules, url_key
 from index_builder.text.analysis import file_name, in_pieces
 
@@ -33,7 +35,7 @@ class Merger:
     def __init__(self, spill_file: BinaryIO) -> None:
         self._pages, self._images = CorpusBuilder(spill_file), CorpusBuilder(spill_file)
         self._graph = LinkGraph(spill_file)
-        self._lines = SpillList[Lines](spill_file)
+        self._content = OwnContent(spill_file)
         self._addresses = SpillList[tuple[Strings, Strings]](spill_file)
         self._identities = SpillList[list[Identity]](spill_file)
         self._image_kinds: list[Array] = []
@@ -45,13 +47,17 @@ class Merger:
         self._pages.add(segment.pages)
         self._images.add(segment.images)
         self._image_kinds.append(segment.images.kinds)
-        self._lines.append(Lines(segment.line_hashes, segment.pages.kinds, segment.pages.line_offsets))
+        self._content.add(segment.lines)
         self._addresses.append((segment.urls, segment.keys))
         self._identities.append(segment.identities)
         for name, values in segment.columns.items():
             self._columns.add(name, values)
         arrays = {
-            "urls": self._graph.add(segment.urls, segment.link_targets, segment.link_texts),
+            "urls": self._graph.add(
+                segment.urls, segment.link_targets, segment.link_texts, segment.link_places
+            ),
+            "names": segment.names.ravel(),
+            "places": segment.places.ravel(),
             "digests": segment.digests,
             "is_canonical": segment.is_canonical,
             "record_sizes": segment.record_sizes,
@@ -97,13 +103,22 @@ class Merger:
     ) -> Strings:
         """Returns the terms that the pages have."""
         is_page, pages = selection.is_page, selection.pages
-        ranks, links = self._graph.resolve(self._array("urls"), pages, is_page, aliases)
+        graph, links = self._graph.resolve(self._array("urls"), pages, is_page, aliases)
         del self._graph
-        writer.pack("pageranks", ranks.astype(np.float32))
+        writer.pack("pageranks", pagerank(*graph.graph).astype(np.float32))
+        folders, identities, is_home = self._array("places").reshape(-1, 3).T.copy()
+        sites = Sites(self._columns.array("hosts").astype(np.int64), folders, identities, is_page)
+        names = self._array("names").reshape(-1, 3)[is_page]
+        kinds, relations = self._content.find(sites, selection, graph, names, is_home[is_page] > 0)
+        relations.write(writer)
+        # A page that yields gets no credit for the texts of links to it.
+        is_credited = relations.roles[links.documents] == 0
+        links = LinkTexts(links.texts, *(column[is_credited] for column in links[1:]))
+        del graph, relations, sites, names, folders, identities, is_credited
 
         line_counts = self._array("line_counts")
         owners = np.repeat(np.arange(len(is_page)), self._array("fragment_counts"))
-        lines = self._array("fragment_lines") + OPENING_LINES
+        lines = self._array("fragment_lines") + FIRST_TEXT_LINE
         is_valid = is_page[owners] & (lines < line_counts[owners])
         owners, numbers = owners[is_valid], self._array("fragments")[is_valid]
         fragments = self._fragments.strings
@@ -122,7 +137,6 @@ class Merger:
             np.append(links.sources, np.zeros_like(numbers))[order],
         )
         del links, documents, order
-        kinds = mark_repeated_lines(self._lines, self._columns.array("hosts"), is_page)
         return self._pages.write(writer, "pages", is_page, kinds, anchors, link_texts)
 
     def write_images(self, writer: ContainerWriter, selection: PageSelection) -> int:

@@ -8,6 +8,7 @@ A *mapped* section is read in place. A *packed* one is compressed, and unpacked 
 import mmap
 import os
 import struct
+import weakref
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -89,6 +90,8 @@ class Container:
                     raise DamagedIndexError(f"{path} is damaged: it has been cut or altered. {remedy}")
                 # A private map is writable, so its arrays share compiled kernels with ordinary ones.
                 self._data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+                self._file = os.dup(file.fileno())  # held open, since a generation in use may be deleted
+                weakref.finalize(self, os.close, self._file)
         except FileNotFoundError as error:
             raise DamagedIndexError(f"{path} is missing. {remedy}") from error
         except OSError as error:
@@ -111,6 +114,11 @@ class Container:
 
     def mapped(self, name: str, dtype: type[np.generic] = np.uint8) -> NDArray[Any]:
         return np.frombuffer(self.view(name), dtype)
+
+    def editable(self, name: str) -> NDArray[np.uint8]:
+        """A private copy of a mapped section, which takes memory only where it is changed."""
+        section, data = self._sections[name], mmap.mmap(self._file, 0, access=mmap.ACCESS_COPY)
+        return np.frombuffer(data, np.uint8, section.size, section.offset)
 
     def unpacked(self, name: str) -> NDArray[Any]:
         section = self._sections[name]

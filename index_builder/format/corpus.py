@@ -1,6 +1,8 @@
 """One searchable set of documents. An index has two: the pages, and each use of an image on a page."""
 
+import copy
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from index_builder.format.anchors import Anchors
 from index_builder.format.codecs.groups import Groups
 from index_builder.format.codecs.strings import Strings
 from index_builder.format.container import Container
+from index_builder.format.lines import CONTEXT, GAP, HIDDEN, LINE_KINDS, REPEATED
 from index_builder.format.names import Names
 from index_builder.format.pairs import Pairs
 from index_builder.format.postings import Postings
@@ -26,6 +29,35 @@ class Corpus:
         self.size = self.postings.lists.universe
         self.longest = int(np.diff(self.text.starts).max(initial=0))  # in tokens
         self.average_sizes: list[float] = container.values[f"{name}.average_sizes"]  # of each kind of line
+        # After each term's own posting list come those of the terms in context, then in repeated lines.
+        self._context = container.unpacked(f"{name}.context_terms")
+        self._repeated = container.unpacked(f"{name}.repeated_terms")
+
+    def lists_of(self, terms: list[int] | Array, reach: int) -> list[int] | Array:
+        """The posting lists of the documents that have some terms in a line within reach."""
+        if reach < CONTEXT:
+            return terms
+        lists, first = [wanted := np.asarray(terms, np.int32)], self.vocabulary.terms.size
+        for known in (self._context, self._repeated)[: 1 + (reach >= REPEATED)]:
+            if len(known):
+                places = known.searchsorted(wanted)
+                lists.append(first + places[known.take(places, mode="clip") == wanted])
+            first += len(known)
+        return np.concatenate(lists)
+
+    @cached_property
+    def context_terms(self) -> frozenset[int]:
+        return frozenset(self._context.tolist())
+
+    def without_lines(self, hidden: dict[int, list[int]]) -> Self:
+        """A copy in which some documents' lines are HIDDEN. Its posting lists still have their words."""
+        edited, firsts = copy.copy(self), self._container.editable(f"{self._name}.text.firsts")
+        edited.text = self.text._replace(firsts=firsts)
+        for document, numbers in hidden.items():
+            tokens = firsts[self.text.starts[document] : self.text.starts[document + 1]]
+            lines = np.flatnonzero(tokens < LINE_KINDS)
+            tokens[lines[np.argmax(tokens[lines] == GAP) + 1 :][numbers]] = HIDDEN
+        return edited
 
     @cached_property
     def titles(self) -> StoredText:

@@ -11,6 +11,7 @@ from index_builder.format.catalog import Addresses, Labels
 from index_builder.format.columns import PageGroups, read_columns
 from index_builder.format.container import Container
 from index_builder.format.corpus import Corpus
+from index_builder.format.relations import Relations
 
 
 class Summary(msgspec.Struct):
@@ -41,6 +42,10 @@ class Index:
             self._container.unpacked(f"records.{name}") for name in ("gaps", "sizes", "checksums")
         )
         return np.column_stack([np.cumsum(gaps + sizes) - sizes, sizes, checksums])
+
+    @cached_property
+    def relations(self) -> Relations:
+        return Relations.read(self._container)
 
     @cached_property
     def images(self) -> Corpus:

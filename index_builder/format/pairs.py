@@ -1,4 +1,4 @@
-"""For the commonest spellings, the documents that have each, and each two side by side.
+"""For the commonest spellings, the documents whose own content has each, and each two side by side.
 
 Scanning for such a phrase would read most of the text (Williams, Zobel and Bahle's combined index, 2004).
 A short text is quick to scan, and has none of these lists.
@@ -14,7 +14,8 @@ from index_builder.format.codecs.elias_fano import PASS_BYTES, EliasFanoLists, a
 from index_builder.format.codecs.groups import Groups
 from index_builder.format.codecs.strings import Strings
 from index_builder.format.container import Container, ContainerWriter
-from index_builder.format.stored_text import StoredText, rest_size, takes_position, token_at
+from index_builder.format.lines import BOILERPLATE, LINE_KINDS
+from index_builder.format.stored_text import StoredText, is_beyond, rest_size, takes_position, token_at
 from index_builder.jit.kernels import kernel, wide
 
 _FEWEST_TOKENS = 1 << 25
@@ -90,9 +91,13 @@ def _list_pairs(
     """`seen` has a row for each pair: the last document that had it, counted from 1, and how many have."""
     rest = count = 0
     for place in range(len(text.starts) - 1):
-        document, previous, end = earlier + place, 0, count
+        document, previous, end, is_own = earlier + place, 0, count, True
         for at in range(text.starts[place], text.starts[place + 1]):
-            common_id = wide(common_ids[np.uintp(token_at(text, at, rest))])
+            token = token_at(text, at, rest)
+            if token < LINE_KINDS:
+                is_own = not is_beyond(token, BOILERPLATE)
+                previous *= is_own
+            common_id = wide(common_ids[np.uintp(token)]) * is_own
             bitmaps[np.uintp(common_id), np.uintp(document >> 6)] |= 1 << (document & 63)
             pairs.items[np.uintp(end)] = previous * COMMON_IDS + common_id
             end += (previous != 0) & (common_id != 0)

@@ -17,8 +17,9 @@ import numpy as np
 from index_builder.arrays import Array, offsets_of
 from index_builder.format.codecs.token_code import TokenCode
 from index_builder.format.container import Container, ContainerWriter
-from index_builder.format.lines import LINE_KINDS, OPENING_LINES
+from index_builder.format.lines import HIDDEN, LINE_KINDS, OPENING_KINDS
 from index_builder.jit.instructions import (
+    bit_length,
     bytes_between,
     count_ones,
     load_word,
@@ -112,7 +113,7 @@ def token_at(text: StoredText, at: int, rest: int) -> int:
 @inlined
 def takes_position(text: StoredText, at: int) -> bool:
     first = text.firsts[np.uintp(at)]
-    return bool((first < OPENING_LINES) | (first >= text.code.separators_end))
+    return bool((first < OPENING_KINDS) | (first >= text.code.separators_end))
 
 
 # These work on bit masks, with a bit for each of the 64 tokens from a place on.
@@ -126,7 +127,7 @@ def before(at: int, end: int) -> int:
 
 @inlined
 def separators_in(text: StoredText, at: int) -> int:
-    return bytes_between(text.firsts, at, OPENING_LINES, text.code.separators_end)
+    return bytes_between(text.firsts, at, OPENING_KINDS, text.code.separators_end)
 
 
 @inlined
@@ -159,6 +160,23 @@ def next_line(text: StoredText, at: int, low: int, high: int) -> int:
     while not bytes_between(text.firsts, at, low, high):
         at += BLOCK
     return at + lowest_one(bytes_between(text.firsts, at, low, high))
+
+
+@inlined
+def line_of(text: StoredText, at: int) -> int:
+    """Where the line that holds a place starts."""
+    block = at & -BLOCK
+    lines = lines_in(text, block) & before(block, at + 1)
+    while not lines:
+        block -= BLOCK
+        lines = lines_in(text, block)
+    return block + bit_length(lines) - 1
+
+
+@inlined
+def is_beyond(first_byte: int, reach: int) -> bool:
+    """Whether it starts a line that is out of a search's *reach*: the last of BOILERPLATE to HIDDEN that it reads."""
+    return bool((first_byte > reach) & (first_byte <= HIDDEN))
 
 
 @inlined

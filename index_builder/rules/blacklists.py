@@ -1,5 +1,6 @@
 """The blacklists at one moment, and what they leave of a page."""
 
+from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -7,6 +8,7 @@ from msgspec.structs import replace
 
 from index_builder.records import Heading, Image, Page
 from index_builder.rules.list_files import find_lists
+from index_builder.rules.quotations import without_quotations
 from index_builder.rules.rule_list import RuleList, load_list, version_of
 from index_builder.rules.url_rules import UrlRules
 from index_builder.rules.words import WordRules
@@ -21,6 +23,7 @@ class Blacklists:
     ) -> None:
         self.lists = lists
         self.urls = UrlRules([found for found in lists if found.kind == "urls"])
+        self._is_blocked = lru_cache(1 << 14)(self.urls.match)  # most of a page's links are on every page
         self.noindex = UrlRules([found for found in lists if found.kind == "noindex"])
         self.words = words or WordRules([found for found in lists if found.kind == "words"])
         noise = [found for found in lists if found.kind == "ignore"]
@@ -49,6 +52,7 @@ class Blacklists:
             images = [image for image in page.images if not self.urls.match(image.url)]
             if len(images) < len(page.images):
                 page = replace(page, images=images, masked=True)
+            page = without_quotations(page, self._is_blocked)
         return self._mask_words(page) if self.words else page
 
     def _mask_words(self, page: Page) -> Page:

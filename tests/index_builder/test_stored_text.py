@@ -3,7 +3,7 @@ import pytest
 
 from index_builder.format.codecs import token_code
 from index_builder.format.container import FILE_NAME, Container, ContainerWriter
-from index_builder.format.lines import LINE_KINDS, OPENING_LINES
+from index_builder.format.lines import LINE_KINDS, OPENING_KINDS
 from index_builder.format.stored_text import StoredText, rest_of, takes_position, token_at, write_text
 from index_builder.jit.kernels import kernel
 
@@ -42,7 +42,7 @@ def test_any_token_reads_back_from_any_place(tmp_path, monkeypatch, tokens, sepa
     assert read.tolist() == numbers.tolist()
     assert (
         are_words.tolist()
-        == np.append(np.arange(LINE_KINDS) < OPENING_LINES, words[order] >= 0)[numbers].tolist()
+        == np.append(np.arange(LINE_KINDS) < OPENING_KINDS, words[order] >= 0)[numbers].tolist()
     )
 
 

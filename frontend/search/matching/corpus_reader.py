@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 
-from frontend.search.matching.bitmaps import bitmap_of
+import numpy as np
+
+from frontend.search.matching.bitmaps import bitmap_of, bitmap_with
 from frontend.search.matching.blocked_words import BlockedWords
 from frontend.search.query.tree import Filter
 from index_builder.arrays import Array
@@ -14,16 +16,30 @@ _FILTERS_KEPT = 32
 
 
 class CorpusReader:
-    """A document is *live* if no URL rule blocks it. `passes` gives a flag for each document that passes a filter."""
+    """A document is *live* if no URL rule blocks it. `passes` gives a flag for each document that passes a filter.
+
+    `hidden` has the lines that some documents must not show or be found by.
+    """
 
     def __init__(
-        self, corpus: Corpus, blacklists: Blacklists, is_live: Array, passes: Callable[[Filter], Array]
+        self,
+        corpus: Corpus,
+        blacklists: Blacklists,
+        is_live: Array,
+        passes: Callable[[Filter], Array],
+        hidden: dict[int, list[int]] | None = None,
     ) -> None:
-        self.corpus, self.blacklists = corpus, blacklists
+        self.corpus, self.blacklists = corpus.without_lines(hidden) if hidden else corpus, blacklists
+        # For these, the posting lists are not exact.
+        self.edited = bitmap_with(np.array([*hidden]), corpus.size) if hidden else None
         self.is_live, self.live = is_live, bitmap_of(is_live)
         self.filtered: Callable[[Filter], Array] = lru_cache(_FILTERS_KEPT)(
             lambda node: bitmap_of(passes(node))
         )
+
+    @cached_property
+    def blocked(self) -> Array:
+        return bitmap_of(~self.is_live)
 
     @cached_property
     def blocked_words(self) -> BlockedWords:

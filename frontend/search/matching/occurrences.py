@@ -7,10 +7,12 @@ from frontend.search.matching.scratch import Scratch
 from frontend.search.matching.token_filter import bits_of, candidates_in, may_have, ranges_of
 from frontend.search.matching.weighting import SLOTS, TYPED, Slots
 from index_builder.arrays import Array
+from index_builder.format.lines import BOILERPLATE, HIDDEN
 from index_builder.format.stored_text import (
     BLOCK,
     StoredText,
     before,
+    is_beyond,
     lines_in,
     prefetch_rest,
     rest_of,
@@ -20,11 +22,12 @@ from index_builder.format.stored_text import (
     words_in_line,
 )
 from index_builder.jit.instructions import bit_length, count_ones, lowest_one, prefetch
-from index_builder.jit.kernels import called, inlined, kernel
+from index_builder.jit.kernels import called, inlined, kernel, wide
 
 COLUMNS = 6
 # The columns of an occurrence: its word position, the slots that it fills, whether it is spelt as typed,
 # its line's kind, its line's offset in the stored text, and its own offset.
+# The kind of a line that is not the page's own is given as BOILERPLATE.
 POSITION, FILLED, AS_TYPED, KIND, LINE, AT = range(COLUMNS)
 _INFLECTED_SHARE = 0.6  # what an inflection counts for, against the word as typed
 _POLL_MASK = 4095  # the clock is read once in this many tokens
@@ -92,8 +95,9 @@ def _fill_slots(text: StoredText, slots: Slots, rows: Array, first: int, count: 
         rows[row, LINE] = candidate[LINE]
         rows[row, AT] = candidate[AT]
         rows[row, FILLED], rows[row, AS_TYPED] = bits & ~TYPED, bits >> SLOTS
-        rows[row, KIND] = text.firsts[np.uintp(candidate[LINE])]
-        kept += bits != 0
+        kind = wide(text.firsts[np.uintp(candidate[LINE])])
+        rows[row, KIND] = BOILERPLATE if is_beyond(kind, BOILERPLATE) else kind
+        kept += (bits != 0) & (kind != HIDDEN)
     return kept
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from frontend.search.deadline import Deadline, has_expired, was_stopped
 from frontend.search.matching.bitmaps import documents_in, empty_bitmap, to_array
+from frontend.search.matching.corpus_reader import CorpusReader
 from frontend.search.matching.scratch import Scratch
 from frontend.search.matching.token_filter import (
     TokenFilter,
@@ -21,11 +22,14 @@ from frontend.search.matching.token_filter import (
 )
 from index_builder.arrays import Array
 from index_builder.format.corpus import Corpus
+from index_builder.format.lines import BOILERPLATE
 from index_builder.format.pairs import COMMON_IDS
 from index_builder.format.stored_text import (
     BLOCK,
     StoredText,
     before,
+    is_beyond,
+    line_of,
     prefetch_rest,
     rest_of,
     rest_size,
@@ -48,21 +52,25 @@ class _Phrase(NamedTuple):
     token_filter: TokenFilter
     groups: Array  # of each slot. A slot is the words that may stand at one place.
     pivot: int  # the second slot of the rarest pair, or the only slot
+    reach: int
 
 
 def documents_with_phrase(
-    corpus: Corpus, slots: list[Array], field: str, within: Array, deadline: Deadline
+    reader: CorpusReader, slots: list[Array], field: str, reach: int, within: Array, deadline: Deadline
 ) -> Array:
+    corpus = reader.corpus
     found = empty_bitmap(corpus.size)
     if not all(map(len, slots)):
         return found
-    if field != "inurl" and corpus.pairs.bitmaps.size:
+    if reach == BOILERPLATE and corpus.pairs.bitmaps.size:
         within, is_exact = _with_bigrams(corpus, slots, within, deadline)
-        if is_exact and not field:
-            return within
+        if is_exact:
+            if reader.edited is None:
+                return within
+            found, within = within & ~reader.edited, within & reader.edited
     if len(candidates := to_array(within)):
         text = corpus.urls if field == "inurl" else corpus.titles if field else corpus.text
-        phrase = _Phrase(*_filter_and_groups(corpus, slots, deadline), _pivot(corpus, slots))
+        phrase = _Phrase(*_filter_and_groups(corpus, slots, deadline), _pivot(corpus, slots), reach)
         _match(text, phrase, candidates, _BLOCKS.array, _LIKELY.array, found, deadline.timer)
         deadline.check()
     return found
@@ -195,6 +203,8 @@ def _stands_at(text: StoredText, phrase: _Phrase, pivot_at: int, timer: Array) -
             if not bits_of(phrase.token_filter, token_at(text, at, rest), phrase.groups[slot]):
                 return False
             slot += 1
+        elif is_beyond(text.firsts[np.uintp(at)], phrase.reach):
+            return False
         at, rest = at + 1, rest + rest_size(text, at)
     at, rest, slot = pivot_at, pivot_rest, phrase.pivot
     while slot:
@@ -205,4 +215,6 @@ def _stands_at(text: StoredText, phrase: _Phrase, pivot_at: int, timer: Array) -
             slot -= 1
             if not bits_of(phrase.token_filter, token_at(text, at, rest), phrase.groups[slot]):
                 return False
-    return True
+        elif is_beyond(text.firsts[np.uintp(at)], phrase.reach):
+            return False
+    return not is_beyond(text.firsts[np.uintp(line_of(text, at))], phrase.reach)

@@ -34,8 +34,18 @@ from index_builder.arrays import Array
 from index_builder.format.codecs.groups import Groups
 from index_builder.format.codecs.strings import copy_bytes, texts_in
 from index_builder.format.corpus import Corpus
-from index_builder.format.lines import BODY, BOILERPLATE, DESCRIPTION, GAP, MAIN_HEADING, TITLE, URL
-from index_builder.format.stored_text import StoredText, next_line, takes_position, words_in_line
+from index_builder.format.lines import (
+    BODY,
+    BOILERPLATE,
+    DESCRIPTION,
+    GAP,
+    LINE_KINDS,
+    MAIN_HEADING,
+    NO_SNIPPET,
+    REPEATED,
+    TITLE,
+)
+from index_builder.format.stored_text import StoredText, is_beyond, next_line, takes_position, words_in_line
 from index_builder.jit.instructions import prefetch
 from index_builder.jit.kernels import inlined, kernel, wide
 from index_builder.text.chunks import CLASSES
@@ -128,8 +138,8 @@ def _write_passages(
         if best < 0 or occurrences[best, KIND] == TITLE:
             focus = _opening_passage(text, document)
         else:
-            focus = Focus(occurrences[best, AT], occurrences[best, KIND])
-            if focus.kind >= BODY and focus.kind != BOILERPLATE:
+            focus = Focus(occurrences[best, AT], wide(text.firsts[occurrences[best, LINE]]))
+            if focus.kind == BODY or focus.kind >= MAIN_HEADING:
                 anchor, heading = _section(text, Groups(anchor_offsets, anchor_places), document, focus.at)
         for kind in range(TITLE, GAP):
             size = write_line(writer, size, _opening_line(text, document, kind), LINE_SIZE)
@@ -167,9 +177,14 @@ def _best_window(text: StoredText, slots: Slots, occurrences: Array, count: int)
         and occurrences[0, KIND] == TITLE
         and line_fit(text, slots, occurrences, 0, count)[0] > 0.999
     )
+    has_own = False  # and then the template and quotations are not shown
+    for row in range(count):
+        is_own = not is_beyond(text.firsts[np.uintp(occurrences[row, LINE])], BOILERPLATE)
+        has_own |= is_own and occurrences[row, FILLED] & ~slots.noise != 0
     for first in range(count):
-        kind = occurrences[first, KIND]
-        if not occurrences[first, FILLED] & ~slots.noise:
+        kind, stored = occurrences[first, KIND], text.firsts[np.uintp(occurrences[first, LINE])]
+        is_shown = stored != NO_SNIPPET if stored == kind else stored == REPEATED and not has_own
+        if not (is_shown and occurrences[first, FILLED] & ~slots.noise):
             continue
         filled = spread = 0
         row = first
@@ -200,19 +215,28 @@ def _best_window(text: StoredText, slots: Slots, occurrences: Array, count: int)
 
 @inlined
 def _opening_passage(text: StoredText, document: int) -> Focus:
-    """The description, or else the first of the body, or else whatever comes first."""
+    """The description, or else the first of the body, or else the first heading or boilerplate."""
     line, kind = _opening_line(text, document, DESCRIPTION), DESCRIPTION
     if not words_in_line(text, line):
-        line, kind = _opening_line(text, document, GAP), BOILERPLATE
-        body = next_line(text, line + 1, URL, BODY + 1)
-        while text.firsts[body] == BODY and not words_in_line(text, body):
-            body = next_line(text, body + 1, URL, BODY + 1)
-        if text.firsts[body] == BODY:
-            line, kind = body, BODY
+        line, kind = _opening_line(text, document, GAP), BODY
+        gap, at = line, line + 1
+        while text.firsts[at] >= BODY:
+            if _may_open(text.firsts[at], line == gap) and words_in_line(text, at):
+                line, kind = at, wide(text.firsts[at])
+                if kind == BODY:
+                    break
+            at = next_line(text, at + 1, 0, LINE_KINDS)
+        if line == gap:
+            return Focus(at, GAP)
     at = line + 1
     while not takes_position(text, at):
         at += 1
     return Focus(at, kind)
+
+
+@inlined
+def _may_open(kind: int, is_first: bool) -> bool:
+    return kind == BODY or (is_first and (kind == BOILERPLATE or kind >= MAIN_HEADING))
 
 
 @inlined

@@ -9,7 +9,7 @@ from index_builder.arrays import Array
 from index_builder.format.codecs.front_coding import TEXT_END
 from index_builder.format.codecs.hashing import first_bytes
 from index_builder.format.codecs.strings import Strings
-from index_builder.format.lines import BODY, BOILERPLATE, LINE_KINDS, MAIN_HEADING
+from index_builder.format.lines import BODY, GAP, HIDDEN, LINE_KINDS, MAIN_HEADING, NO_SNIPPET, REPEATED
 from index_builder.format.stored_text import StoredText, rest_of, rest_size, takes_position, token_at
 from index_builder.jit.instructions import count_ones, load_word, store_word
 from index_builder.jit.kernels import called, inlined, wide
@@ -39,7 +39,7 @@ class Focus(NamedTuple):
     """The word that a snippet is about."""
 
     at: int
-    kind: int
+    kind: int  # of its line; GAP if the page has nothing to show
 
 
 @called
@@ -51,12 +51,19 @@ def write_line(writer: TextWriter, size: int, line: int, most: int) -> int:
     text = writer.text
     rest = rest_of(text, line)
     at, characters, is_after_word = line + 1, 0, False
-    while text.firsts[at] >= LINE_KINDS and characters <= most:
+    kind = text.firsts[line]
+    while _goes_on(text, kind, at) and characters <= most:
         size, characters, _, is_after_word = _write_token(
             writer, token_at(text, at, rest), size, characters, is_after_word
         )
         at, rest = at + 1, rest + rest_size(text, at)
-    return end_line(writer.out, size, text.firsts[at] >= LINE_KINDS or characters > LINE_SIZE)
+    return end_line(writer.out, size, _goes_on(text, kind, at) or characters > LINE_SIZE)
+
+
+@inlined
+def _goes_on(text: StoredText, kind: int, at: int) -> bool:
+    """A title or a description may have parts of other kinds, and ends where the next opening line starts."""
+    return bool(text.firsts[at] != kind + 1 if kind < GAP else text.firsts[at] >= LINE_KINDS)
 
 
 @called
@@ -66,6 +73,8 @@ def write_snippet(
     """Also adds a row to `highlights` for each occurrence that is shown, unless it is only noise: the span of
     its chunk, and its atom there. Returns the new size, and the count of those rows."""
     text, out = writer.text, writer.out
+    if focus.kind == GAP:
+        return end_line(out, size, False), 0
     at, rest, is_cut = _find_start(writer, focus)
     row = count = characters = words = chunk_at = chunk_start = 0
     extra = 0  # what the characters take of the snippet's size, less their count
@@ -78,9 +87,9 @@ def write_snippet(
             row < len(occurrences) and occurrences[row, AT] == at and occurrences[row, FILLED] & ~noise != 0
         )
         if token < LINE_KINDS:
-            if token < BODY or characters + extra > _SNIPPET_SIZE - 30:
+            if token < BODY or focus.kind == REPEATED or characters + extra > _SNIPPET_SIZE - 30:
                 return end_line(out, size, False), count
-            is_skipping = token == BOILERPLATE and focus.kind != BOILERPLATE
+            is_skipping = NO_SNIPPET <= token <= HIDDEN and token != focus.kind
             is_cut |= is_skipping and characters > 0
             needs_space = characters > 0
             if needs_space and kind >= MAIN_HEADING and not is_cut:

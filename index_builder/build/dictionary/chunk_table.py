@@ -71,14 +71,14 @@ def list_terms(rows: Array, overflow: Array, numbers: Array, kinds: Array, found
 
     Returns their count, and adds the positions that they take to `sizes`, by kind.
     """
-    count = line = kind = field = size = 0
+    count = line = kind = field = later_field = size = 0
     for number in numbers:
         row = np.uintp(number)
         width = rows[row, WIDTH]
         if width == BREAK:
             sizes[kind] += size
             kind, size = wide(kinds[line]), 0
-            line, field = line + 1, field_of(kind, True)
+            line, field, later_field = line + 1, field_of(kind, True), field_of(kind, False)
             continue
         # Branchless: the row is always written, and counted only if the chunk has a term.
         at = np.uintp(count)
@@ -92,6 +92,6 @@ def list_terms(rows: Array, overflow: Array, numbers: Array, kinds: Array, found
                 found[at, FOUND_PART] = term & 1
                 count += 1
         size += width
-        field = kind if width else field
+        field = later_field if width else field
     sizes[kind] += size
     return count

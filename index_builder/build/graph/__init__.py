@@ -1,1 +1,1 @@
-"""Step 3: what pages say of each other: copies, repeated lines, PageRank and link texts."""
+"""Step 3: what pages say of each other: copies, templates, quotations, PageRank and link texts."""

@@ -1,41 +1,55 @@
 """The links between pages: the graph for PageRank, and the texts of the links to each page."""
 
-from collections.abc import Mapping
-from typing import BinaryIO
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
 from index_builder.arrays import Array, joined, offsets_of
 from index_builder.build.graph.link_texts import LinkTexts
-from index_builder.build.graph.pagerank import pagerank
 from index_builder.build.interning import Interner
 from index_builder.build.segments.encoding import EncodedLists, EncodedStrings
+from index_builder.build.segments.lines import LinkPlaces
 from index_builder.build.spill import SpillList
+from index_builder.format.codecs.groups import Groups
 from index_builder.format.codecs.strings import Strings
 from index_builder.typed_urls import INDEX_PAGES
 
 _FOLDER_ENDINGS = ("/", *INDEX_PAGES)
+_PICTURE_ENDINGS = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".avif", ".JPG", ".JPEG", ".PNG")
+
+
+class SegmentLinks(NamedTuple):
+    offsets: Array  # of each record's links
+    targets: Array  # the page that each leads to, or -1
+    is_picture: Array
+    lines: Array
+    roles: Array
+    hashes: Array
 
 
 class LinkGraph:
     def __init__(self, spill_file: BinaryIO) -> None:
         self._urls, self._texts = Interner(), Interner()
         self._segments = SpillList[tuple[Array, Array, Array]](spill_file)
+        self._places = SpillList[LinkPlaces](spill_file)
 
-    def add(self, urls: Strings, targets: EncodedLists, texts: EncodedStrings) -> Array:
+    def add(self, urls: Strings, targets: EncodedLists, texts: EncodedStrings, places: LinkPlaces) -> Array:
         """Take in a segment's links. Returns a number for each of its own URLs."""
         self._segments.append(
             (targets.counts, targets.strings.numbers_in(self._urls), texts.numbers_in(self._texts))
         )
+        self._places.append(places._replace(lines=places.lines.astype(np.int32)))
         return self._urls.add(urls)
 
     def resolve(
         self, urls: Array, pages: Array, is_page: Array, aliases: Mapping[str, str]
-    ) -> tuple[Array, LinkTexts]:
-        """Each page's PageRank, and the texts of the links to it. The arrays have an item for each record."""
-        url_pages = self._url_pages(urls, pages, aliases)
+    ) -> tuple["ResolvedLinks", LinkTexts]:
+        """The links between pages, and the texts of the links to each. The arrays have an item for each record."""
+        url_pages, is_picture = self._url_pages(urls, pages, aliases)
         page_count = int(is_page.sum())
-        degrees = np.zeros(page_count, np.int64)
+        degrees, referrers = np.zeros((2, page_count), np.int64)
         edges, link_texts = [], []
         first = 0
         for counts, target_urls, texts in self._segments:
@@ -48,32 +62,50 @@ class LinkGraph:
             linking, degree = _count_unique(pairs >> 32)
             degrees[linking] = degree
             edges.append(pairs.astype(np.int32))
+            np.add.at(referrers, edges[-1], 1)
             link_texts.append(targets << 32 | texts[counted])
-        ranks = pagerank(offsets_of(degrees), joined(edges, np.int32))
+        graph = Groups(offsets_of(degrees), joined(edges, np.int32))
         del edges
         every_text = joined(link_texts)
         del link_texts
         named, counts = _count_unique(every_text)
-        return ranks, LinkTexts(self._texts.strings, named >> 32, named & 0xFFFFFFFF, counts)
+        resolved = ResolvedLinks(graph, referrers, self._segments, self._places, url_pages, is_picture)
+        return resolved, LinkTexts(self._texts.strings, named >> 32, named & 0xFFFFFFFF, counts)
 
-    def _url_pages(self, urls: Array, pages: Array, aliases: Mapping[str, str]) -> Array:
-        """The page that each known URL leads to, or -1."""
+    def _url_pages(self, urls: Array, pages: Array, aliases: Mapping[str, str]) -> tuple[Array, Array]:
+        """The page that each known URL leads to, or -1, and whether it is a picture's."""
         is_stored = np.zeros(self._urls.size, bool)
         is_stored[urls] = True
-        pairs = [
-            (url, url.rpartition("/")[0] + ending)
-            for url in self._urls.strings.take(np.flatnonzero(~is_stored)).each()
-            if url.endswith(_FOLDER_ENDINGS)
-            for ending in _FOLDER_ENDINGS
-        ]
+        others, pairs, pictures = np.flatnonzero(~is_stored), [], []
+        for number, url in enumerate(self._urls.strings.take(others).each()):
+            if url.endswith(_FOLDER_ENDINGS):
+                pairs += [(url, url.rpartition("/")[0] + ending) for ending in _FOLDER_ENDINGS]
+            elif url.endswith(_PICTURE_ENDINGS):
+                pictures.append(number)
         pairs += aliases.items()
         asked, stored = (self._urls.add(Strings.of(pair[side] for pair in pairs)) for side in (0, 1))
-        url_pages = np.full(self._urls.size, -1, np.int64)
-        url_pages[urls] = pages
+        url_pages, is_picture = np.full(self._urls.size, -1, np.int64), np.zeros(self._urls.size, bool)
+        url_pages[urls], is_picture[others[pictures]] = pages, True
         for _ in range(2):  # `dir/` may stand for `dir/index.html`, and that for another URL
             leads = (url_pages[asked] < 0) & (url_pages[stored] >= 0)
             url_pages[asked[leads]] = url_pages[stored[leads]]
-        return url_pages
+        return url_pages, is_picture
+
+
+@dataclass
+class ResolvedLinks:
+    """Iterating gives each segment's links."""
+
+    graph: Groups  # for each page, the pages that it links to
+    referrers: Array  # how many pages link to each
+    _segments: SpillList[tuple[Array, Array, Array]]
+    _places: SpillList[LinkPlaces]
+    _url_pages: Array
+    _is_picture: Array
+
+    def __iter__(self) -> Iterator[SegmentLinks]:
+        for (counts, urls, _), places in zip(self._segments, self._places, strict=True):
+            yield SegmentLinks(offsets_of(counts), self._url_pages[urls], self._is_picture[urls], *places)
 
 
 def _count_unique(keys: Array) -> tuple[Array, Array]:

@@ -16,7 +16,19 @@ from index_builder.build.graph.link_texts import EncodedLinkTexts
 from index_builder.format.lines import LINE_KINDS, URL
 from index_builder.format.postings import Postings, add_postings
 from index_builder.jit.kernels import inlined, kernel
-from index_builder.scoring import FIELD_COUNT, LINKS, PART_SHARE, Weights, length_factors, signal_points
+from index_builder.scoring import (
+    FIELD_COUNT,
+    IN_CONTEXT,
+    IN_REPEATED,
+    LINKS,
+    PART_SHARE,
+    Weights,
+    length_factors,
+    signal_points,
+)
+
+# A document is listed for a term once, under the highest of these that applies.
+AS_REPEATED, AS_CONTEXT, AS_OWN = 1, 2, 3
 
 
 class Scratch(NamedTuple):
@@ -44,7 +56,8 @@ def _list_record(overflow: Array, batch: EncodedBatch, record: int, found: Array
 
 @kernel
 def count_documents(overflow: Array, batch: EncodedBatch, found: Array, sizes: Array, seen: Array) -> int:
-    """`seen` has a row for each term: the last document that had it, and how many have. URLs don't count.
+    """`seen` has a row for each term: the last document that had it and in what way, and then how many have it
+    in each way. URLs don't count.
 
     Returns the most words that one document has.
     """
@@ -55,10 +68,15 @@ def count_documents(overflow: Array, batch: EncodedBatch, found: Array, sizes: A
             count = _list_record(overflow, batch, record, found, sizes)
             most = max(most, count)
             for row in range(count):
-                if found[row, FOUND_FIELD] != URL:
-                    term = np.uintp(found[row, FOUND_TERM])
-                    seen[term, 1] += seen[term, 0] != document
-                    seen[term, 0] = document
+                term, field = np.uintp(found[row, FOUND_TERM]), found[row, FOUND_FIELD]
+                if field != URL:
+                    last = seen[term, 0]
+                    latest = max(
+                        last, document << 2 | AS_OWN - (field >= IN_CONTEXT) - (field == IN_REPEATED)
+                    )
+                    seen[term, np.uintp(last & 3)] -= last >> 2 == document
+                    seen[term, np.uintp(latest & 3)] += 1
+                    seen[term, 0] = latest
     return most
 
 
@@ -72,11 +90,15 @@ def write_postings(
     averages: Array,
     weights: Weights,
     slots: Array,
+    other_lists: Array,
     part: Postings,
     cursors: Array,
     first: int,
 ) -> None:
-    """`slots` gives each term's place in the frequencies while a document is counted, and is -1 otherwise."""
+    """`slots` gives each term's place in the frequencies while a document is counted, and is -1 otherwise.
+
+    `other_lists` has a row for each term: the numbers of its lists AS_REPEATED and AS_CONTEXT.
+    """
     found, sizes, terms, frequencies, scores, order = scratch
     for record in range(len(batch.documents)):
         document = batch.documents[record]
@@ -111,6 +133,10 @@ def write_postings(
             for field in range(URL + 1, LINKS):
                 visible += frequencies[field, slot]
             scores[slot] = body + title + headings + url + linked if visible > 0 else -1
+        for slot in range(count):
+            if scores[slot] < 0 and frequencies[IN_CONTEXT, slot] + frequencies[IN_REPEATED, slot] > 0:
+                slots[np.uintp(terms[slot])], scores[slot] = -1, 0
+                terms[slot] = other_lists[np.uintp(terms[slot]), np.uintp(frequencies[IN_CONTEXT, slot] > 0)]
         for field in range(FIELD_COUNT):
             for slot in range(count):
                 frequencies[field, slot] = 0

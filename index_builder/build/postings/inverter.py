@@ -15,16 +15,27 @@ from index_builder.build.dictionary.chunk_table import EncodedBatch, chunk_rows
 from index_builder.build.dictionary.lexicon import Lexicon
 from index_builder.build.dictionary.tokens import Tokens
 from index_builder.build.graph.link_texts import LONGEST_LINK_TEXT, EncodedLinkTexts
-from index_builder.build.postings.inversion import Scratch, count_documents, write_postings
+from index_builder.build.postings.inversion import (
+    AS_CONTEXT,
+    AS_OWN,
+    AS_REPEATED,
+    Scratch,
+    count_documents,
+    write_postings,
+)
 from index_builder.build.postings.text_writer import StoredTextWriter
 from index_builder.build.spill import SpillList
 from index_builder.format.codecs.groups import Groups
 from index_builder.format.container import ContainerWriter
-from index_builder.format.lines import DESCRIPTION, LINE_KINDS, TITLE, URL
+from index_builder.format.lines import DESCRIPTION_LINE, LINE_KINDS, TITLE_START
 from index_builder.format.pairs import PairWriter
 from index_builder.format.postings import Postings
 
-_LINES_OF_TEXTS = {"urls": (URL, TITLE), "titles": (TITLE, DESCRIPTION), "text": (TITLE, sys.maxsize)}
+_LINES_OF_TEXTS = {
+    "urls": (0, TITLE_START),
+    "titles": (TITLE_START, DESCRIPTION_LINE),
+    "text": (TITLE_START, sys.maxsize),
+}
 
 
 class SegmentText(NamedTuple):
@@ -51,7 +62,7 @@ class Inverter:
         self._word_counts = np.diff(lexicon.chunk_words.offsets)
         # What the first pass counts:
         self._uses = np.zeros(len(self._rows), np.int64)
-        self._seen = np.zeros((lexicon.terms.size, 2), np.int32)
+        self._seen = np.zeros((lexicon.terms.size, 4), np.int32)
         self._line_sizes = np.zeros(LINE_KINDS, np.int64)
         self._most_words = 2 * LONGEST_LINK_TEXT  # in one document
 
@@ -82,20 +93,39 @@ class Inverter:
         return np.bincount(self._lexicon.chunk_words.items, uses, self._lexicon.words.size)
 
     def write_postings(self, writer: ContainerWriter, name: str, links: EncodedLinkTexts) -> Array:
-        """The second pass. Returns how many documents have each term."""
+        """The second pass. Returns whether any document has each term."""
         averages, weights = self._line_sizes / max(self._size, 1), scoring.WEIGHTS
         writer.values[f"{name}.average_sizes"] = averages.tolist()
-        scratch, slots = Scratch.for_words(self._most_words), np.full(len(self._seen), -1, np.int32)
+        counts, other_lists = [self._seen[:, AS_OWN].copy()], np.empty((len(self._seen), 2), np.int32)
+        for way, part_name in ((AS_CONTEXT, "context_terms"), (AS_REPEATED, "repeated_terms")):
+            terms = np.flatnonzero(self._seen[:, way]).astype(np.int32)
+            writer.pack(f"{name}.{part_name}", terms, deltas=True)
+            other_lists[terms, way - 1] = sum(map(len, counts)) + np.arange(len(terms))
+            counts.append(self._seen[terms, way])
+        is_used = self._seen[:, 0] > 0
+        del self._seen
+        scratch, slots = Scratch.for_words(self._most_words), np.full(sum(map(len, counts)), -1, np.int32)
         rows, overflow = self._rows, self._overflow
 
         def fill(part: Postings, cursors: Array, first: int) -> None:
             for _, batch in self._batches():
                 write_postings(
-                    rows, overflow, batch, scratch, links, averages, weights, slots, part, cursors, first
+                    rows,
+                    overflow,
+                    batch,
+                    scratch,
+                    links,
+                    averages,
+                    weights,
+                    slots,
+                    other_lists,
+                    part,
+                    cursors,
+                    first,
                 )
 
-        Postings.planned(self._seen[:, 1], self._size).write(writer, f"{name}.postings", fill)
-        return self._seen[:, 1]
+        Postings.planned(joined(counts, np.int32), self._size).write(writer, f"{name}.postings", fill)
+        return is_used
 
     def _batches(self) -> Iterator[tuple[SegmentText, EncodedBatch]]:
         first = 0

@@ -10,9 +10,10 @@ from index_builder.build.dictionary.lexicon import BREAK
 from index_builder.build.spill import SpillList
 from index_builder.format.codecs.token_code import TokenCode
 from index_builder.format.container import ContainerWriter
+from index_builder.format.lines import DESCRIPTION_LINE, FIRST_TEXT_LINE, OPENING_LINES, TITLE_START
 from index_builder.format.stored_text import StoredText, put_token, write_text
 from index_builder.jit.instructions import PADDING
-from index_builder.jit.kernels import kernel
+from index_builder.jit.kernels import kernel, wide
 
 
 class StoredTextWriter:
@@ -27,7 +28,7 @@ class StoredTextWriter:
 
     def add(self, batch: EncodedBatch, uses: Array) -> tuple[StoredText, Array]:
         """`uses` counts each chunk. Returns the batch's text, and where in its document each line starts."""
-        most = int(uses @ np.maximum(batch.rows[:, WIDTH], 1))
+        most = int(uses @ np.maximum(batch.rows[:, WIDTH], 1)) + 2 * len(batch.documents)
         starts = np.zeros(np.count_nonzero(batch.documents >= 0) + 1, np.int64)
         text = StoredText(
             np.empty(most, np.uint8),
@@ -55,16 +56,23 @@ def _encode(
     for record in range(len(batch.documents)):
         if batch.documents[record] < 0:
             continue
-        opening, line = batch.line_offsets[record], -1
+        opening, line, kind = batch.line_offsets[record], -1, 0
         for number in batch.numbers[batch.offsets[record] : batch.offsets[record + 1]]:
             row = np.uintp(number)
             if rows[row, WIDTH] == BREAK:
                 line += 1
                 if line == end_line:
                     break
-                text.firsts[at] = batch.kinds[opening + line]
                 places[opening + line] = at - text.starts[count]
-                at += line >= first_line
+                if line >= FIRST_TEXT_LINE:
+                    text.firsts[at], at = batch.kinds[opening + line], at + 1
+                elif line >= first_line:
+                    if not TITLE_START < line < DESCRIPTION_LINE:
+                        kind = OPENING_LINES[line]
+                        text.firsts[at], at = kind, at + 1
+                    if end_line > DESCRIPTION_LINE and batch.kinds[opening + line] != kind:
+                        kind = wide(batch.kinds[opening + line])
+                        text.firsts[at], at = kind, at + 1
             elif line >= first_line:
                 at, rest = at + 1, put_token(text, rows[row, CODE], at, rest)
                 for token in range(1, rows[row, WIDTH]):

@@ -9,19 +9,25 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from index_builder.arrays import Array
-from index_builder.build.segments.encoding import EncodedText, encode_documents
-from index_builder.format.codecs.hashing import hash_of
+from index_builder.build.segments.encoding import EncodedLists, EncodedText, encode_documents
+from index_builder.build.segments.lines import Lines, LinkPlaces, describe
 from index_builder.format.codecs.strings import Strings
-from index_builder.format.lines import BODY, BOILERPLATE, KIND_OF_LEVEL, OPENING_LINES
-from index_builder.jit.instructions import bytes_between, lowest_one
-from index_builder.jit.kernels import kernel
+from index_builder.format.lines import (
+    BODY,
+    BOILERPLATE,
+    FIRST_TEXT_LINE,
+    KIND_OF_LEVEL,
+    NO_SNIPPET,
+    OPENING_LINES,
+)
 from index_builder.records import Page
 from index_builder.rules import WordRules
 from index_builder.text.analysis import file_name, in_pieces
 
-_OPENING_KINDS = bytes(range(OPENING_LINES))
-_BODY, _BOILERPLATE = bytes([BODY]), bytes([BOILERPLATE])
-_BREAK = ord("\n")
+_OPENING_KINDS = bytes(OPENING_LINES)
+_BODY, _BOILERPLATE, _NO_SNIPPET = bytes([BODY]), bytes([BOILERPLATE]), bytes([NO_SNIPPET])
+_SEPARATOR = r"(?: (?:[-–—|·•»«/~<>]+ |:+ |[(\[])|: |[｜：])"
+_TITLE_SEPARATORS = re.compile(rf"{_SEPARATOR}(?:.*{_SEPARATOR})?(?=.)")  # from the first to the last
 _LONG_TEXT = 1 << 18  # bytes; the base64 in a shorter text does no harm
 _CASES = ascii_lowercase.encode(), ascii_uppercase.encode()
 _BASE64 = re.compile(rb"(?<![\w+/=-])(?:[\w+/=-]{60,}+ ?)++")
@@ -42,26 +48,33 @@ class PageDocuments:
     def add(self, page: Page, images: list[tuple[str, str]]) -> int:
         """Returns a hash of all but the URL. Boilerplate counts: a list of links may be all that sets a page apart."""
         address = self._mask(unquote(page.url.partition("://")[2] or page.url))
-        text = _document(address, page.title, page.description, page.text)
+        text = _document(address, _in_parts(page.title), page.description, page.text)
         self._texts.append(_BASE64.sub(_elide_base64, text) if len(text) > _LONG_TEXT else text)
-        count, start, kinds = text.count(b"\n") - OPENING_LINES, len(self._kinds) + OPENING_LINES, self._kinds
+        count, start, kinds = (
+            text.count(b"\n") - FIRST_TEXT_LINE,
+            len(self._kinds) + FIRST_TEXT_LINE,
+            self._kinds,
+        )
         kinds += _OPENING_KINDS + _BODY * count
         self._line_offsets.append(start + count)
         for heading in page.headings:
             if heading.line < count:
                 kinds[start + heading.line] = KIND_OF_LEVEL[heading.level]
-        for first, end in page.boilerplate:
-            if (size := (end if end < count else count) - first) > 0:
-                kinds[start + first : start + first + size] = _BOILERPLATE * size
+        for kind, spans in ((_BOILERPLATE, page.boilerplate), (_NO_SNIPPET, page.no_snippet)):
+            for first, end in spans:
+                if (size := (end if end < count else count) - first) > 0:
+                    kinds[start + first : start + first + size] = kind * size
         seed = xxh3_64_intdigest(repr(images).encode()) if images else 0
         return xxh3_64_intdigest(text[text.index(b"\n", 1) :], seed)
 
-    def encoded(self, languages: Array) -> tuple[Documents, Array]:
-        """Also returns a hash of each line."""
-        texts, hashes = Strings.of_bytes(self._texts), np.empty(len(self._kinds), np.uint32)
-        _hash_lines(texts.data, texts.offsets[-1], hashes)
-        kinds = np.frombuffer(self._kinds, np.uint8)
-        return Documents(encode_documents(texts, languages), kinds, np.array(self._line_offsets)), hashes
+    def encoded(
+        self, languages: Array, link_texts: EncodedLists, link_lines: Array
+    ) -> tuple[Documents, Lines, LinkPlaces, Array]:
+        """Also returns what `describe` does."""
+        texts = Strings.of_bytes(self._texts)
+        kinds, offsets = np.frombuffer(self._kinds, np.uint8), np.array(self._line_offsets)
+        documents = Documents(encode_documents(texts, languages), kinds, offsets)
+        return documents, *describe(texts, kinds, offsets, link_texts, link_lines)
 
 
 class ImageDocuments:
@@ -77,14 +90,16 @@ class ImageDocuments:
             if image not in self._known:
                 url, alt = image
                 path, name = unquote(url.partition("://")[2].partition("/")[2]), file_name(url)[0]
-                self._known[image] = _document(self._mask(path), alt, "", self._mask(name).replace("\n", " "))
+                self._known[image] = _document(
+                    self._mask(path), alt.replace("\n", " ") + "\n\n", "", self._mask(name).replace("\n", " ")
+                )
             self._texts.append(self._known[image])
 
     def encoded(self, languages: Array) -> Documents:
         texts = Strings.of_bytes(self._texts)
         kinds = np.tile(np.frombuffer(_OPENING_KINDS + _BODY, np.uint8), texts.size)
         return Documents(
-            encode_documents(texts, languages), kinds, np.arange(texts.size + 1) * (OPENING_LINES + 1)
+            encode_documents(texts, languages), kinds, np.arange(texts.size + 1) * (FIRST_TEXT_LINE + 1)
         )
 
 
@@ -95,18 +110,14 @@ def _elide_base64(match: re.Match[bytes]) -> bytes:
     return "… ".encode() if 5 * rarer_case > len(data) else data
 
 
+def _in_parts(title: str) -> str:
+    """Three lines: what is before its first separator, what is after its last, and between those the rest."""
+    title = title.replace("\n", " ")
+    if found := _TITLE_SEPARATORS.search(title):
+        return f"{title[: found.start()]}\n{found[0]}\n{title[found.end() :]}"
+    return f"\n{title}\n"
+
+
 def _document(address: str, title: str, description: str, text: str) -> bytes:
-    title, description = title.replace("\n", " "), description.replace("\n", " ")
+    description = description.replace("\n", " ")
     return f"\n{in_pieces(address)}\n{title}\n{description}\n\n{text}".encode()
-
-
-@kernel
-def _hash_lines(text: Array, size: int, hashes: Array) -> None:
-    """A hash of each line, with the line break before it."""
-    start = 0
-    for line in range(len(hashes)):
-        end = start + 1
-        while end < size and not bytes_between(text, end, _BREAK, _BREAK + 1):
-            end += 64
-        end = min(end + lowest_one(bytes_between(text, min(end, size), _BREAK, _BREAK + 1)), size)
-        hashes[line], start = hash_of(text, start, end), end

@@ -7,19 +7,23 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from xxhash import xxh32_intdigest
 
 from index_builder.arrays import Array
 from index_builder.build.graph.near_copies import Identity, identity_of
 from index_builder.build.segments.documents import Documents, ImageDocuments, PageDocuments
 from index_builder.build.segments.encoding import EncodedLists, EncodedStrings, ListEncoder
+from index_builder.build.segments.lines import Lines, LinkPlaces
 from index_builder.format.catalog import record_checksum
 from index_builder.format.codecs.strings import Strings
 from index_builder.format.columns import COLUMNS
-from index_builder.records import encode_page, parse_line, read_lines
+from index_builder.records import Page, encode_page, parse_line, read_lines
 from index_builder.rules import Blacklists, url_key
 from index_builder.text.languages import language_number
+from index_builder.typed_urls import INDEX_PAGES
 
 BATCH_BYTES = 6 << 20
+_TITLE_START = 8  # characters; the rest of a title may name the version
 _LINE, _LINE_AND_FRAGMENT = attrgetter("line"), attrgetter("line", "fragment")
 
 
@@ -42,11 +46,14 @@ class Segment:
     identities: list[Identity]
     columns: dict[str, list[Any]]  # by their names in COLUMNS
     pages: Documents
-    line_hashes: Array
+    lines: Lines
+    names: Array
+    places: Array  # a row from `_place_of` for each
     fragments: EncodedLists
     fragment_lines: Array
     link_targets: EncodedLists
     link_texts: EncodedStrings
+    link_places: LinkPlaces
     image_urls: EncodedLists
     images: Documents
 
@@ -64,17 +71,33 @@ def batches(sources: list[Path]) -> Iterator[RecordBatch]:
             yield RecordBatch(path, lines)
 
 
+def _place_of(page: Page) -> tuple[int, int, bool]:
+    """A hash of its top folder, one of its file name and title, and whether it is a home page."""
+    host, _, path = page.url.partition("://")[2].partition("/")
+    folder, slash, _ = path.partition("/")
+    name = path.rstrip("/").rpartition("/")[2]
+    return (
+        xxh32_intdigest(f"{host}/{slash and folder}".encode()),
+        xxh32_intdigest(f"{host}/{name}/{page.title[:_TITLE_START]}".encode()),
+        f"/{path}" in ("/", *INDEX_PAGES) or page.position == 1,
+    )
+
+
 def read_segment(batch: RecordBatch, blacklists: Blacklists, is_filtered: bool) -> Segment:
     """Each record is encoded as soon as it is parsed, while it is still in the processor's cache."""
     records, urls, digests, is_canonical, masked = [], [], [], [], 0
     columns: dict[str, list[Any]] = {name: [] for name in COLUMNS}
     lines: list[int] = []
+    link_lines: list[int] = []
+    places: list[int] = []
     identities = []
     pages, images = PageDocuments(blacklists.words), ImageDocuments(blacklists.words)
     fragments, link_targets, link_texts, image_urls = (ListEncoder() for _ in range(4))
     for number, line in batch.lines:
         read = parse_line(batch.path, number, line)
         if not (page := read if is_filtered else blacklists.filter_page(read)):
+            continue
+        if not is_filtered and blacklists.noindex.match(page.url):
             continue
         masked += page is not read
         # Fields that Orbweb doesn't know are kept, unless they might hold a blocked word.
@@ -85,6 +108,7 @@ def read_segment(batch: RecordBatch, blacklists: Blacklists, is_filtered: bool) 
         images.add(shown)
         image_urls.add([url for url, _ in shown])
         urls.append(page.url)
+        places += _place_of(page)
         digests.append(pages.add(page, shown))
         is_canonical.append(page.canonical == page.url)
         for name, column in COLUMNS.items():
@@ -93,12 +117,16 @@ def read_segment(batch: RecordBatch, blacklists: Blacklists, is_filtered: bool) 
         links = [link for link in page.links if not link.nofollow]
         link_targets.add([link.url for link in links])
         link_texts.add([link.text for link in links])
+        link_lines += map(_LINE, links)
         anchors = sorted(page.anchors, key=_LINE_AND_FRAGMENT)
         fragments.add([anchor.fragment for anchor in anchors])
         lines += map(_LINE, anchors)
 
     languages = np.array([*map(language_number, columns["languages"])], np.uint8)
-    page_documents, line_hashes = pages.encoded(languages)
+    texts = link_texts.encoded()
+    page_documents, described, link_places, names = pages.encoded(
+        languages, texts, np.array(link_lines, np.int64)
+    )
     image_lists = image_urls.encoded()
     return Segment(
         records=[] if is_filtered else records,
@@ -113,11 +141,14 @@ def read_segment(batch: RecordBatch, blacklists: Blacklists, is_filtered: bool) 
         identities=identities,
         columns=columns,
         pages=page_documents,
-        line_hashes=line_hashes,
+        lines=described,
+        names=names,
+        places=np.array(places, np.uint32).reshape(-1, 3),
         fragments=fragments.encoded(),
         fragment_lines=np.array(lines, np.int64),
         link_targets=link_targets.encoded(),
-        link_texts=link_texts.encoded().strings,
+        link_texts=texts.strings,
+        link_places=link_places,
         image_urls=image_lists,
         images=images.encoded(np.repeat(languages, image_lists.counts)),
     )

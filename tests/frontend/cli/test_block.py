@@ -21,7 +21,7 @@ def test_a_page_is_blocked_with_its_copies_and_stays_gone_after_a_purge(school, 
     assert found("purrs") == []
     report = orbweb("index")
     assert "The blacklists removed 2 pages." in report
-    assert "Generation 1 still holds 2 pages with blocked content" in report
+    assert "Generation 1 still holds 3 pages with blocked content" in report  # one lists it
     assert found("purrs") == []
     orbweb("prune")
     assert on_disk("purrs") == []

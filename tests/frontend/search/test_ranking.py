@@ -98,10 +98,10 @@ def test_close_words_and_exact_words_come_first(publish):
     assert engine.search("rivers otters").results[0].url[-1] == "2"
 
 
-def test_a_line_that_repeats_across_a_site_counts_for_very_little(publish):
+def test_a_line_that_a_third_of_a_site_has_counts_for_very_little(publish):
     pages = [
-        Page(url=f"http://a.test/{number}", text=f"Admissions admissions\nPage {number}")
-        for number in range(9)
+        Page(url=f"http://a.test/{number}", text="Admissions admissions\n" * (number < 9) + f"Page {number}")
+        for number in range(25)
     ]
     pages[5].text += f"\n{PLAIN} such as admissions"
     first, second, *rest = SearchEngine.open(publish(pages)).search("admissions").results

@@ -1,0 +1,143 @@
+"""Describes each line and each link of a segment, for the steps that compare a site's pages."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from index_builder.arrays import Array
+from index_builder.build.segments.encoding import EncodedLists, EncodedStrings
+from index_builder.format.codecs.hashing import first_bytes, hash_of, mix
+from index_builder.format.codecs.strings import Strings
+from index_builder.format.lines import FIRST_TEXT_LINE, MAIN_HEADING, TITLE_END, TITLE_MIDDLE, TITLE_START
+from index_builder.jit.instructions import bytes_between, load_word, lowest_one
+from index_builder.jit.kernels import inlined, kernel, wide
+from index_builder.rules.quotations import FILLING_SHARE
+
+OPENING_BYTES = 24  # a line is taken for an excerpt if it opens with so many of another page's line
+
+# What a line is: one link and little else; cut short with an ellipsis.
+IS_LINK, IS_CUT = 1, 2
+# Where a link stands: in running text; after an excerpt that is cut short; before one, in the same line; alone.
+IN_TEXT, AFTER_EXCERPT, BEFORE_EXCERPT, ALONE = range(4)
+# The hashes that a page is known by: its main heading, its title's first part, and that heading after a colon.
+HEADING_NAME, TITLE_NAME, SUBJECT = range(3)
+
+_BREAK, _COLON, _SPACE = b"\n: "
+_ELLIPSES = tuple(int.from_bytes(it.encode(), "little") for it in ("…", "..."))
+_CLOSERS = tuple(b" ])")
+_LOWEST_LETTER, _DASH_START = ord("0"), 0xE2
+
+
+class Lines(NamedTuple):
+    """The lines of a segment's records."""
+
+    hashes: Array
+    openings: Array  # a hash of the OPENING_BYTES from its start on, read across line breaks
+    sizes: Array  # in bytes, up to 65,535
+    flags: Array
+    kinds: Array
+    offsets: Array  # of each record's
+
+
+class LinkPlaces(NamedTuple):
+    lines: Array  # in the segment
+    roles: Array
+    hashes: Array  # of their texts
+
+
+def describe(
+    texts: Strings, kinds: Array, offsets: Array, links: EncodedLists, link_lines: Array
+) -> tuple[Lines, LinkPlaces, Array]:
+    """`links` has the links' texts. Also returns a row of names for each record."""
+    count, link_count = len(kinds), len(link_lines)
+    hashes, openings = np.empty((2, count), np.uint32)
+    lines = Lines(hashes, openings, np.empty(count, np.uint16), np.empty(count, np.uint8), kinds, offsets)
+    places = LinkPlaces(link_lines, np.zeros(link_count, np.uint8), np.empty(link_count, np.uint32))
+    starts, names = np.empty(count + 1, np.int64), np.zeros((len(offsets) - 1, 3), np.uint32)
+    _describe_lines(texts.data, texts.offsets[-1], lines, starts)
+    _describe_links(texts.data, starts, lines, links.strings, links.counts, places)
+    _find_names(texts.data, starts, lines, names)
+    return lines, places, names
+
+
+@inlined
+def _opening(text: Array, start: int, size: int) -> int:
+    """Setting one bit and clearing two in each byte makes a line break a space, and a capital a small letter."""
+    state = 0
+    for at in range(start, start + OPENING_BYTES, 8):
+        state = mix(
+            state, first_bytes(text, min(at, size), size - at) & ~0x0A0A0A0A0A0A0A0A | 0x2020202020202020
+        )
+    return mix(state, 0)
+
+
+@inlined
+def _is_cut(text: Array, start: int, end: int) -> bool:
+    while end > start and text[end - 1] in _CLOSERS:
+        end -= 1
+    return end - start > 3 and load_word(text, end - 3) & 0xFFFFFF in _ELLIPSES
+
+
+@kernel
+def _describe_lines(text: Array, size: int, lines: Lines, starts: Array) -> None:
+    start = 1
+    for line in range(len(lines.hashes)):
+        end = start
+        while end < size and not bytes_between(text, end, _BREAK, _BREAK + 1):
+            end += 64
+        end = min(end + lowest_one(bytes_between(text, min(end, size), _BREAK, _BREAK + 1)), size)
+        lines.hashes[line], lines.openings[line] = hash_of(text, start, end), _opening(text, start, size)
+        lines.sizes[line], lines.flags[line] = min(end - start, 0xFFFF), IS_CUT * _is_cut(text, start, end)
+        starts[line], start = start, end + 1
+    starts[-1] = start
+
+
+@kernel
+def _describe_links(
+    text: Array, starts: Array, lines: Lines, texts: EncodedStrings, counts: Array, places: LinkPlaces
+) -> None:
+    (data, bounds), link = texts.dictionary, 0
+    for record in range(len(counts)):
+        for _ in range(counts[record]):
+            line = min(
+                lines.offsets[record] + FIRST_TEXT_LINE + places.lines[link], lines.offsets[record + 1] - 1
+            )
+            first = wide(bounds[texts.numbers[link]])
+            size, start, end = bounds[texts.numbers[link] + 1] - first, starts[line], starts[line + 1] - 1
+            name = hash_of(data, first, first + size)
+            places.lines[link], places.hashes[link] = line, name
+            if size and size >= FILLING_SHARE * (end - start) > 0:
+                places.roles[link] = ALONE
+                lines.flags[line] |= IS_LINK
+            elif size and lines.flags[line] & IS_CUT and hash_of(text, start, start + size) == name:
+                places.roles[link] = BEFORE_EXCERPT
+                lines.openings[line] = _opening(text, _past_punctuation(text, start + size, end), end)
+            elif size and _is_cut(text, start, end - size):
+                places.roles[link] = AFTER_EXCERPT
+                lines.flags[line] |= IS_CUT
+            link += 1
+
+
+@inlined
+def _past_punctuation(text: Array, at: int, end: int) -> int:
+    while at < end and (text[at] < _LOWEST_LETTER or text[at] == _COLON or text[at] == _DASH_START):
+        at += 3 if text[at] == _DASH_START else 1
+    return at
+
+
+@kernel
+def _find_names(text: Array, starts: Array, lines: Lines, names: Array) -> None:
+    for record in range(len(names)):
+        first, end = lines.offsets[record], lines.offsets[record + 1]
+        title = first + (TITLE_START if lines.sizes[first + TITLE_END] else TITLE_MIDDLE)
+        heading = first + FIRST_TEXT_LINE
+        while heading < end and (lines.kinds[heading] != MAIN_HEADING or lines.flags[heading] & IS_LINK):
+            heading += 1
+        heading = heading if heading < end else title
+        names[record, TITLE_NAME] = lines.hashes[title] if lines.sizes[title] else 0
+        names[record, HEADING_NAME] = lines.hashes[heading] if lines.sizes[heading] else 0
+        at, end = starts[heading], starts[heading + 1] - 1
+        while at < end and text[at] != _COLON:
+            at += 1
+        if at + 2 < end:
+            names[record, SUBJECT] = hash_of(text, at + 1 + (text[at + 1] == _SPACE), end)
