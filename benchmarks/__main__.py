@@ -28,7 +28,6 @@ ONLY_BY_NAME = {"scale"}
 )
 def main(names: tuple[str, ...], size: int | None) -> None:
     """Run the named benchmarks, or all but `scale`, and draw the latest ratios as a chart."""
-    os.environ.setdefault("ORBWEB_MEANING", "off")  # the peers match words only
     for package in ("scrapy_project", "index_builder", "frontend", "benchmarks/peers"):
         compileall.compile_dir(PROJECT / package, quiet=1)  # as an installer would have
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")

@@ -69,5 +69,8 @@ def _serve(output: Path) -> tuple[float, int]:
         opening = time.perf_counter() - start
         for path in others:
             get(path)
-        memory = psutil.Process(server.pid).memory_info()
-    return opening, memory.rss - memory.shared  # mapped files are the system's to keep or drop
+        parent = psutil.Process(server.pid)
+        memories = [process.memory_info() for process in (parent, *parent.children())]
+    return opening, sum(
+        each.rss - each.shared for each in memories
+    )  # mapped files are the system's to keep or drop

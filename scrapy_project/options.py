@@ -15,6 +15,7 @@ PathName = Annotated[str, msgspec.Meta(min_length=1)]
 READER_VERSION = 2  # raise it when extraction changes, and a refresh reads every page again
 
 Order = Literal["breadth", "depth"]
+Render = Literal["auto", "always", "never"]
 Reach = Literal["site", "domain", "web"]
 
 
@@ -25,6 +26,7 @@ class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     document_mib: Amount = 64
     read_seconds: Amount = 60
     read_memory_mib: Positive = 2048
+    render_seconds: Amount = 15
     download_seconds: Amount = 60
     redirects: Count = 10
     connections: Positive = 4
@@ -64,6 +66,7 @@ class Access(msgspec.Struct, frozen=True, omit_defaults=True):
     """How a crawl reaches its sites."""
 
     user_agent: str = ""
+    render: Render = "auto"
     credentials: str = ""  # a file's path
     ca_bundle: str = ""
     proxy: str = ""
@@ -80,6 +83,8 @@ class CrawlTable(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     depth: Count | None = None
     scope: Reach | None = None
     sitemaps: bool | None = None
+    render: Render | None = None
+    exclude: str | list[str] | None = None
     user_agent: str | None = None
     credentials: str | None = None
     ca_bundle: str | None = None
@@ -111,7 +116,9 @@ class Options(msgspec.Struct, frozen=True):
 
     @property
     def reader(self) -> str:
-        return ",".join([str(READER_VERSION), *self.exclude])
+        return ",".join(
+            [str(READER_VERSION), *["rendered"] * (self.access.render == "always"), *self.exclude]
+        )
 
 
 _FIELDS = {field.name.lower(): field for field in msgspec.structs.fields(Arguments)}
@@ -120,6 +127,7 @@ _EXPECTED = {
     **dict.fromkeys(("X", "Y"), "a whole number, or 0 for no limit"),
     "depth": "a whole number, or 0 for the seeds alone",
     "order": "breadth or depth",
+    "render": "auto, always or never",
     "scope": "site, domain or web",
     **dict.fromkeys(("sitemaps", "add", "restart", "force", "verbose", "whole"), "yes or no"),
 }

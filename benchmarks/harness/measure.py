@@ -21,7 +21,9 @@ Command = Sequence[str | Path]
 
 # The peers' scripts are modules of this package, and loopback is never reached through a proxy.
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")} | {
-    "PYTHONPATH": str(PROJECT)
+    "ORBWEB_MEANING": "off",  # the peers match words only
+    "ORBWEB_CHROMIUM": "none",  # nor do they render
+    "PYTHONPATH": str(PROJECT),
 }
 _SAMPLE_SECONDS = 0.1
 

@@ -133,10 +133,14 @@ class HttpHandler:
             with suppress(socket.gaierror):  # a proxy may know names that this machine does not
                 await self._guard.addresses(hostname)
         # Credentials are added only here, so that no copy of a request can carry them to another host.
-        sent = signed_headers(request.headers.to_tuple_list(), url, self._credentials)
+        sent = signed_headers(
+            request.headers.to_tuple_list(),
+            url,
+            [] if request.meta.get("is_anonymous") else self._credentials,
+        )
         async with (self._proxied if proxy else self._direct).request(
             request.method,
-            _verbatim(url),
+            _verbatim(url.partition("#")[0]),
             headers=sent,
             data=request.body or None,
             proxy=proxy,

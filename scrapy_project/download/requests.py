@@ -10,6 +10,7 @@ from scrapy import Request, Spider
 from scrapy.utils.request import request_from_dict
 from twisted.python.failure import Failure
 
+from index_builder.typed_urls import is_route
 from index_builder.urls import resolve
 from scrapy_project.frontier.jobs import Job
 
@@ -18,11 +19,15 @@ _COMPRESSION = re.compile(r'-(?:gzip|br|deflate|zstd)(?="$)')
 
 @lru_cache(maxsize=1024)
 def web_url(url: str) -> str | None:
-    """A request's URL in the browser's normal form, without user info. None unless it is http or https."""
+    """A request's URL in the browser's normal form, without user info or a fragment that is no route.
+
+    None unless it is http or https."""
     if not (normal := resolve(url, url)):
         return None
     scheme, _, host, rest = normal.split("/", 3)
-    return f"{scheme}//{host.rpartition('@')[2]}/{rest}"
+    fragment = url.partition("#")[2]
+    route = f"#{fragment}" if is_route(fragment) and fragment.strip("!/") else ""
+    return f"{scheme}//{host.rpartition('@')[2]}/{rest}{route}"
 
 
 def request_for(job: Job, spider: Spider, errback: Callable[[Failure], Any]) -> Request:

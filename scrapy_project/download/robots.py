@@ -35,6 +35,7 @@ class Robots:
         self.sitemaps = list(Protego.parse(text).sitemaps)
 
     def refusing_rule(self, url: str) -> str | None:
+        url = url.partition("#")[0]
         if not self._lines or self._parser.can_fetch(url, "*"):
             return None
         # Protego gives only the verdict, so each rule is tried alone, the most specific first.

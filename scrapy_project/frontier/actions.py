@@ -41,7 +41,7 @@ _ID = re.compile(r"\d+(?:-[\w-]+)?|(?=.*\d)[\w-]{16,}")
 _RECORD = re.compile(r"s/\d+/[^/]+/?$")  # as in /help/tickets/7/delete
 _DATE = re.compile(r"/[12]\d{3}/[01]?\d(?:/[0-3]?\d)?(?=/)")  # what follows is a post's title
 _SCRIPT = re.compile(r"\.(?:action|as[hp]x|asp|cfm|cgi|do|jspa?|php\d?|pl)$")
-_STATIC = re.compile(r"\.(?:x?html?|md|txt)$")
+_STATIC = re.compile(r"\.(?:x?html?|md|txt|m?js)$")
 _HELP_FOLDER = re.compile(
     r"/(?:cli|commands?|docs?|documentation|faqs?|functions?|guides?|handbook|help|how-?tos?|kb|man|manuals?"
     r"|reference|support|tutorials?|wiki)/"

@@ -120,7 +120,7 @@ class PreviousCrawl:
             copy.is_intact and copy.visit and (traits := copy.visit.traits) and traits.reader == self._reader
         ):
             return False
-        if traits.unread_scans and shutil.which("tesseract"):
+        if traits.needs_javascript or (traits.unread_scans and shutil.which("tesseract")):
             return False
         return not traits.masked or traits.rules == self._blacklists().version
 

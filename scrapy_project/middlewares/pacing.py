@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from time import monotonic, time
-from typing import Self
+from typing import Any, Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -19,7 +19,7 @@ from scrapy_project.download.pacing import HostThrottle
 from scrapy_project.download.requests import web_url
 
 _BUSY = (429, 503)
-_SILENCES_BEFORE_PROBE = 4
+_SILENCES_BEFORE_PROBE: dict[str, Any] = 4
 _REFUSALS_BEFORE_GIVING_UP = 8
 _RETRIES_WHEN_ASKED = 3  # further ones, for a server that says "later" rather than "broken"
 _PROBE = dict.fromkeys(("is_probe", "truncate", "dont_retry", "dont_cache", "dont_obey_robotstxt"), True)

@@ -13,6 +13,7 @@ from index_builder.collection.sources import continues_collection
 from index_builder.config import read_section
 from index_builder.errors import UsageError
 from index_builder.urls import resolve
+from scrapy_project.download.browser.installation import missing_parts
 from scrapy_project.options import (
     CLASSIC,
     WHOLE_SITES,
@@ -82,7 +83,8 @@ def decide_options(arguments: Arguments, collection: Collection) -> Options:
     plan = _overlay(plan, arguments)
     same = next((earlier for earlier in (unfinished, published) if earlier and earlier.plan == plan), saved)
     access = _overlay(_overlay(same.access if same else Access(), table), arguments)
-    return Options(plan, _checked(access), _checked_limits(plan), list(dict.fromkeys(guessed)))
+    exclude = _checked_selectors(table.exclude if arguments.exclude is None else arguments.exclude)
+    return Options(plan, _checked(access), _checked_limits(plan), list(dict.fromkeys(guessed)), exclude)
 
 
 def _starting_point(arguments: Arguments, published: Saved | None, unfinished: Saved | None) -> Saved | None:
@@ -120,7 +122,9 @@ def _checked(access: Access) -> Access:
         raise UsageError("The proxy must be an http or https URL, such as http://proxy.example.edu:3128.")
     if not (access.user_agent.isascii() and access.user_agent.isprintable()):
         raise UsageError("The user agent must be one line of ASCII text.")
-    return Access(access.user_agent, credentials, bundle, proxy)
+    if access.render == "always" and (missing := missing_parts()):
+        raise UsageError(f"Rendering needs a browser: {missing}.")
+    return replace(access, credentials=credentials, ca_bundle=bundle, proxy=proxy)
 
 
 def _checked_limits(plan: Plan) -> Limits:
@@ -128,3 +132,8 @@ def _checked_limits(plan: Plan) -> Limits:
     if any(len(seed) > limits.url_characters for seed in plan.seeds):
         raise UsageError(f"A seed is longer than {limits.url_characters:,} characters, the limit for a URL.")
     return limits
+
+
+def _checked_selectors(given: str | list[str] | None) -> tuple[str, ...]:
+    selectors = tuple(filter(None, map(str.strip, [given] if isinstance(given, str) else given or [])))
+    return selectors

@@ -14,6 +14,7 @@ from index_builder.records import decode_page
 from index_builder.rules import Blacklists
 from index_builder.urls import origin_of, site_of
 from index_builder.wording import counted, describe_unread_scans, file_size
+from scrapy_project.download.browser.installation import missing_parts
 from scrapy_project.options import Arguments, Plan
 from scrapy_project.run.soundness import Verdict, asks_to_sign_in
 from scrapy_project.run.totals import Totals
@@ -130,7 +131,7 @@ class Report:
             lines += ["Left out:", *left_out]
         lines += [f"Seed {_describe(visit)}." for visit in totals.failed_seeds[:_SHOWN]]
         lines += [
-            f"{host} is empty without JavaScript, which Orbweb does not run. Serve it as HTML."
+            f"{host} is empty without JavaScript, and was not rendered."
             for host in totals.scripted_hosts()[:_SHOWN]
         ]
         if scans := totals.unread_scans:
@@ -216,6 +217,11 @@ def explain_no_page(totals: Totals, has_index: bool) -> str:
     else:
         remedy = "Try another seed."
     return f"No page was stored: {cause}. {remedy}" + " The old index stays." * has_index
+
+
+def explain_no_browser(host: str) -> str:
+    remedy = missing_parts() or "install the extra `browser` and Chromium on the cluster's workers"
+    return f"{host} is empty without JavaScript. To crawl it, {remedy}. Then run the same command."
 
 
 def explain_failed_addition(seed: Visit) -> str:

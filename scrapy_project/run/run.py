@@ -11,12 +11,13 @@ from index_builder.collection.sources import Sources
 from index_builder.errors import OrbwebError, UsageError
 from index_builder.publishing import build_and_publish
 from index_builder.rules import Blacklists
+from index_builder.urls import site_of
 from scrapy_project.frontier.frontier import Turn
 from scrapy_project.frontier.previous import PreviousCrawl
 from scrapy_project.options import Arguments, Options
 from scrapy_project.run.draft import Draft
 from scrapy_project.run.planning import Saved, read_saved, saved_options
-from scrapy_project.run.report import Report, explain_failed_addition, explain_no_page
+from scrapy_project.run.report import Report, explain_failed_addition, explain_no_browser, explain_no_page
 from scrapy_project.run.soundness import Verdict, judge
 from scrapy_project.run.totals import Totals
 from scrapy_project.workers.builder import Builder
@@ -135,6 +136,15 @@ class Run:
         self._build_and_publish(verdict, self._waiting)
         if verdict.held or verdict.unreachable:
             raise OrbwebError(self.report.explain_held_back(verdict))
+        if hosts := self._unrendered_hosts():
+            raise OrbwebError(explain_no_browser(hosts[0]))
+
+    def _unrendered_hosts(self) -> list[str]:
+        """The seeds' hosts that needed a browser, where there was none."""
+        seeded = (
+            {site_of(seed) for seed in self._saved.plan.seeds} if self._saved.access.render != "never" else ()
+        )
+        return [host for host in self.totals.scripted_hosts() if site_of(f"//{host}/") in seeded]
 
     def _judge(self) -> Verdict:
         totals, previous, baselines = self.totals, self.previous, self._saved.baselines
@@ -153,6 +163,8 @@ class Run:
         failed = [visit for visit in totals.failed_seeds if visit.url in self._new_seeds]
         if totals.pages == totals.changes["kept"]:
             return explain_no_page(totals, has_index=self._current is not None)
+        if (hosts := self._unrendered_hosts()) and len(hosts) == len(totals.pages_by_host):
+            return explain_no_browser(hosts[0])
         if failed and len(failed) == len(self._new_seeds):  # a mistyped seed would be saved for good
             return explain_failed_addition(failed[0])
         return self.report.explain_held_back(verdict) if verdict.held and not verdict.has_updates else None

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 from functools import cached_property
 from time import time
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from scrapy import Spider
 from scrapy.crawler import Crawler
@@ -14,16 +14,21 @@ from index_builder.collection.journal import Outcome
 from index_builder.urls import tidy
 from scrapy_project.context import CrawlContext, context_of
 from scrapy_project.download import responses
+from scrapy_project.download.browser.installation import missing_parts
+from scrapy_project.download.errors import FetchError
 from scrapy_project.download.sitemaps import SitemapWalk, is_sitemap
 from scrapy_project.download.sizes import unsupported
 from scrapy_project.extraction import declared_type, filetype_of
-from scrapy_project.frontier.jobs import FetchResult
+from scrapy_project.frontier.jobs import FetchResult, PageSummary
 from scrapy_project.items import PageItem
 from scrapy_project.options import is_option, parse_arguments
 from scrapy_project.run.scrapy_settings import check_settings
 from scrapy_project.scheduler import scheduler_of
 from scrapy_project.settings import without_stock
 from scrapy_project.workers.reading import ReadTask
+
+if TYPE_CHECKING:
+    from scrapy_project.download.browser.renderer import Renderer
 
 # The pool does these middlewares' work itself, in a way that does not depend on the order of downloads.
 _REPLACED_MIDDLEWARES = (
@@ -101,7 +106,22 @@ class EngineSpider(Spider):
 
         url = tidy(job.target) if job.redirects else job.target
         directives = responses.robots_directives(response, context.agent)
-        page = await context.readers.read(ReadTask(url, response.body, content_type, headers, directives))
+        task = ReadTask(url, response.body, content_type, headers, directives)
+        page = await context.readers.read(task)
+        if filetype_of(job.target, content_type) == "html" and self._needs_browser(url, page):
+            try:
+                rendered = await self._renderer.render(url, response)
+            except FetchError as error:
+                return FetchResult(job, error.outcome, status, error.detail, error.transient)
+            if not rendered.html or _page_of(rendered.url) != _page_of(url):
+                return responses.redirected(job, response, rendered.url)
+            task.body, task.content_type, task.is_rendered = (
+                rendered.html.encode(),
+                "text/html; charset=utf-8",
+                True,
+            )
+            page = PageSummary(error=rendered.fault) if rendered.fault else await context.readers.read(task)
+            headers = {}  # its validators say nothing of what its scripts load
         if page.error:
             return FetchResult(job, Outcome.UNREADABLE, status, page.error, transient=True)
         if page.not_found:
@@ -113,3 +133,21 @@ class EngineSpider(Spider):
         return FetchResult(
             job, outcome, status, etag=etag, last_modified=modified, time=int(time()), page=page
         )
+
+    def _needs_browser(self, url: str, page: PageSummary) -> bool:
+        render = self.context.options.access.render
+        is_empty = "#" in url or bool(page.traits and page.traits.needs_javascript)
+        is_page = not (page.error or page.refresh_url)
+        return is_page and (render == "always" or (render == "auto" and is_empty and not missing_parts()))
+
+    @cached_property
+    def _renderer(self) -> "Renderer":
+        from scrapy_project.download.browser.renderer import Renderer  # Playwright is an extra
+
+        return Renderer(self.crawler)
+
+
+def _page_of(url: str) -> tuple[str, str]:
+    """Without the query, in which applications keep their state."""
+    address, _, route = url.partition("#")
+    return address.partition("?")[0], route.partition("?")[0]

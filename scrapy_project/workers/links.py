@@ -1,11 +1,15 @@
-"""Takes session ids and tracking parameters off a page's links."""
+"""Takes session ids and tracking parameters off a page's links, and gives a rendered page's their routes."""
 
 import re
 from collections import defaultdict
+from urllib.parse import unquote
 
-from index_builder.records import Link
+from index_builder.records import Link, Page
 from index_builder.urls import path_of, tidy
 
+ROUTE_PARAMETER = "_escaped_fragment_"
+
+_ESCAPED_ROUTE = re.compile(rf"[?&]{ROUTE_PARAMETER}=(.*)")
 _PERHAPS_SESSION = re.compile(
     r"(?<=[?&])(?:s|sid|sess|sess_?id|session|session_?id)=[\w-]{6,}", re.IGNORECASE
 )
@@ -32,3 +36,14 @@ def tidy_links(links: list[Link]) -> None:
 def _is_token(pair: str) -> bool:
     value = pair.partition("=")[2]
     return len(value) >= 16 or not (value.isalpha() or value.isdigit())
+
+
+def restore_routes(page: Page, url: str) -> None:
+    """For a rendered page, which was read under its URL without the route."""
+    for link in page.links:
+        link.url = _ESCAPED_ROUTE.sub(lambda found: f"#{unquote(found[1])}", link.url)
+    if (
+        "#" in url
+    ):  # the canonical address is the whole application's, and links to its first page were dropped
+        page.canonical, page.links = "", [*page.links, Link(page.url)]
+    page.url, page.links = url, [link for link in page.links if link.url != url]

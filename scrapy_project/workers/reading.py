@@ -16,7 +16,7 @@ from scrapy_project.extraction import UnreadableError, extract
 from scrapy_project.frontier.jobs import PageSummary
 from scrapy_project.frontier.page_summary import summarize
 from scrapy_project.options import Options
-from scrapy_project.workers.links import tidy_links
+from scrapy_project.workers.links import restore_routes, tidy_links
 
 _STUB_CHARACTERS = 400  # with no more text than this, a page with a meta refresh is only a redirect
 
@@ -35,11 +35,12 @@ class ReadTask(msgspec.Struct, array_like=True, gc=False):
     content_type: str
     headers: dict[str, str]
     directives: set[str]  # of the X-Robots-Tag headers
+    is_rendered: bool = False
 
 
 def read(task: ReadTask, setup: ReaderSetup) -> PageSummary:
     extracted = extract(
-        task.url,
+        task.url.partition("#")[0],
         task.body,
         task.content_type,
         setup.agent,
@@ -60,6 +61,8 @@ def read(task: ReadTask, setup: ReaderSetup) -> PageSummary:
         for link in page.links:
             link.nofollow = True
     tidy_links(page.links)
+    if task.is_rendered:
+        restore_routes(page, task.url)
     traits = Traits(
         reader=setup.options.reader,
         needs_javascript=extracted.needs_javascript,

@@ -128,12 +128,6 @@ def test_a_file_that_hangs_or_crashes_its_reader_costs_that_file_only(serve, mon
     }
 
 
-def test_a_site_that_needs_javascript_is_named(serve, capsys):
-    site = serve({"/": '<title>App</title><div id="root"></div><script src="app.js"></script>'})
-    crawl(site.url)
-    assert f"{site.host} is empty without JavaScript" in capsys.readouterr().out
-
-
 def test_blocked_words_are_never_recorded_and_a_rule_added_meanwhile_counts(serve):
     def edit_lists(request):
         blacklist("*/late", "turnip\nparsnip")

@@ -1,0 +1,1 @@
+"""Renders pages that need JavaScript, in a Chromium that has no network of its own."""

@@ -1,0 +1,82 @@
+"""The browser's process and its tabs. It starts when the first page needs it, and again after a crash."""
+
+import asyncio
+import os
+from collections.abc import Callable
+from contextlib import suppress
+
+from playwright.async_api import Browser, Error, Playwright, async_playwright
+
+from index_builder.collection.journal import Outcome
+from index_builder.errors import OrbwebError
+from scrapy_project.download.browser.installation import find_chromium
+from scrapy_project.download.browser.visit import SCRIPT, Rendered, TabVisit
+from scrapy_project.download.errors import FetchError
+
+_TABS = min(2 * (os.cpu_count() or 1), 8)
+_ARGUMENTS = [
+    # No name or address resolves, so a request that is not intercepted, such as a WebSocket's, goes nowhere.
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--disable-quic",
+    "--disable-gpu",
+    "--blink-settings=imagesEnabled=false",
+    "--js-flags=--max-old-space-size=1024",
+]
+
+
+class Chromium:
+    def __init__(self, user_agent: str, seconds: float) -> None:
+        self._user_agent = user_agent
+        self._seconds = seconds
+        self._tabs = asyncio.Semaphore(_TABS)
+        self._starting = asyncio.Lock()
+        self._playwright: Playwright | None = None
+        self._browser: Browser | None = None
+
+    async def render(self, new_visit: Callable[[], TabVisit]) -> Rendered:
+        """Raises `FetchError`. A page is tried twice, since another may have crashed the browser."""
+        async with self._tabs:
+            for _ in range(2):
+                try:
+                    return await self._visit(new_visit())
+                except TimeoutError:
+                    detail = f"its scripts did not stop within {self._seconds:g} s"
+                    raise FetchError(Outcome.UNREADABLE, detail, transient=True) from None
+                except (Error, KeyError, TypeError):
+                    pass
+        raise FetchError(Outcome.UNREADABLE, "it crashed the browser", transient=True)
+
+    async def _visit(self, visit: TabVisit) -> Rendered:
+        """Each page gets an empty profile, so none depends on which came before it."""
+        browser = await self._running()
+        profile = await browser.new_context(
+            user_agent=self._user_agent, service_workers="block", accept_downloads=False
+        )
+        try:
+            await profile.add_init_script(SCRIPT)
+            await profile.route("**", visit.answer)
+            return await visit.run(await profile.new_page(), self._seconds)
+        finally:
+            with suppress(Error):
+                await profile.close()
+
+    async def _running(self) -> Browser:
+        async with self._starting:
+            if not (self._browser and self._browser.is_connected()):
+                self._playwright = self._playwright or await async_playwright().start()
+                try:
+                    self._browser = await self._playwright.chromium.launch(
+                        executable_path=find_chromium(), args=_ARGUMENTS, chromium_sandbox=os.geteuid() != 0
+                    )
+                except Error as error:
+                    raise OrbwebError(
+                        f"{find_chromium()} did not start: {error.message.splitlines()[0][:200]}. "
+                        "Name another Chromium in ORBWEB_CHROMIUM, or crawl with --render never."
+                    ) from error
+            return self._browser
+
+    async def close(self) -> None:
+        if self._playwright:
+            await self._playwright.stop()
