@@ -91,6 +91,21 @@ def decode_page(line: bytes) -> Page:
     return page
 
 
+class _Url(msgspec.Struct):
+    url: str
+
+
+_decode_url = msgspec.json.Decoder(_Url).decode
+
+
+def url_of_record(line: bytes) -> str:
+    """Empty if the line is damaged."""
+    try:
+        return _decode_url(line).url
+    except ValueError:
+        return ""
+
+
 def _decode_export(line: bytes) -> Page:
     """Databases and data frames write a missing field as null, and a date in many ways."""
     fields = json.loads(line, object_hook=_without_nulls)

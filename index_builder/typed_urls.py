@@ -19,6 +19,12 @@ def is_route(fragment: str) -> bool:
     return fragment.startswith(("/", "!"))
 
 
+def route_of(typed: str) -> str:
+    """The fragment with its `#`, if it is a route."""
+    fragment = typed.strip().partition("#")[2]
+    return f"#{fragment}" if is_route(fragment) else ""
+
+
 def guess_url(typed: str) -> str | None:
     """The http(s) URL that is meant, without its fragment and not yet tidied. None if there is none.
 
@@ -41,9 +47,9 @@ def spellings(typed: str) -> list[str]:
     """The URLs under which a crawl may have stored that page, likeliest first. Empty if it is no URL."""
     if not (url := guess_url(typed)):
         return []
-    url, fragment = tidy(url), typed.strip().partition("#")[2]
+    url = tidy(url)
     host, path = host_of(url), path_of(url)
-    rest = "".join(url.partition("?")[1:]) + (f"#{fragment}" if is_route(fragment) else "")
+    rest = "".join(url.partition("?")[1:]) + route_of(typed)
     site = host.removeprefix("www.")
     folder = (path[: path.rindex("/")] if path.endswith(INDEX_PAGES) else path).rstrip("/")
     urls = (

@@ -58,6 +58,13 @@ class Plan(msgspec.Struct, frozen=True):
         return bool(self.folders) and self.scope == "site" and self.folders.keys() >= set(self.seeds)
 
 
+class Part(msgspec.Struct, frozen=True):
+    """Where a crawl of part of a collection starts. Without seeds, it follows no link."""
+
+    seeds: list[str] = []
+    pages: list[str] = []
+
+
 WHOLE_SITES = Plan()
 CLASSIC = Plan(X=10, Y=100, scope="web", sitemaps=False)
 
@@ -99,10 +106,16 @@ class Arguments(CrawlTable, kw_only=True):
     ignore: PathName | None = None
     cluster: str | None = None
     add: bool = False
+    only: str | list[str] | None = None
+    page: str | list[str] | None = None
     restart: bool = False
     force: bool = False
     verbose: bool | None = None
     whole: bool = False  # take the defaults of `orbweb crawl`
+
+    @property
+    def is_partial(self) -> bool:
+        return bool(self.only or self.page)
 
 
 class Options(msgspec.Struct, frozen=True):

@@ -118,7 +118,7 @@ class PoolScheduler(JobScheduler):
         run.report.to_stderr = writes_to_stdout(settings)
         buffer = context.cleanup.enter_context(ReorderBuffer(run.collection.output))
         self.frontier = Frontier(
-            context.options, context.blacklists, signed_in, self.queues, buffer, run.previous
+            context.options, context.blacklists, signed_in, self.queues, buffer, run.previous, run.partial
         )
         self.arrival = asyncio.Event()
 

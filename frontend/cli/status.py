@@ -10,6 +10,7 @@ from frontend.cli.opening import open_engine
 from frontend.cli.options import pass_collection
 from frontend.cli.terminal import date_of, print_json, say
 from frontend.operations import status as operation
+from frontend.operations.sites import Site
 from frontend.search.results import Overview
 from index_builder.collection import Collection
 from index_builder.collection.crawl_stats import CrawlStats
@@ -26,11 +27,11 @@ LISTED = 10
 @click.option("--json", "as_json", is_flag=True, help="Print all of it as one JSON object.")
 @pass_collection
 def status(collection: Collection, list_all: bool, as_json: bool) -> None:
-    """Sum up the collection: size and age, pages by host and outcome, the busiest rules, and broken links."""
+    """Sum up the collection: size and age, each site's state, outcomes, the busiest rules, and broken links."""
     summary = operation.status(collection, open_engine(collection))
     overview, crawl = summary.overview, summary.crawl
     if as_json:
-        head = {"generation": summary.generation, "private": summary.private}
+        head = {"generation": summary.generation, "private": summary.private, "seeds": summary.sites}
         print_json([head | asdict(overview) | asdict(crawl)])
         return
     most = None if list_all else LISTED
@@ -55,6 +56,7 @@ def status(collection: Collection, list_all: bool, as_json: bool) -> None:
             )
     reasons = [f"{count:>7,}  {REASON_PHRASES[Reason(reason)]}" for reason, count in crawl.left_out.items()]
     for heading, lines in {
+        "Sites": _first(list(map(_site, summary.sites)), most),
         "Pages by host": _first(list(_hosts(overview, crawl)), most),
         "Links left out": _first(reasons, most),
         "Rules that blocked most": _first(
@@ -65,6 +67,13 @@ def status(collection: Collection, list_all: bool, as_json: bool) -> None:
     }.items():
         if lines:
             say("", heading, *lines)
+
+
+def _site(site: Site) -> str:
+    fetched = f"fetched {date_of(site.last_fetch)}" if site.last_fetch else "not fetched"
+    return f"{site.pages:>7,}  {site.seed}  {fetched}, {site.state}" + f": {site.problem}" * bool(
+        site.problem
+    )
 
 
 def _hosts(overview: Overview, crawl: CrawlStats) -> Iterator[str]:

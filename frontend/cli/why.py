@@ -38,7 +38,9 @@ def _indexed(answer: Indexed) -> Iterator[str]:
         yield f"It {'is a copy of' if answer.is_copy else 'leads to'} {page.url}, which results show in its place."
     yield f"Indexed: {page.title or page.url}"
     if visit:
-        found = f"linked from {visit.parent}" if visit.parent else "a seed"
+        found = (
+            f"linked from {visit.parent}" if visit.parent else "on request" if visit.on_request else "a seed"
+        )
         yield f"  Fetched    {date_of(visit.time)}, as URL {visit.position:,} at depth {visit.depth}, {found}"
         if visit.change == "kept":
             yield f"  Kept       this is its last good copy; the latest refresh failed: {visit.detail}"

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from frontend.operations.rebuild import Unfinished, unfinished_crawl
+from frontend.operations.sites import Site, sites
 from frontend.search.results import Overview
 from index_builder.collection import Collection
 from index_builder.collection.crawl_stats import CrawlStats, crawl_stats
@@ -20,6 +21,7 @@ class Status(msgspec.Struct):
     generation_bytes: int
     private: bool  # it holds pages that were crawled with credentials
     overview: Overview
+    sites: list[Site]
     crawl: CrawlStats
     blacklists: str | None  # their folder; None for the shipped defaults
     url_rules: int
@@ -35,6 +37,7 @@ def status(collection: Collection, engine: "SearchEngine") -> Status:
         generation_bytes=size_of(generation),
         private=is_private(generation),
         overview=engine.overview(),
+        sites=sites(collection),
         crawl=crawl_stats(generation, rules.urls),
         blacklists=str(folder) if folder else None,
         url_rules=len(rules.urls),

@@ -70,7 +70,7 @@ def why(engine: "SearchEngine", typed: str) -> Indexed | NotIndexed:
             return NotIndexed("the records that were indexed do not hold it.")
         return NotIndexed(
             "it was never linked to from a crawled page, and no sitemap that was read lists it.",
-            "Link to it, or add it with `orbweb crawl --add URL`.",
+            "Link to it, or add it with `orbweb crawl --add URL`. `orbweb crawl --page URL` fetches a new page now.",
         )
     if not (found.visit and found.visit.outcome in (Outcome.STORED, Outcome.DUPLICATE)):
         return _not_stored(engine, found)
@@ -109,4 +109,5 @@ def _not_stored(engine: "SearchEngine", found: Trace) -> NotIndexed:
         assert link
         cause, detail = f"the link was not followed ({REASON_PHRASES[link.reason]})", link.detail
         remedy = _REMEDIES.get(link.reason, "")
-    return NotIndexed(f"{cause}: {detail}" if detail else cause, remedy, found.parent)
+    linked_from = None if visit and visit.on_request and not found.parent else found.parent
+    return NotIndexed(f"{cause}: {detail}" if detail else cause, remedy, linked_from)

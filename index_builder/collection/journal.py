@@ -110,6 +110,7 @@ class Visit(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     url: str
     outcome: Outcome
     parent: str = ""  # the page that linked to it; empty for a seed
+    on_request: bool = False  # it was fetched by itself, after the crawl of its site
     depth: int = 0
     pool_size: int = 0  # once this turn's links were taken
     admitted: int = 0

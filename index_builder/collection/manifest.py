@@ -41,10 +41,15 @@ class CrawlOptions(msgspec.Struct):
     access: dict[str, Any] = {}
     refreshes: bool = False  # it refreshes or extends the collection that was current when it began
     signed_in: bool = False
+    part: dict[str, Any] | None = None  # of an unfinished crawl that takes only some sites or pages
 
     @property
     def seeds(self) -> list[str]:
         return list(self.plan.get("seeds", []))
+
+    @property
+    def crawled_seeds(self) -> list[str]:
+        return self.seeds if self.part is None else list(self.part.get("seeds", []))
 
     def continues(self, published: "CrawlOptions") -> bool:
         """Whether this crawl refreshes or extends that one. Any other would replace it."""

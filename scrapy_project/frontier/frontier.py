@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
@@ -18,7 +18,10 @@ from scrapy_project.frontier.previous import PreviousCrawl
 from scrapy_project.frontier.reorder_buffer import ReorderBuffer
 from scrapy_project.frontier.traps import LinkPath
 from scrapy_project.items import is_page, place
-from scrapy_project.options import Options, Plan
+from scrapy_project.options import Options, Part, Plan
+
+if TYPE_CHECKING:
+    from scrapy_project.run.partial import PartialCrawl
 
 _REACHED = (Outcome.STORED, Outcome.DUPLICATE, Outcome.NOINDEX)
 
@@ -53,18 +56,24 @@ class Frontier:
         queues: HostQueues,
         buffer: ReorderBuffer,
         previous: PreviousCrawl | None,
+        partial: "PartialCrawl | None" = None,
     ) -> None:
         plan = options.plan
-        self.pool = Pool(plan.seeds, LinkPath(), plan.X, plan.Y, plan.order == "depth")
+        part = partial.part if partial else Part(plan.seeds)
+        budget = plan.Y if part.seeds else 0
+        self.pool = Pool(part.seeds + part.pages, LinkPath(), plan.X, budget, plan.order == "depth")
         self.buffer = buffer
         self._options = options
         self._blacklists = blacklists
-        self._seeds = _with_sitemaps(plan)
+        self._seeds = _with_sitemaps(replace(plan, seeds=part.seeds))
         self._admission = Admission(options, blacklists, signed_in)
         self._queues = queues
         self._previous = previous
         self._stored: set[str] = set()
         self._requests: dict[str, bytes] = {}  # of the waiting URLs that a callback asked for
+        self._partial = partial
+        for seed, final_url in partial.redirected_seeds.items() if partial else ():
+            self._admission.scope.follow_seed(seed, final_url)
 
     def replay(self, visit: Visit) -> None:
         """Take a turn as the journal has it."""
@@ -206,7 +215,7 @@ class Frontier:
         left_out = [link for link in page.withheld if link.url not in pool.processed]
         candidates = []
         for url in pool.unseen(links):
-            if url in admission.scope.outside:
+            if url in admission.scope.outside or (self._partial and self._partial.is_elsewhere(url)):
                 continue
             if refusal := admission.refusal(url, link_path, url in listed):
                 left_out.append(refusal)

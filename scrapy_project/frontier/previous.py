@@ -11,17 +11,13 @@ from typing import NamedTuple
 import msgspec
 
 from index_builder.collection.journal import JOURNAL, RECORDS, Outcome, Traits, Visit, checksum, decode_visit
-from index_builder.records import Link, decode_page
+from index_builder.records import Link, decode_page, url_of_record
 from index_builder.rules import Blacklists
 from scrapy_project.frontier.jobs import PageSummary
 from scrapy_project.frontier.page_summary import sort_links, summarize
 from scrapy_project.items import placed_records
 
 _RECENT_PAGES = 256  # each is read to request it, and again at its turn
-
-
-class _Url(msgspec.Struct):
-    url: str
 
 
 class _Links(msgspec.Struct):
@@ -79,10 +75,8 @@ class PreviousCrawl:
                 self._visits.add(visit.url, where)
                 if visit.final_url and visit.outcome is Outcome.STORED:
                     self._visits.add(visit.final_url, where)
-        decode_url = msgspec.json.Decoder(_Url).decode
         for line, where in self._records.scan():
-            with suppress(msgspec.DecodeError, UnicodeError):
-                self._records.add(decode_url(line).url, where)
+            self._records.add(url_of_record(line), where)
 
     def close(self) -> None:
         self._visits.close()

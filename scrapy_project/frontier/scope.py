@@ -1,5 +1,6 @@
 """Which URLs belong to a crawl. The scope only ever grows: by a seed's own redirect."""
 
+from index_builder.collection.sites import seed_folder
 from index_builder.urls import folder_of, hostname_of, path_of, site_of
 from scrapy_project.extraction import is_document
 from scrapy_project.options import Plan
@@ -31,8 +32,7 @@ class Scope:
         self.outside.add(url)
 
     def follow_seed(self, seed: str, final_url: str) -> None:
-        folder = folder_of(seed)
-        self._add(final_url, folder if path_of(final_url).startswith(folder) else folder_of(final_url))
+        self._add(final_url, seed_folder(seed, final_url))
 
     def _add(self, url: str, folder: str) -> None:
         self.outside.clear()

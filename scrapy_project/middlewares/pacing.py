@@ -19,10 +19,12 @@ from scrapy_project.download.pacing import HostThrottle
 from scrapy_project.download.requests import web_url
 
 _BUSY = (429, 503)
-_SILENCES_BEFORE_PROBE: dict[str, Any] = 4
+_SILENCES_BEFORE_PROBE = 4
 _REFUSALS_BEFORE_GIVING_UP = 8
 _RETRIES_WHEN_ASKED = 3  # further ones, for a server that says "later" rather than "broken"
-_PROBE = dict.fromkeys(("is_probe", "truncate", "dont_retry", "dont_cache", "dont_obey_robotstxt"), True)
+_PROBE: dict[str, Any] = dict.fromkeys(
+    ("is_probe", "truncate", "dont_retry", "dont_cache", "dont_obey_robotstxt"), True
+)
 
 
 class PacingMiddleware:

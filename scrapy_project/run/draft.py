@@ -1,32 +1,49 @@
 """The generation that a crawl is writing. It can be cut off at any byte, and taken up again."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO
 
-import msgspec
-
-from index_builder.collection import Collection, durable
+from index_builder.collection import Collection
 from index_builder.collection.journal import JOURNAL, RECORDS, Visit, checksum, encode_visit, whole_turns
-from index_builder.collection.manifest import OPTIONS
 from scrapy_project.items import placed_records
-from scrapy_project.run.planning import Saved
+from scrapy_project.run.planning import Saved, write_saved
 
 Turns = Iterator[tuple[Visit, bytes]]
 
 
+def write_turns(turns: Turns, journal: BinaryIO, records: BinaryIO, first_position: int = 1) -> None:
+    for position, (visit, record) in enumerate(turns, first_position):
+        if record and (visit.position != position or visit.on_request):
+            is_intact = visit.checksum == checksum(record)
+            record = placed_records(record, visit.depth, position)
+            visit.checksum = checksum(record) if is_intact else visit.checksum
+        visit.position = position
+        journal.write(encode_visit(visit))
+        records.write(record)
+
+
 class Draft:
-    def __init__(self, collection: Collection, options: Saved, cleanup: ExitStack) -> None:
+    def __init__(
+        self, collection: Collection, options: Saved, cleanup: ExitStack, is_temporary: bool
+    ) -> None:
+        """A temporary one leaves the collection's own draft alone, and cannot be resumed."""
         self._collection = collection
         self._options = options
         self._cleanup = cleanup
+        self._workspace = cleanup.enter_context(collection.workspace()) if is_temporary else None
         self._files: dict[str, BinaryIO] = {}
         self._early: list[Visit] = []
 
     @property
     def folder(self) -> Path:
-        return self._collection.draft()
+        return self._workspace or self._collection.draft()
+
+    def turns(self) -> Turns:
+        if not self._files:
+            return ((visit, b"") for visit in self._early)
+        return ((visit, record) for visit, _, record in whole_turns(self.folder))
 
     def resume(self) -> Turns:
         """The turns that were written whole, with their records. What follows them is cut off."""
@@ -43,38 +60,22 @@ class Draft:
             if not record:
                 self._early.append(visit)
                 return
-            self._collection.discard_draft()
+            self._clear()
             self._open(dict.fromkeys((JOURNAL, RECORDS), 0))
             self._append(JOURNAL, b"".join(map(encode_visit, self._early)))
         self._append(RECORDS, record)
         self._append(JOURNAL, encode_visit(visit))
 
-    def write_options(self, folder: Path) -> None:
-        durable.write(folder / OPTIONS, msgspec.json.encode(self._options))
-
-    def copy_to(self, folder: Path, edit: Callable[[Turns], Turns]) -> Path:
-        """Write the edited turns' journal into the folder. Gives a file with their records."""
-        path = self.folder / "merged.jsonl"
-        turns = edit((visit, record) for visit, _, record in whole_turns(self.folder))
-        self._cleanup.callback(path.unlink, missing_ok=True)
-        with (folder / JOURNAL).open("wb") as journal, path.open("wb") as records:
-            for position, (visit, record) in enumerate(turns, 1):
-                if record and visit.position != position:
-                    is_intact = visit.checksum == checksum(record)
-                    record = placed_records(record, visit.depth, position)
-                    visit.checksum = checksum(record) if is_intact else visit.checksum
-                visit.position = position
-                journal.write(encode_visit(visit))
-                records.write(record)
-        return path
-
     def discard(self) -> None:
         if self._files:
+            self._clear()
+
+    def _clear(self) -> None:
+        if not self._workspace:
             self._collection.discard_draft()
 
     def _open(self, sizes: dict[str, int]) -> None:
-        (self.folder / "merged.jsonl").unlink(missing_ok=True)
-        self.write_options(self.folder)
+        write_saved(self.folder, self._options)
         for name, size in sizes.items():
             self._files[name] = self._cleanup.enter_context((self.folder / name).open("ab", buffering=0))
             self._files[name].truncate(size)

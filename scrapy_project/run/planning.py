@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict, replace
 
-from index_builder.collection import Collection
+from index_builder.collection import Collection, durable
 from index_builder.collection.manifest import OPTIONS
 from index_builder.collection.sources import continues_collection
 from index_builder.config import read_section
@@ -22,6 +22,7 @@ from scrapy_project.options import (
     CrawlTable,
     Limits,
     Options,
+    Part,
     Plan,
 )
 from scrapy_project.run.seeds import parse_seeds
@@ -43,6 +44,9 @@ class Saved(msgspec.Struct):
     refreshes: bool = False  # it builds on the collection that was current when it began
     signed_in: bool = False
     baselines: dict[str, Baseline] = {}  # by site
+    # Only an unfinished crawl has these.
+    part: Part | None = None
+    began: int = 0  # in seconds since the epoch
 
 
 def read_saved(folder: Path | None) -> Saved | None:
@@ -52,9 +56,13 @@ def read_saved(folder: Path | None) -> Saved | None:
         return None
 
 
-def saved_options(options: Options, refreshes: bool, signed_in: bool) -> Saved:
-    access = replace(options.access, proxy="") if "@" in options.access.proxy else options.access
-    return Saved(options.plan, access, options.guessed, refreshes, signed_in)
+def write_saved(folder: Path, saved: Saved) -> None:
+    durable.write(folder / OPTIONS, msgspec.json.encode(saved))
+
+
+def saved_access(access: Access) -> Access:
+    """Without a proxy's password."""
+    return replace(access, proxy="") if "@" in access.proxy else access
 
 
 def decide_options(arguments: Arguments, collection: Collection) -> Options:
@@ -88,6 +96,14 @@ def decide_options(arguments: Arguments, collection: Collection) -> Options:
 
 
 def _starting_point(arguments: Arguments, published: Saved | None, unfinished: Saved | None) -> Saved | None:
+    if arguments.page and (arguments.only or arguments.add or arguments.seed):
+        raise UsageError("--page updates single pages, so it takes no seed, --add or --only.")
+    if arguments.is_partial and not arguments.add:
+        if arguments.seed or not published:
+            raise UsageError(
+                "--only and --page update a crawled collection. First crawl its sites without them."
+            )
+        return published
     if arguments.add:
         if not (published and arguments.seed):
             raise UsageError(
@@ -135,5 +151,4 @@ def _checked_limits(plan: Plan) -> Limits:
 
 
 def _checked_selectors(given: str | list[str] | None) -> tuple[str, ...]:
-    selectors = tuple(filter(None, map(str.strip, [given] if isinstance(given, str) else given or [])))
-    return selectors
+    return tuple(filter(None, map(str.strip, [given] if isinstance(given, str) else given or [])))

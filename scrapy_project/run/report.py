@@ -56,11 +56,12 @@ class Report:
         except BrokenPipeError:  # the reader, such as `head`, has had enough, but the crawl goes on
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
-    def begin(self, resumed_turns: int, refreshes: bool, abandons: bool) -> None:
+    def begin(self, urls: list[str], resumed_turns: int, refreshes: bool, abandons: bool) -> None:
         for problem in self._blacklists().problems[:_SHOWN]:
             print(f"Warning: {problem}", file=sys.stderr)
-        first, *others = self._plan.seeds
-        seeds = first + (f" and {counted(len(others), 'other seed')}" if others else "")
+        first, *others = urls
+        noun = "other page" if self._arguments.page else "other seed"
+        seeds = first + (f" and {counted(len(others), noun)}" if others else "")
         if resumed_turns:
             self.say(f"Resuming the crawl of {seeds} after {counted(resumed_turns, 'URL')}.")
         else:
@@ -98,12 +99,12 @@ class Report:
             keywords = counted(count_keywords(decode_page(record), self._blacklists()), "keyword")
             self.say(f"{visit.position:>6} {keywords:>15}  {visit.page_url}")
         elif self._verbose:
-            self.say(f"{visit.position:>6} {'-':>15}  {_describe(visit)}")
+            self.say(f"{visit.position:>6} {'-':>15}  {describe(visit)}")
 
-    def indexing(self) -> None:
+    def indexing(self, pages: int) -> None:
         if self._progress:
             self._progress.remove_task(self._task)
-            self._progress.add_task(f"Indexing {counted(self._totals.pages, 'page')}", total=None)
+            self._progress.add_task(f"Indexing {counted(pages, 'page')}", total=None)
 
     def end_progress(self) -> None:
         if self._progress:
@@ -112,8 +113,14 @@ class Report:
     def summary(self, built: "Built", gone: int | None, waiting: int, notice: str) -> None:
         self.end_progress()
         totals, changes = self._totals, self._totals.changes
+        pages, urls = counted(built.pages, "page"), counted(totals.outcomes.total(), "URL")
+        done = (
+            f"Fetched {urls} and indexed {pages}"
+            if self._arguments.is_partial
+            else f"Indexed {pages} from {urls}"
+        )
         lines = [
-            f"Indexed {counted(built.pages, 'page')} from {counted(totals.outcomes.total(), 'URL')} "
+            f"{done} "
             f"in {monotonic() - self._start:.1f} s: {counted(built.keywords, 'distinct keyword')}, "
             f"{counted(built.images, 'image')}, an index of {file_size(built.index_bytes)}."
         ]
@@ -129,7 +136,11 @@ class Report:
             )
         if left_out := self._left_out(built.copies, waiting):
             lines += ["Left out:", *left_out]
-        lines += [f"Seed {_describe(visit)}." for visit in totals.failed_seeds[:_SHOWN]]
+        lines += [
+            f"Seed {describe(visit)}."
+            for visit in totals.failed_seeds[:_SHOWN]
+            if visit.url in self._plan.seeds
+        ]
         lines += [
             f"{host} is empty without JavaScript, and was not rendered."
             for host in totals.scripted_hosts()[:_SHOWN]
@@ -165,7 +176,7 @@ class Report:
         plan, totals = self._plan, self._totals
         output = output_option(self._output)
         steps, seed = [], plan.seeds[0]
-        if len(plan.seeds) == 1 and not plan.folders:
+        if len(plan.seeds) == 1 and not (plan.folders or self._arguments.is_partial):
             if waiting or totals.reasons[Reason.POOL_FULL]:
                 steps.append(f"To crawl the whole site: orbweb crawl {shlex.quote(seed)}{output}")
             elif totals.reasons[Reason.OUT_OF_SCOPE] > totals.admitted and totals.pages < _SMALL_SITE:
@@ -193,23 +204,26 @@ class Report:
         sentences = [
             *(f"The refresh of {site} was held back: {why}." for site, why in verdict.held.items()),
             *(f"No page of {site} answered: {why}." for site, why in verdict.unreachable.items()),
+            *(f"Not updated: {describe(visit)}." for visit in verdict.refused),
         ]
         if len(sentences) > _SHOWN:
-            sentences[_SHOWN:] = [f"So it went with {counted(len(sentences) - _SHOWN, 'more site')}."]
-        is_published = verdict.has_updates or not verdict.held
+            sentences[_SHOWN:] = [f"So it went with {len(sentences) - _SHOWN:,} more."]
+        is_published = verdict.has_updates or not (verdict.held or verdict.refused)
         sentences.append(
             "Those pages stay as they were, and the rest is updated."
             if is_published
             else "The old index stays."
         )
-        if verdict.held:
+        if any(map(asks_to_sign_in, verdict.refused)):
+            sentences.append("The site asks for a sign-in: check the credentials.")
+        if verdict.held or any(map(asks_to_sign_in, verdict.refused)):
             sentences.append(f"If the change is right, run the same command with {force}.")
         return " ".join(sentences)
 
 
 def explain_no_page(totals: Totals, has_index: bool) -> str:
     visit = totals.first_kept or next(iter(totals.failed_seeds or totals.first_visits.values()))
-    cause = f"{visit.url} failed: {visit.detail}" if totals.first_kept else _describe(visit)
+    cause = f"{visit.url} failed: {visit.detail}" if totals.first_kept else describe(visit)
     if asks_to_sign_in(visit):
         remedy = "It asks for a sign-in: give --credentials, or renew them."
     elif totals.first_kept or totals.outcomes[Outcome.FAILED]:
@@ -225,10 +239,10 @@ def explain_no_browser(host: str) -> str:
 
 
 def explain_failed_addition(seed: Visit) -> str:
-    return f"Nothing was added: {_describe(seed)}. Check the address. The old index stays."
+    return f"Nothing was added: {describe(seed)}. Check the address. The old index stays."
 
 
-def _describe(visit: Visit) -> str:
+def describe(visit: Visit) -> str:
     where = f"{visit.url} -> {visit.final_url}" if visit.final_url else visit.url
     return f"{where} {OUTCOME_PHRASES[visit.outcome]}" + (
         f" ({visit.detail.rstrip('.')})" if visit.detail else ""

@@ -3,10 +3,15 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
+from pathlib import Path
+from time import time
+
+from msgspec.structs import replace
 
 from index_builder.collection import Collection
 from index_builder.collection.journal import JOURNAL, RECORDS, Outcome, Visit, checksum
 from index_builder.collection.manifest import is_private
+from index_builder.collection.sites import Attempt, note_attempts
 from index_builder.collection.sources import Sources
 from index_builder.errors import OrbwebError, UsageError
 from index_builder.publishing import build_and_publish
@@ -15,10 +20,17 @@ from index_builder.urls import site_of
 from scrapy_project.frontier.frontier import Turn
 from scrapy_project.frontier.previous import PreviousCrawl
 from scrapy_project.options import Arguments, Options
-from scrapy_project.run.draft import Draft
-from scrapy_project.run.planning import Saved, read_saved, saved_options
-from scrapy_project.run.report import Report, explain_failed_addition, explain_no_browser, explain_no_page
-from scrapy_project.run.soundness import Verdict, judge
+from scrapy_project.run.draft import Draft, Turns, write_turns
+from scrapy_project.run.partial import PartialCrawl, pages_since, with_later_pages
+from scrapy_project.run.planning import Saved, read_saved, saved_access, write_saved
+from scrapy_project.run.report import (
+    Report,
+    describe,
+    explain_failed_addition,
+    explain_no_browser,
+    explain_no_page,
+)
+from scrapy_project.run.soundness import Refresh, Verdict, judge, judge_pages
 from scrapy_project.run.totals import Totals
 from scrapy_project.workers.builder import Builder
 
@@ -52,26 +64,48 @@ class Run:
 
         self._current = current = collection.current() if (collection.output / "current").is_dir() else None
         published, unfinished = read_saved(current), read_saved(collection.unfinished())
-        self._abandons = bool(unfinished and unfinished.plan != plan)
-        unfinished = unfinished if not self._abandons else None
-        self._resumes = bool(unfinished and not arguments.restart)
-        adds = arguments.add or bool(unfinished and unfinished.refreshes)
+        same_plan = unfinished if unfinished and unfinished.plan == plan else None
+        adds = arguments.add or bool(same_plan and same_plan.refreshes)
         self._continues = bool(
             published and (published.plan == plan or (adds and set(published.plan.seeds) <= set(plan.seeds)))
         )
         # What `orbweb index` published of an unfinished first crawl is nothing to refresh.
-        refreshes = self._continues and not (self._resumes and unfinished and not unfinished.refreshes)
+        is_first = bool(same_plan and not (same_plan.refreshes or arguments.restart))
+        refreshes = self._continues and not is_first
         self._new_seeds = set(plan.seeds) - set(published.plan.seeds) if published and adds else set()
-        self._saved: Saved = saved_options(options, refreshes, signed_in)
-        self._saved.signed_in |= bool(self._resumes and unfinished and unfinished.signed_in)
-        self._saved.baselines = published.baselines if published and refreshes else {}
-        self._draft = Draft(collection, self._saved, cleanup)
         self.previous = None
         if refreshes and current and (current / JOURNAL).is_file() and (current / RECORDS).is_file():
             self.previous = PreviousCrawl(
                 current, blacklists, signed_in, None if arguments.restart or is_customized else options.reader
             )
             cleanup.callback(self.previous.close)
+        self.partial = None
+        if arguments.is_partial:
+            if not self.previous:
+                raise UsageError(
+                    "--only and --page need a finished crawl, and keep its X, Y, order, depth, scope and sitemaps. "
+                    "Run the command without them first."
+                )
+            self.partial = PartialCrawl(arguments, plan, self.previous)
+        elif same_plan and same_plan.part and self._new_seeds and self.previous:
+            # `--add --only` is resumed as it began.
+            self.partial = PartialCrawl(replace(arguments, only=same_plan.part.seeds), plan, self.previous)
+
+        part = self.partial.part if self.partial else None
+        self._seeds = part.seeds if part else plan.seeds  # those that this run crawls
+        self._resumes = bool(same_plan and same_plan.part == part and not arguments.restart)
+        self._saved = Saved(
+            plan, saved_access(options.access), options.guessed, refreshes, signed_in, part=part
+        )
+        self._saved.began = int(time())
+        if self._resumes and same_plan:
+            self._saved.signed_in, self._saved.began = signed_in or same_plan.signed_in, same_plan.began
+        self._saved.baselines = published.baselines if published and refreshes else {}
+        is_temporary = bool(
+            arguments.page or (arguments.only and not arguments.add and unfinished and not same_plan)
+        )
+        self._abandons = bool(unfinished and not same_plan and not is_temporary)
+        self._draft = Draft(collection, self._saved, cleanup, is_temporary)
 
     @property
     def advice(self) -> str:
@@ -88,7 +122,9 @@ class Run:
         return self._draft.resume() if self._resumes else iter(())
 
     def begin(self) -> None:
-        self.report.begin(self.totals.outcomes.total(), self.previous is not None, self._abandons)
+        urls = self._seeds or (self.partial.part.pages if self.partial else [])
+        refreshes = bool(self.previous and not self._new_seeds.issuperset(urls))
+        self.report.begin(urls, self.totals.outcomes.total(), refreshes, self._abandons)
 
     def end_turn(self, turn: Turn) -> None:
         """Write a turn whose items have been through the pipelines."""
@@ -131,13 +167,25 @@ class Run:
         verdict = self._judge()
         if objection := self._objection(verdict):
             draft.discard()
+            if self._continues and not self._new_seeds:
+                self._note_attempts(verdict, objection)
             raise OrbwebError(objection)
-        self._saved.baselines = verdict.baselines
         self._build_and_publish(verdict, self._waiting)
-        if verdict.held or verdict.unreachable:
+        self._note_attempts(verdict)
+        if verdict.has_problems:
             raise OrbwebError(self.report.explain_held_back(verdict))
         if hosts := self._unrendered_hosts():
             raise OrbwebError(explain_no_browser(hosts[0]))
+
+    def _note_attempts(self, verdict: Verdict, objection: str = "") -> None:
+        failed = {visit.url: describe(visit) for visit in self.totals.failed_seeds}
+        attempts = {}
+        for seed in self._seeds:
+            state, problem = verdict.state_of(seed)
+            if not problem and (problem := objection or failed.get(seed, "")):
+                state = "failed"
+            attempts[seed] = Attempt(time(), state, problem)
+        note_attempts(self.collection.output, attempts, self._saved.plan.seeds)
 
     def _unrendered_hosts(self) -> list[str]:
         """The seeds' hosts that needed a browser, where there was none."""
@@ -148,18 +196,25 @@ class Run:
 
     def _judge(self) -> Verdict:
         totals, previous, baselines = self.totals, self.previous, self._saved.baselines
+        if previous and not self._seeds:
+            return judge_pages(self._draft.turns(), previous, baselines, self._force)
         if not (previous and totals.pages):
             return Verdict()
         if totals.changes["unchanged"] == totals.pages == previous.pages and not baselines:
             return Verdict()
-        is_cut_short = bool(self._waiting or totals.dropped)
-        blocked = self._blacklists().urls
-        return judge(
-            self._draft.folder, previous, self._saved.plan, is_cut_short, baselines, blocked, self._force
+        refresh = Refresh(
+            self._draft.folder,
+            previous,
+            self.partial.old_visits if self.partial else previous.visits,
+            self._seeds,
+            is_cut_short=bool(self._waiting or totals.dropped),
         )
+        return judge(refresh, self._saved.plan, baselines, self._blacklists().urls, self._force)
 
     def _objection(self, verdict: Verdict) -> str | None:
         totals = self.totals
+        if not self._seeds:
+            return None if verdict.has_updates else self.report.explain_held_back(verdict)
         failed = [visit for visit in totals.failed_seeds if visit.url in self._new_seeds]
         if totals.pages == totals.changes["kept"]:
             return explain_no_page(totals, has_index=self._current is not None)
@@ -171,18 +226,23 @@ class Run:
 
     def _build_and_publish(self, verdict: Verdict, waiting: int) -> None:
         totals, draft, current, blacklists = self.totals, self._draft, self._current, self._blacklists()
-        keeps_pages = bool(verdict.held or totals.changes["kept"])
+        later = pages_since(self.previous, self._saved.began) if self.previous and self._resumes else []
+        keeps_pages = bool(verdict.held or totals.changes["kept"] or self.partial or later)
         private = self._saved.signed_in or bool(keeps_pages and current and is_private(current))
         may_reuse = self.previous and not (totals.changes["added"] or totals.changes["changed"])
-        build = partial(self.builder.build, pages=totals.pages, reusable=current if may_reuse else None)
-        self.report.indexing()
+        pages = totals.pages + (self.previous.pages if self.previous and self.partial else 0)
+        build = partial(self.builder.build, pages=pages, reusable=current if may_reuse else None)
+        self.report.indexing(pages)
         with ExitStack() as stack:
             folder, records = draft.folder, draft.folder / RECORDS
-            if verdict.held or totals.rules != {blacklists.version}:
+            if self.partial or later or verdict.held or totals.rules != {blacklists.version}:
                 # The records change once more, and the draft must stay as it is until they are published.
-                folder = stack.enter_context(self.collection.workspace())
-                records = draft.copy_to(folder, verdict.merge)
-            draft.write_options(folder)
+                folder, scratch = (stack.enter_context(self.collection.workspace()) for _ in range(2))
+                records = scratch / RECORDS
+                self._write_merged(
+                    lambda: with_later_pages(verdict.merge(draft.turns()), later), folder, records
+                )
+            write_saved(folder, replace(self._saved, baselines=verdict.baselines, part=None, began=0))
             if self.previous:
                 self.previous.close()
             sources = Sources([records], replaces=not self._continues, private=private)
@@ -191,3 +251,10 @@ class Run:
             draft.discard()
         gone = verdict.gone if self.previous else None
         self.report.summary(built, gone, waiting, published.notice(self.collection.output))
+
+    def _write_merged(self, turns: Callable[[], Turns], folder: Path, records: Path) -> None:
+        if self.partial and self._current:
+            self.partial.splice(self._current, turns, folder, records)
+            return
+        with (folder / JOURNAL).open("wb") as journal, records.open("wb") as file:
+            write_turns(turns(), journal, file)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from index_builder.errors import OrbwebError, UsageError
-from index_builder.typed_urls import guess_url, has_scheme
+from index_builder.typed_urls import guess_url, has_scheme, route_of
 from index_builder.urls import host_of, origin_of, path_of, tidy
 
 
@@ -17,11 +17,13 @@ class Seeds(NamedTuple):
     folders: dict[str, str]
 
 
-def parse_seeds(typed: str | list[str], public_url: str | None) -> Seeds:
+def parse_seeds(typed: str | list[str], public_url: str | None, keeps_routes: bool = False) -> Seeds:
     if public_url is not None:
         return _folder_seed(typed, public_url)
     words = [word for item in ([typed] if isinstance(typed, str) else typed) for word in _words(item)]
     urls = {word: _parse_url(word, where) for word, where in words}
+    if keeps_routes:
+        urls = {word: url + route_of(word) for word, url in urls.items()}
     if not urls:
         raise UsageError("No seed was given. Give the URL to start from, such as https://www.example.edu/.")
     guessed = [url for word, url in urls.items() if url.startswith("https:") and not has_scheme(word)]

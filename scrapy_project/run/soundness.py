@@ -6,10 +6,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
 
 from index_builder.collection.journal import Outcome, Visit, read_visits, whole_turns
+from index_builder.collection.sites import SiteLookup, name_of_site
 from index_builder.rules import UrlRules
-from index_builder.urls import folder_of, path_of, site_of
+from index_builder.urls import folder_of, site_of
 from index_builder.wording import counted
 from scrapy_project.frontier.previous import PreviousCrawl
 from scrapy_project.options import Plan
@@ -28,11 +32,31 @@ class Verdict:
     gone: int = 0
     held: dict[str, str] = field(default_factory=dict)  # site: why its published pages stay
     unreachable: dict[str, str] = field(default_factory=dict)  # site: why all its pages are old copies
+    refused: list[Visit] = field(default_factory=list)  # single pages that are not updated
     baselines: dict[str, Baseline] = field(default_factory=dict)
+    names: dict[str, list[str]] = field(default_factory=dict)  # seed: the sites of it and of its redirect
     has_updates: bool = False  # some seed's site was neither held back nor unreachable
-    merge: Callable[[Turns], Turns] = (
-        iter  # puts the published turns of the held sites in the place of the new
-    )
+    merge: Callable[[Turns], Turns] = iter  # gives the turns to publish, with the old ones of held sites
+
+    @property
+    def has_problems(self) -> bool:
+        return bool(self.held or self.unreachable or self.refused)
+
+    def state_of(self, seed: str) -> tuple[Literal["ok", "held back", "failed"], str]:
+        for name in self.names.get(seed, ()):
+            if name in self.held:
+                return "held back", self.held[name]
+            if name in self.unreachable:
+                return "failed", f"no page answered: {self.unreachable[name]}"
+        return "ok", ""
+
+
+class Refresh(NamedTuple):
+    draft: Path
+    previous: PreviousCrawl
+    old_visits: Callable[[], Iterator[Visit]]  # the published turns that it would replace
+    seeds: list[str]  # those that it crawled
+    is_cut_short: bool  # by X or Y
 
 
 @dataclass
@@ -51,17 +75,12 @@ class _Site:
 
 
 def judge(
-    draft: Path,
-    previous: PreviousCrawl,
-    plan: Plan,
-    is_cut_short: bool,
-    baselines: dict[str, Baseline],
-    blocked: UrlRules,
-    force: bool,
+    refresh: Refresh, plan: Plan, baselines: dict[str, Baseline], blocked: UrlRules, force: bool
 ) -> Verdict:
-    site_name = _site_namer(plan, is_cut_short)
+    draft, previous = refresh.draft, refresh.previous
+    site_name = _site_namer(plan, refresh.is_cut_short)
     sites: defaultdict[str, _Site] = defaultdict(_Site)
-    for old in previous.visits():
+    for old in refresh.old_visits():
         if old.outcome is Outcome.STORED:
             sites[site_name(old.url)].before.add(old.page_url)
     for visit in read_visits(draft):
@@ -70,7 +89,11 @@ def judge(
     lost, rewritten = lost_content(partial(_rewrites, draft, previous, site_name))
     damaged = {url for baseline in baselines.values() for url in baseline.damaged} - rewritten | lost
 
-    verdict, seeded = Verdict(), set(map(site_name, plan.seeds))
+    verdict = Verdict(baselines={name: each for name, each in baselines.items() if name not in sites})
+    for seed in refresh.seeds:
+        final_url = visited.page_url if (visited := previous.visit(seed)) else seed
+        verdict.names[seed] = [site_name(seed), site_name(final_url)]
+    seeded = set(map(site_name, refresh.seeds))
     for name, site in sites.items():
         gone = site.before - stored
         site.damaged |= site.now & damaged
@@ -85,7 +108,7 @@ def judge(
 
     def merge(turns: Turns) -> Turns:
         yield from (turn for turn in turns if site_name(turn[0].url) not in verdict.held)
-        for old in previous.visits():
+        for old in refresh.old_visits():
             name = site_name(old.url)
             if name in verdict.held or not (name in seeded or old.url in sites[name].requested):
                 record = previous.record(old.url) if old.outcome is Outcome.STORED else b""
@@ -101,22 +124,43 @@ def judge(
     return verdict
 
 
+def judge_pages(
+    turns: Turns, previous: PreviousCrawl, baselines: dict[str, Baseline], force: bool
+) -> Verdict:
+    """A page that was asked for by itself is stored, or is taken out if its site has withdrawn it."""
+    verdict = Verdict(baselines=baselines)
+    for visit, record in turns:
+        site = _Site()
+        _count(site, replace(visit, parent=visit.url), previous)  # only a seed's 404 is no withdrawal
+        is_gone = bool(site.withdrawn or site.excused or (force and site.asks_to_sign_in and not record))
+        if (
+            is_gone
+            or visit.outcome is Outcome.DUPLICATE
+            or (record and not site.kept and (force or not site.damaged))
+        ):
+            verdict.has_updates = True
+            verdict.gone += is_gone and visit.outcome is not Outcome.DUPLICATE
+        else:
+            verdict.refused.append(replace(visit, outcome=Outcome.FAILED) if record else visit)
+    refused = {visit.url for visit in verdict.refused}
+    verdict.merge = lambda turns: (turn for turn in turns if turn[0].url not in refused)
+    return verdict
+
+
 def _site_namer(plan: Plan, is_cut_short: bool) -> Callable[[str], str]:
-    """A page's site is the innermost seed folder that holds it, or else its host.
+    """A page's site is the innermost seed folder that holds it, or else the outermost on its host, or its host.
 
     Where X or Y has cut the crawl short, one site's pages crowd out another's, so all are judged as one.
     """
-    folders = defaultdict(list)
-    for seed in sorted(plan.seeds, key=lambda seed: -len(folder_of(seed))):
-        folders[site_of(seed)].append(folder_of(seed))
+    lookup = SiteLookup(plan.seeds)
+    inner_first = sorted(plan.seeds, key=lambda seed: -len(folder_of(seed)))
+    outermost = {site_of(seed): name_of_site(seed) for seed in inner_first}
 
     def name(url: str) -> str:
-        host, path = site_of(url), path_of(url) + "/"
         if is_cut_short:
             return "the collection"
-        if host not in folders:
-            return "other sites" if plan.scope == "web" else host
-        return host + next(filter(path.startswith, folders[host]), folders[host][-1]).rstrip("/")
+        host = site_of(url)
+        return lookup.holder(url) or outermost.get(host) or ("other sites" if plan.scope == "web" else host)
 
     return name
 
