@@ -151,4 +151,12 @@ def _checked_limits(plan: Plan) -> Limits:
 
 
 def _checked_selectors(given: str | list[str] | None) -> tuple[str, ...]:
-    return tuple(filter(None, map(str.strip, [given] if isinstance(given, str) else given or [])))
+    selectors = tuple(filter(None, map(str.strip, [given] if isinstance(given, str) else given or [])))
+    for selector in selectors:
+        from scrapy_project.extraction.html.selectors import check_selector  # it loads the HTML parser
+
+        try:
+            check_selector(selector)
+        except ValueError as error:
+            raise UsageError(f"Cannot use the setting exclude: {error}") from error
+    return selectors

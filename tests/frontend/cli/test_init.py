@@ -4,15 +4,15 @@ import sys
 import tomllib
 from pathlib import Path
 
-import msgspec
 import pytest
+from msgspec.structs import asdict
 
 from frontend.cli import COMMANDS
 from frontend.cli.init import SETTINGS_TEMPLATE
 from frontend.web.settings import ServeSettings
 from index_builder.config import TABLES, Folders, read_folders, read_section
 from index_builder.errors import UsageError
-from scrapy_project.options import WHOLE_SITES
+from scrapy_project.options import WHOLE_SITES, Access
 from tests.commands import found, orbweb, write_records
 from tests.settings_tables import STRUCTS
 
@@ -32,14 +32,14 @@ def test_the_template_names_every_setting_and_each_is_valid():
     assert read_folders().output == "output"
     for name, struct in STRUCTS.items():
         assert set(settings[name]) == set(struct.__struct_fields__)
-        assert msgspec.structs.asdict(read_section(name, struct)) == settings[name]
+        assert asdict(read_section(name, struct)) == settings[name]
 
 
 def test_the_template_shows_the_true_defaults():
     settings = tomllib.loads(uncommented(examples=False))
     for name, struct in STRUCTS.items():
-        defaults = WHOLE_SITES if name == "crawl" else struct()
-        assert settings[name] == {key: getattr(defaults, key) for key in settings[name]}
+        defaults = asdict(WHOLE_SITES) | asdict(Access()) if name == "crawl" else asdict(struct())
+        assert settings[name] == {key: defaults[key] for key in settings[name]}
 
 
 def test_init_writes_a_project_and_never_overwrites():
