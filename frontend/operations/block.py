@@ -7,7 +7,7 @@ import msgspec
 from frontend.operations.indexed_urls import IndexedUrls
 from index_builder.collection import Collection
 from index_builder.collection.journal import RECORDS
-from index_builder.collection.list_editing import add_entries
+from index_builder.collection.list_editing import add_entries, remove_entries
 from index_builder.errors import OrbwebError
 from index_builder.records import read_pages
 from index_builder.rules import Blacklists
@@ -65,6 +65,12 @@ def block(collection: Collection, entry: str, *, word: bool = False, dry_run: bo
     except OrbwebError as error:
         blocked.error = str(error)
     return blocked
+
+
+def unblock(collection: Collection, entries: list[str], *, word: bool = False) -> list[str]:
+    """Removes these entries, and returns those that were there."""
+    folder = collection.blacklist_paths()[0]
+    return remove_entries(folder, "words" if word else "urls", entries) if folder else []
 
 
 def _pages_with_words(generation: Path, rules: Blacklists, before: Blacklists) -> list[str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from index_builder.collection import durable
 from index_builder.errors import OrbwebError
-from index_builder.rules.list_files import SHIPPED, Kind, encoding_of, find_lists
+from index_builder.rules.list_files import SHIPPED, Kind, encoding_of, find_lists, mark_whole
 from index_builder.rules.rule_list import load_list
 
 
@@ -57,6 +57,7 @@ def _remove_lines(path: Path, kind: Kind, entries: list[str]) -> list[str]:
             lines = enumerate(io.StringIO(text.removeprefix(mark), newline=""), 1)
             kept = "".join(line for number, line in lines if number not in found) or "\n"
             durable.replace(path, (mark + kept).encode(encoding, "surrogateescape"))
+            mark_whole(path)
     return list(found.values())
 
 

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal, NamedTuple, TextIO, get_args
 
@@ -58,6 +58,24 @@ def _files_under(folder: Path) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
         if not _LEFTOVER.search(path.name):
             yield from _files_under(path) if path.is_dir() else [path]
+
+
+def mark_whole(path: Path) -> None:
+    """Tells a running server that this version of a list, though shorter than the last, is not half written."""
+    with suppress(OSError):  # without the mark, a removal only takes longer to apply
+        path.with_name(f".{path.name}.whole").write_text(_stamp(path))
+
+
+def is_marked_whole(path: Path) -> bool:
+    try:
+        return path.with_name(f".{path.name}.whole").read_bytes() == _stamp(path).encode()
+    except OSError:
+        return False
+
+
+def _stamp(path: Path) -> str:
+    status = path.stat()
+    return f"{status.st_size} {status.st_mtime_ns}\n"
 
 
 def encoding_of(path: Path) -> str:

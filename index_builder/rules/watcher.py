@@ -8,7 +8,7 @@ from time import time
 from index_builder.errors import OrbwebError
 from index_builder.polling import Poller
 from index_builder.rules.blacklists import Blacklists
-from index_builder.rules.list_files import BLOCKING, Kind, find_lists
+from index_builder.rules.list_files import BLOCKING, Kind, find_lists, is_marked_whole
 from index_builder.rules.rule_list import RuleList, load_list
 
 CHECK_SECONDS = 0.25
@@ -50,7 +50,7 @@ class _WatchedList:
     def _removal_delay(self) -> float:
         """A file is written from the top down, so one that is half written lacks its end."""
         latest, whole = self._latest, self._earlier[0]
-        if self._kind not in BLOCKING:
+        if self._kind not in BLOCKING or is_marked_whole(self._path.resolve()):
             return 0
         if latest is None:
             return LONG_DELAY

@@ -3,6 +3,7 @@ import time
 
 import pytest
 
+from index_builder.collection.list_editing import remove_entries
 from index_builder.rules import BlacklistWatcher, rule_list, watcher
 
 LIST = "one.test\ntwo.test/a\nthree.test\n"
@@ -111,3 +112,10 @@ def test_a_long_list_that_is_being_downloaded_again_keeps_its_blocks(blocked_aft
     assert blocked_after(1e6) == URLS[:3]
     (folder / "urls.txt").write_text(text.replace("one.", "new."))
     assert blocked_after(16) == URLS[1:]
+
+
+def test_a_removal_by_orbweb_applies_at_once_but_vouches_for_no_later_edit(blocked_after, folder):
+    remove_entries(folder, "urls", ["three.test"])
+    assert blocked_after(0) == ["one.test", "two.test/a"]
+    (folder / "urls.txt").write_text("one.test\n")
+    assert blocked_after(2) == ["one.test", "two.test/a"]
