@@ -13,6 +13,10 @@ class UsageError(OrbwebError):
     exit_status = 2
 
 
+class BusyError(OrbwebError):
+    """Another command is writing to the collection."""
+
+
 class NoIndexError(OrbwebError):
     """Nothing has been published in this folder yet."""
 

@@ -21,6 +21,13 @@ def file_size(size: float) -> str:
     return f"{size:,.1f} GB"
 
 
+def age(seconds: float) -> str:
+    for unit, length in [("day", 86400), ("hour", 3600)]:
+        if seconds >= 2 * length:
+            return counted(int(seconds // length), unit)
+    return counted(int(seconds // 60), "minute") if seconds >= 60 else "under a minute"
+
+
 def short_path(path: Path | str) -> str:
     """Relative to the working directory, if it is inside it."""
     return str(path).removeprefix(f"{Path.cwd()}/")

@@ -14,6 +14,7 @@ from frontend.cli.opening import open_engine
 from frontend.cli.options import pass_collection
 from frontend.cli.terminal import print_json, printable, warn
 from frontend.operations.export import VISIT_FIELDS, Row, images, links, pages, visits
+from frontend.operations.searches import daily_counts
 from index_builder.collection import Collection
 from index_builder.errors import UsageError
 
@@ -23,6 +24,7 @@ COLUMNS = {
     "words": "word url title count",
     "images": "image_url url alt words",
     "links": "source target text status",
+    "searches": "day query searches results opened",
 }
 CELL_CHARACTERS = 32_000  # Excel spills a longer cell into new rows, where its text could start a formula
 
@@ -37,13 +39,15 @@ _ROWS = {"pages": pages, "visits": visits, "images": images, "links": links}
 @click.option("--all", "with_noise", is_flag=True, help="Include noise words among the words.")
 @pass_collection
 def export(collection: Collection, what: str, as_csv: bool, with_noise: bool) -> None:
-    """Print the collection's pages, visits, words, images or links as JSON lines."""
+    """Print the collection's pages, visits, words, images, links or searches as JSON lines."""
     if with_noise and what != "words":
         raise UsageError("--all goes with `export words` only.")
     if what == "words":
         entries = open_engine(collection).words(noise=with_noise)
         uses = ({"word": entry.word, **asdict(use)} for entry in entries for use in entry.pages)
         rows: Iterable[Any] = uses if as_csv else entries
+    elif what == "searches":
+        rows = daily_counts(collection, collection.load_blacklists())
     else:
         generation, rules = collection.current(), collection.load_blacklists()
         warn(rules.problems)

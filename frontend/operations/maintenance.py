@@ -1,12 +1,13 @@
 """Checks, restores and deletes a collection's generations."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
 from index_builder.collection import Collection
 from index_builder.collection.generations import describe
-from index_builder.collection.manifest import INDEX, find_damage, without_remedy
+from index_builder.collection.manifest import INDEX, find_damage, read_manifest, without_remedy
 from index_builder.errors import OrbwebError
 
 
@@ -19,6 +20,12 @@ class Verified(msgspec.Struct):
 class RolledBack(msgspec.Struct):
     generation: str  # a description of the one that is now current
     undo: str | None  # the number of the one that was, if it can be restored
+
+
+class Kept(msgspec.Struct):
+    number: int
+    pages: int
+    published: float  # seconds since the epoch
 
 
 class Pruned(msgspec.Struct):
@@ -34,6 +41,16 @@ def verify(collection: Collection) -> list[Verified]:
         damage = [f"{without_remedy(fault)}. `orbweb prune` deletes it." for fault in find_damage(other)]
         checks.append(Verified(describe(other), False, damage))
     return checks
+
+
+def other_generations(collection: Collection) -> list[Kept]:
+    """Those that a rollback can go to, newest first."""
+    kept = []
+    for generation in reversed(collection.others()):
+        with suppress(OrbwebError):
+            manifest = read_manifest(generation)
+            kept.append(Kept(int(generation.name), manifest.pages, manifest.published))
+    return kept
 
 
 def rollback(collection: Collection, number: int | None = None) -> RolledBack:

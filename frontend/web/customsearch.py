@@ -112,6 +112,8 @@ async def search(service: Service, request: Request) -> Response:
         return found, min(found.total, engine.settings.result_depth)
 
     found, reachable = await service.search(request, find, inline=True)
+    if service.counter and not (offset or asked.sort or asked.search_type == "image"):
+        service.counter.searched(asked.q, found)
     echoed = {name: value for name, value in msgspec.to_builtins(asked).items() if isinstance(value, str)}
     echoed["searchTerms"] = echoed.pop("q", "")
 

@@ -8,11 +8,15 @@ from starlette.requests import Request
 
 from frontend.search.deadline import Deadline
 from frontend.search.engine import SearchEngine
+from frontend.search.results import Results
 from frontend.web.assets import Assets
+from frontend.web.parameters import Search
 from frontend.web.privacy import PrivateCollectionError, request_exposure, server_exposure
 from frontend.web.reloader import Reloader
 from frontend.web.scheduler import Result, Scheduler
+from frontend.web.search_counter import SearchCounter, is_new_search
 from frontend.web.settings import ServeSettings
+from index_builder.collection import Collection
 
 EngineWork = Callable[[SearchEngine, Deadline], Result]
 
@@ -22,8 +26,17 @@ log = logging.getLogger(__name__)
 class Service:
     """Routes reach the collection only through `search` and `read`, which check its privacy."""
 
-    def __init__(self, settings: ServeSettings, reloader: Reloader, on_loopback: bool) -> None:
+    def __init__(
+        self,
+        settings: ServeSettings,
+        reloader: Reloader,
+        on_loopback: bool,
+        collection: Collection | None = None,
+    ) -> None:
+        """`collection` is for the admin pages and the search log, which exist only if it is given."""
         self.settings, self.reloader, self.on_loopback = settings, reloader, on_loopback
+        self.collection = collection
+        self.counter = collection and SearchCounter(collection, reloader, self.log_once)
         self.assets = Assets(settings.logo)
         self._scheduler = Scheduler(settings.query_seconds)
         self._is_guarded = bool(settings.secrets) or settings.guarded_by_proxy
@@ -40,6 +53,12 @@ class Service:
         if str(error) != message or monotonic() > when + 60:
             self._last_logged = str(error), monotonic()
             log.error("Error: %s", error)
+
+    def count_search(self, request: Request, asked: Search, found: Results) -> None:
+        """A reloaded page, as after Back, is not another search."""
+        is_reload = (b"cache-control", b"max-age=0") in request.scope["headers"]
+        if self.counter and is_new_search(asked) and not is_reload:
+            self.counter.searched(asked.q, found)
 
     def check_privacy(self, request: Request | None = None) -> None:
         is_at_risk = not self._is_guarded and self.reloader.is_private()

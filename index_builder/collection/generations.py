@@ -25,7 +25,7 @@ from index_builder.collection.manifest import (
     without_remedy,
 )
 from index_builder.config import output_option
-from index_builder.errors import DamagedIndexError, NoIndexError, OrbwebError, UsageError
+from index_builder.errors import BusyError, DamagedIndexError, NoIndexError, OrbwebError, UsageError
 from index_builder.wording import counted, file_size
 
 EARLIER_KEPT = 2  # generations of the current collection that a rollback can go back to
@@ -103,7 +103,7 @@ class Generations:
         path = self.output.resolve() / "lock"
         busy = f"Another Orbweb command is writing to {self.output}"
         if path in _held_locks:
-            raise OrbwebError(f"{busy}. Wait for it to end.")
+            raise BusyError(f"{busy}. Wait for it to end.")
         if foreign := self._foreign_folder(path):
             raise OrbwebError(
                 f"{self.output / foreign} is not Orbweb's, and a collection needs that name. "
@@ -121,7 +121,7 @@ class Generations:
                 fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except (BlockingIOError, PermissionError) as error:
                 process = path.read_text(errors="replace").strip() or "unknown"
-                raise OrbwebError(f"{busy} (process {process}). Wait for it to end, or stop it.") from error
+                raise BusyError(f"{busy} (process {process}). Wait for it to end, or stop it.") from error
             with suppress(OSError):  # `prune` must work on a full disk
                 file.truncate(0)
                 file.write(b"%d\n" % os.getpid())

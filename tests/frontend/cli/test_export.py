@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from frontend.cli.export import COLUMNS
+from frontend.operations.searches import Tally, add_counts
+from index_builder.collection import Collection
 from tests.commands import exported, orbweb
 from tests.scrapy_project.crawling import ORBWEB, blacklist
 
@@ -73,6 +75,8 @@ def test_images_and_links(school):
 @pytest.mark.parametrize("what", COLUMNS)
 @pytest.mark.parametrize("form", ["", "--csv"])
 def test_exports_obey_rules_that_are_newer_than_the_index(school, what, form):
+    searched = dict.fromkeys([f"{school}cats", f"{school}dogs/", "a kitten"], Tally(1, 0))
+    add_counts(Collection(), Collection().load_blacklists(), searched)
     blacklist(urls="*/dogs/*", words="kitten\npurr")
     text = orbweb(f"export {what} {form}").lower()
     assert "/cats" in text
