@@ -13,7 +13,6 @@ from frontend.search.reader import IndexReader
 from frontend.search.results import Hit, Standing
 from frontend.search.snippets.page_hits import bare_hits, page_hits
 from index_builder.arrays import Array
-from index_builder.rules.phrases import PhraseRules, read_pin
 
 
 class Pins:
@@ -21,7 +20,7 @@ class Pins:
         self._reader, blacklists = reader, reader.blacklists
         self._table = PhraseTable[tuple[int, int]](reader.index.pages.vocabulary.languages, blacklists.words)
         self.problems: list[str] = []
-        for place, (rule, phrases, url) in enumerate(PhraseRules(blacklists.lists, "pins", read_pin).entries):
+        for place, (rule, phrases, url) in enumerate(blacklists.pins.entries):
             if (page := reader.page_at(url)) is None:
                 self.problems.append(rule.problem(self.problem_with(url)))
                 continue

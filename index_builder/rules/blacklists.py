@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from index_builder.records import Heading, Image, Page
 from index_builder.rules.list_files import find_lists
+from index_builder.rules.phrases import PhraseRules, read_pin, read_synonyms
 from index_builder.rules.quotations import without_quotations
 from index_builder.rules.rule_list import RuleList, load_list, version_of
 from index_builder.rules.url_rules import UrlRules
@@ -29,11 +30,14 @@ class Blacklists:
         noise = [found for found in lists if found.kind == "ignore"]
         lines = (fold(rule.text).replace(",", " ") for found in noise for rule in found.rules)
         self.noise = frozenset(word.strip('"') for line in lines for word in line.split())
+        self.synonyms = PhraseRules(lists, "synonyms", read_synonyms)
+        self.pins = PhraseRules(lists, "pins", read_pin)
         self.version = self.urls.version + self.words.version + version_of(noise)
         self.version += self.noindex.version if self.noindex else ""
         empty = (found.path for found in lists if not found.ending and Path(found.path).parent.suffix == ".d")
         problems += tuple(f"{path} is empty. Its download may have failed." for path in empty)
         problems += (*self.urls.problems, *self.noindex.problems, *self.words.problems)
+        problems += (*self.synonyms.problems, *self.pins.problems)
         self.problems = list(dict.fromkeys(problems))
 
     @classmethod

@@ -5,13 +5,12 @@ from msgspec.structs import replace
 from frontend.search.query.phrase_table import PhraseTable
 from frontend.search.query.tree import And, Node, Or, Words, combine, required_parts
 from index_builder.rules import Blacklists
-from index_builder.rules.phrases import PhraseRules, read_synonyms
 
 
 class Synonyms:
     def __init__(self, blacklists: Blacklists, languages: list[int]) -> None:
         self._table = table = PhraseTable[list[Words]](languages, blacklists.words)
-        for entry in PhraseRules(blacklists.lists, "synonyms", read_synonyms).entries:
+        for entry in blacklists.synonyms.entries:
             phrases, targets = table.parsed(entry.phrases), table.parsed(entry.targets)
             for phrase in phrases:
                 table.add(phrase, [it for it in (targets if entry.targets else phrases) if it != phrase])
