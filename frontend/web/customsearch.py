@@ -26,6 +26,15 @@ TEMPLATE = "customsearch/v1?q={searchTerms}&num={count?}&start={startIndex?}&sea
 _ORDERS = {"date": "date", "date:d": "date", "date:d:h": "date", "date:a": "oldest", "date:a:h": "oldest"}
 _RANGE = re.compile(r"(?:^|,)date:r:([^:,]*):?([^,]*)")
 _DAYS = {"d": 1, "w": 7, "m": 30.6, "y": 365.25}
+_TERM = re.compile(r'"[^"]+"|[^\s"(),|]+')
+# Where Google's names for languages are not the tags that pages declare.
+_TRADITIONAL = "lang:zh-hant OR lang:zh-tw OR lang:zh-hk OR lang:zh-mo"
+_LANGUAGES = {
+    "iw": "lang:he OR lang:iw",
+    "no": "lang:no OR lang:nb OR lang:nn",
+    "zh-cn": f"(lang:zh -({_TRADITIONAL}))",
+    "zh-tw": _TRADITIONAL,
+}
 
 
 class CustomSearch(Query, rename="camel", omit_defaults=True, gc=False):
@@ -44,8 +53,8 @@ class CustomSearch(Query, rename="camel", omit_defaults=True, gc=False):
     ] = "i"
     file_type: Annotated[str, Meta(description="a file type, such as pdf")] = ""
     exact_terms: Annotated[str, Meta(description="a phrase that every result has")] = ""
-    exclude_terms: Annotated[str, Meta(description="words that no result has")] = ""
-    or_terms: Annotated[str, Meta(description="words of which every result has one")] = ""
+    exclude_terms: Annotated[str, Meta(description="words or quoted phrases that no result has")] = ""
+    or_terms: Annotated[str, Meta(description="words or quoted phrases, of which every result has one")] = ""
     hq: Annotated[str, Meta(description="more words for the query")] = ""
     lr: Annotated[str, Meta(description="a language, such as lang_fr")] = ""
     hl: Annotated[str, Meta(description="the language in which to show translated pages, such as fr")] = ""
@@ -84,14 +93,26 @@ class CustomSearch(Query, rename="camel", omit_defaults=True, gc=False):
         conditions = [
             self.site_search and f"{negation}site:{self.site_search}",
             self.file_type and f"filetype:{self.file_type}",
-            self.lr and f"lang:{self.lr.removeprefix('lang_')}",
+            self.lr and _language_filter(self.lr),
             *self._periods(),
             self.exact_terms and '"{}"'.format(self.exact_terms.replace('"', " ")),
-            *(f"-{word}" for word in self.exclude_terms.split()),
-            " OR ".join(self.or_terms.split()),
+            *(f"-{term}" for term in _terms(self.exclude_terms)),
+            " OR ".join(_terms(self.or_terms)),
             self.hq,
         ]
         return [condition for condition in conditions if condition]
+
+
+def _terms(text: str) -> list[str]:
+    """Words and quoted phrases. Programs also put commas, bars or OR between them."""
+    terms = (term.lstrip("-").lower() for term in _TERM.findall(text) if term != "OR")
+    return [term for term in terms if any(map(str.isalnum, term))]
+
+
+def _language_filter(lr: str) -> str:
+    """For `lang_fr`, `lang_fr|lang_de` or `-lang_fr`."""
+    tags = [name.removeprefix("lang_") for name in re.findall(r"\w[\w-]*", lr.lower())]
+    return "-" * lr.startswith("-") + f"({' OR '.join(_LANGUAGES.get(tag, f'lang:{tag}') for tag in tags)})"
 
 
 async def search(service: Service, request: Request) -> Response:
@@ -105,6 +126,7 @@ async def search(service: Service, request: Request) -> Response:
             type=type,
             offset=offset,
             limit=asked.num,
+            match="auto",
             sort=asked.order,
             lang=asked.hl,
             deadline=deadline,
@@ -142,8 +164,8 @@ async def search(service: Service, request: Request) -> Response:
         },
     }
     # Google leaves both of these out rather than empty, and its clients test for the key.
-    if found.suggestion:
-        corrected = asked.without_conditions(found.suggestion)
+    if correction := found.corrected or found.suggestion:
+        corrected = asked.without_conditions(correction)
         answer["spelling"] = {"correctedQuery": corrected, "htmlCorrectedQuery": str(escape(corrected))}
     if found.results:
         answer["items"] = [_item(hit, address) for hit in found.results]
@@ -169,6 +191,8 @@ def _item(hit: Hit, address: str) -> dict[str, Any]:
             "formattedUrl": hit.display_url,
             "htmlFormattedUrl": str(escape(hit.display_url)),
         }
+        if hit.recommended:
+            details["labels"] = [{"name": "recommended", "displayName": "Recommended"}]
         if hit.date:
             details["pagemap"] = {"metatags": [{"date": hit.date}]}
         mime = guess_type(f"file.{hit.filetype}")[0] or "text/html"
