@@ -20,6 +20,7 @@ COMMANDS = {
     "serve": "Serve the web search.",
     "search": "Answer one query.",
     "lookup": "Answer one query a line, at a prompt.",
+    "mcp": "Let an AI assistant search, by MCP.",
     "export": "Print pages, visits, words, images or links.",
     "why": "Say why a page is or is not in the index.",
     "inspect": "Show a word's stem, number and posting list.",

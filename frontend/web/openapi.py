@@ -7,9 +7,11 @@ import msgspec
 from starlette.requests import Request
 from starlette.responses import Response
 
+from frontend.search.page_text import PageText
 from frontend.search.results import ImageHit, Overview, PageHit, Results
 from frontend.web.api import SUGGESTIONS, json_response
 from frontend.web.customsearch import CustomSearch
+from frontend.web.page_api import PageRequest
 from frontend.web.parameters import ApiSearch, Query, describe
 from frontend.web.service import Service
 
@@ -26,9 +28,9 @@ class Failure(msgspec.Struct):
 
 
 def document(service: Service, request: Request) -> Response:
-    types = [Results, PageHit, ImageHit, tuple[str, list[str]], Overview, Failure]
-    (results, page_hit, image_hit, suggestions, overview, failure), schemas = msgspec.json.schema_components(
-        types, ref_template="#/components/schemas/{name}"
+    types = [Results, PageHit, ImageHit, tuple[str, list[str]], PageText, Overview, Failure]
+    (results, page_hit, image_hit, suggestions, page, overview, failure), schemas = (
+        msgspec.json.schema_components(types, ref_template="#/components/schemas/{name}")
     )
     del schemas["Hit"]
     schemas["Results"]["properties"]["results"]["items"] = {"anyOf": [page_hit, image_hit]}
@@ -57,6 +59,7 @@ def document(service: Service, request: Request) -> Response:
     operations = {
         "/api/search": operation("search", "Search pages or images", ApiSearch, results),
         "/api/suggest": operation("suggest", "Complete a query", Query, suggestions, SUGGESTIONS),
+        "/api/page": operation("page", "A stored page's text", PageRequest, page),
         "/api/about": operation("about", "What the collection holds", None, overview),
         "/customsearch/v1": operation(
             "customSearch", "Search in Google's JSON shape", CustomSearch, anything

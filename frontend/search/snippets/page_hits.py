@@ -55,7 +55,7 @@ def page_hits(
         if (
             fragment and fragment == unmasked and not (heading and heading == hit.title)
         ):  # that is the whole page
-            hit.section_url = _section_url(hit.url, fragment)
+            hit.section_url = section_url(hit.url, fragment)
             hit.section = heading or None
     if first_rank < _WITH_SECTIONS:
         _add_sections(reader, matches, documents[: _WITH_SECTIONS - first_rank], hits)
@@ -78,7 +78,7 @@ def _add_sections(reader: IndexReader, matches: Matches, documents: Array, hits:
     for hit, count in zip(hits, counts, strict=False):
         if count:
             sections = [
-                Section(_section_url(hit.url, fragment), heading or fragment.replace("page=", "Page "))
+                Section(section_url(hit.url, fragment), heading or fragment.replace("page=", "Page "))
                 for heading, fragment in islice(pairs, count)
                 if not (heading and heading == hit.title)
                 and not (words and words.spans(f"{heading}\n{fragment}"))
@@ -86,7 +86,7 @@ def _add_sections(reader: IndexReader, matches: Matches, documents: Array, hits:
             hit.sections = sections if len(sections) > 1 else []
 
 
-def _section_url(url: str, fragment: str) -> str:
+def section_url(url: str, fragment: str) -> str:
     return f"{url}#{_UNSAFE_IN_FRAGMENT.sub(_quoted, fragment)}"
 
 
