@@ -9,16 +9,31 @@ class FileType(NamedTuple):
     is_document: bool = False  # a file to download, such as a PDF, and no page of a site
 
 
+def _document(extensions: str, *media_types: str) -> FileType:
+    return FileType(tuple(extensions.split()), media_types, is_document=True)
+
+
 _OFFICE = "application/vnd.openxmlformats-officedocument."
+_OPEN_DOCUMENT = "application/vnd.oasis.opendocument."
 
 # By the name that a record's `filetype` holds. Each has a reader in `scrapy_project/extraction/formats.py`.
 FILETYPES = {
     "html": FileType(("html", "htm", "xhtml"), ("text/html", "application/xhtml+xml")),
-    "txt": FileType(("txt", "text", "md"), ("text/plain", "text/csv", "text/markdown")),
-    "pdf": FileType(("pdf",), ("application/pdf", "application/x-pdf"), is_document=True),
-    "docx": FileType(("docx",), (f"{_OFFICE}wordprocessingml.document",), is_document=True),
-    "pptx": FileType(("pptx",), (f"{_OFFICE}presentationml.presentation",), is_document=True),
-    "xlsx": FileType(("xlsx",), (f"{_OFFICE}spreadsheetml.sheet",), is_document=True),
+    "txt": FileType(("txt", "text"), ("text/plain",)),
+    "md": FileType(("md", "markdown"), ("text/markdown", "text/x-markdown")),
+    "csv": _document("csv tsv", "text/csv", "text/tab-separated-values", "text/x-csv", "application/csv"),
+    "pdf": _document("pdf", "application/pdf", "application/x-pdf"),
+    "docx": _document("docx docm dotx", f"{_OFFICE}wordprocessingml.document"),
+    "pptx": _document("pptx pptm ppsx potx", f"{_OFFICE}presentationml.presentation"),
+    "xlsx": _document("xlsx xlsm xltx", f"{_OFFICE}spreadsheetml.sheet"),
+    "doc": _document("doc", "application/msword"),
+    "ppt": _document("ppt pps", "application/vnd.ms-powerpoint"),
+    "xls": _document("xls", "application/vnd.ms-excel"),
+    "odt": _document("odt ott", f"{_OPEN_DOCUMENT}text"),
+    "odp": _document("odp otp", f"{_OPEN_DOCUMENT}presentation"),
+    "ods": _document("ods ots", f"{_OPEN_DOCUMENT}spreadsheet"),
+    "rtf": _document("rtf", "application/rtf", "text/rtf"),
+    "epub": _document("epub", "application/epub+zip"),
 }
 BY_EXTENSION = {extension: name for name, it in FILETYPES.items() for extension in it.extensions}
 BY_MEDIA_TYPE = {media_type: name for name, it in FILETYPES.items() for media_type in it.media_types}
@@ -30,6 +45,14 @@ def canonical_filetype(typed: str) -> str:
     """The one name for a type or an extension, however it is written: `.HTM` is `html`, and `jpeg` is `jpg`."""
     name = typed.lstrip(".").lower()
     return _ALIASES.get(name, name)
+
+
+def recorded_filetype(recorded: str, url: str) -> str:
+    """The type of a record. The URL decides if it has none, or if it has CSV or Markdown as `txt`, as older ones do."""
+    if (recorded := recorded.lower()) not in ("", "txt"):
+        return recorded
+    named = BY_EXTENSION.get(extension_of(url), "html")
+    return named if not recorded or named in ("csv", "md") else recorded
 
 
 def extension_of(url: str) -> str:

@@ -34,9 +34,12 @@ def short_path(path: Path | str) -> str:
 
 
 def describe_unread_scans(files: int, example: str) -> str:
-    remedy = (
-        "The next `orbweb crawl` goes on reading them; `read_seconds` under [limits] gives each more time."
-        if shutil.which("tesseract")
-        else "To read scans, install Tesseract (the package tesseract-ocr or tesseract), and run `orbweb crawl`."
+    return f"Scanned pages have no text in {counted(files, 'file')}, such as {example}. {remedy_for_scans()}"
+
+
+def remedy_for_scans() -> str:
+    if shutil.which("tesseract"):
+        return "The next `orbweb crawl` goes on reading; `read_seconds` under [limits] gives each file more time."
+    return (
+        "To read scans, install Tesseract (the package tesseract-ocr or tesseract), and run `orbweb crawl`."
     )
-    return f"Scanned pages have no text in {counted(files, 'file')}, such as {example}. {remedy}"

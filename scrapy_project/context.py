@@ -14,6 +14,7 @@ from scrapy.crawler import Crawler
 from twisted.python.failure import Failure
 
 from index_builder.collection import Collection
+from index_builder.collection.ocr_cache import OCR_CACHE
 from index_builder.errors import OrbwebError
 from index_builder.rules import Blacklists
 from index_builder.urls import hostname_of
@@ -79,7 +80,7 @@ class CrawlContext:
 
     @cached_property
     def readers(self) -> ReaderPool:
-        cache = self.run.collection.output.absolute() / "ocr" if self.run else None
+        cache = self.run.collection.output.absolute() / OCR_CACHE if self.run else None
         readers = ReaderPool(
             ReaderSetup(self.options, self.blacklists(), self.agent, bool(self.credentials), cache)
         )

@@ -15,7 +15,7 @@ from frontend.search.results import Overview
 from index_builder.collection import Collection
 from index_builder.collection.crawl_stats import CrawlStats
 from index_builder.collection.journal import REASON_PHRASES, Reason
-from index_builder.wording import counted, file_size, listed, short_path
+from index_builder.wording import counted, describe_unread_scans, file_size, listed, short_path
 
 LISTED = 10
 
@@ -48,6 +48,8 @@ def status(collection: Collection, list_all: bool, as_json: bool) -> None:
         say("It is private, since it has pages that were crawled with credentials.")
     if crawl.kept:
         say(f"{counted(crawl.kept, 'page')} failed in the last refresh, and kept the last good copy.")
+    if scans := crawl.unread_scans:
+        say(describe_unread_scans(len(scans), scans[0]))
     if unfinished := summary.unfinished:
         say("A crawl is unfinished. If it is not running, the same command resumes it.")
         if not unfinished.continues:
@@ -63,6 +65,7 @@ def status(collection: Collection, list_all: bool, as_json: bool) -> None:
             [f"{count:>7,}  {short_path(rule)}" for rule, count in crawl.rules.items()], most
         ),
         "Broken links": list(_broken_links(crawl, most)),
+        "Scans with no text": _first(crawl.unread_scans, most),
         "Also kept": _first(summary.other_generations, most),
     }.items():
         if lines:

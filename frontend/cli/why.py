@@ -13,7 +13,7 @@ from frontend.operations import why as operation
 from frontend.operations.why import Indexed, NotIndexed, Ranked
 from frontend.search.results import PageHit
 from index_builder.collection import Collection
-from index_builder.wording import counted, listed
+from index_builder.wording import counted, listed, remedy_for_scans
 
 
 @click.command(cls=QueryCommand)
@@ -44,6 +44,8 @@ def _indexed(answer: Indexed) -> Iterator[str]:
         yield f"  Fetched    {date_of(visit.time)}, as URL {visit.position:,} at depth {visit.depth}, {found}"
         if visit.change == "kept":
             yield f"  Kept       this is its last good copy; the latest refresh failed: {visit.detail}"
+        if visit.traits and (scans := visit.traits.unread_scans):
+            yield f"  No text    on {counted(scans, 'scanned page')}. {remedy_for_scans()}"
     yield f"  PageRank   {page.pagerank:.6f}"
     yield "  Top words  " + ", ".join(f"{word} ({count})" for word, count in page.top_words)
     if page.copies:

@@ -8,7 +8,9 @@ import msgspec
 from index_builder.collection import Collection
 from index_builder.collection.generations import describe
 from index_builder.collection.manifest import INDEX, find_damage, read_manifest, without_remedy
+from index_builder.collection.ocr_cache import unneeded_scans
 from index_builder.errors import OrbwebError
+from index_builder.wording import counted
 
 
 class Verified(msgspec.Struct):
@@ -64,7 +66,8 @@ def rollback(collection: Collection, number: int | None = None) -> RolledBack:
 
 
 def prune(collection: Collection, *, unfinished: bool = False, dry_run: bool = False) -> Pruned:
-    """Deletes every generation but the current one and, with `unfinished`, an unfinished crawl."""
+    """Deletes every generation but the current one, the text of scans that only those need, and with
+    `unfinished`, an unfinished crawl."""
     if not collection.unfinished():
         collection.current()  # raises, before the lock would create the folder
     with collection.lock():
@@ -75,6 +78,8 @@ def prune(collection: Collection, *, unfinished: bool = False, dry_run: bool = F
             raise OrbwebError(f"{damage[0]} Nothing was deleted, since an earlier generation may be needed.")
         if unfinished and (draft := collection.unfinished()):
             folders[draft] = "the unfinished crawl"
+        crawls = [*collection.generations(), *filter(None, [collection.unfinished()])]
+        scans = unneeded_scans(collection, [crawl for crawl in crawls if crawl not in folders])
         left = [
             str(top)
             for top, files in displaced.items()
@@ -84,7 +89,10 @@ def prune(collection: Collection, *, unfinished: bool = False, dry_run: bool = F
             for folder in folders:
                 collection.delete(folder)
             collection.delete_copies(displaced)
-    return Pruned([*folders.values(), *copies], left)
+            for path in scans:
+                path.unlink()
+    texts = [f"the text of {counted(len(scans), 'scanned file')}"] if scans else []
+    return Pruned([*folders.values(), *copies, *texts], left)
 
 
 def _check_format(generation: Path) -> list[str]:

@@ -26,12 +26,14 @@ class CrawlStats(msgspec.Struct):
     rules: dict[str, int]  # "file:line: entry": the URLs that it kept out
     broken_links: list[BrokenLink]
     kept: int  # pages that failed in a refresh, and kept their last good copy
+    unread_scans: list[str]  # the URLs of the files with scanned pages that were not read
 
 
 def crawl_stats(generation: Path, blocked: UrlRules) -> CrawlStats:
     checked(generation, JOURNAL)
     outcomes: defaultdict[str, Counter[str]] = defaultdict(Counter)
     left_out, rules, failed, kept = Counter[str](), Counter[str](), [], 0
+    unread_scans = []
     for visit in read_visits(generation):
         outcome, detail = visit.outcome, visit.detail
         if rule := blocked.match(visit.url) or (visit.final_url and blocked.match(visit.final_url)):
@@ -42,6 +44,8 @@ def crawl_stats(generation: Path, blocked: UrlRules) -> CrawlStats:
             rules[detail] += 1
         elif outcome is Outcome.FAILED:
             failed.append(visit)
+        elif outcome is Outcome.STORED and visit.traits and visit.traits.unread_scans:
+            unread_scans.append(visit.page_url)
         for link in visit.left_out:
             left_out[link.reason.value] += 1
             if link.reason is Reason.BLOCKED:
@@ -53,6 +57,7 @@ def crawl_stats(generation: Path, blocked: UrlRules) -> CrawlStats:
         dict(rules.most_common()),
         _broken_links(generation, failed, blocked) if failed else [],
         kept,
+        unread_scans,
     )
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from index_builder.arrays import Array, joined
 from index_builder.dates import day_number
 from index_builder.errors import OutdatedIndexError
-from index_builder.filetypes import BY_EXTENSION, extension_of
+from index_builder.filetypes import recorded_filetype
 from index_builder.format.catalog import Labels
 from index_builder.format.container import Container, ContainerWriter
 from index_builder.records import Page
@@ -31,13 +31,9 @@ def _host(page: Page) -> str:
     return unquote(page.url.partition("://")[2] or page.url).partition("/")[0].rpartition("@")[2].lower()
 
 
-def _filetype(page: Page) -> str:
-    return page.filetype.lower() or BY_EXTENSION.get(extension_of(page.url), "html")
-
-
 COLUMNS = {
     "hosts": Column(str, _host),
-    "filetypes": Column(str, _filetype),
+    "filetypes": Column(str, lambda page: recorded_filetype(page.filetype, page.url)),
     "languages": Column(str, lambda page: page_language(page.lang, page.text)),
     "depths": Column(np.int32, lambda page: min(max(page.depth, 0), 1 << 30)),
     "days": Column(np.uint16, lambda page: day_number(page.date)),

@@ -8,6 +8,8 @@ import msgspec
 from index_builder.errors import OrbwebError
 from index_builder.records import Page
 
+LOCKED = "The file is locked with a password."
+
 
 class UnreadableError(OrbwebError):
     """The file is damaged, locked, past a limit, or of a kind that cannot be read."""

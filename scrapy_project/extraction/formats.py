@@ -7,8 +7,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import cast
 
-from scrapy_project.extraction.content_types import filetype_of
 from scrapy_project.extraction.extracted import Extracted, Source, UnreadableError
+from scrapy_project.extraction.sniffing import sniff
 
 Reader = Callable[[Source], Extracted]
 
@@ -16,10 +16,20 @@ Reader = Callable[[Source], Extracted]
 READERS = {
     "html": ".html.reader",
     "txt": ".documents.txt",
-    "pdf": ".documents.pdf",
-    "docx": ".documents.docx",
-    "pptx": ".documents.pptx",
-    "xlsx": ".documents.xlsx",
+    "md": ".documents.markdown",
+    "csv": ".documents.csv",
+    "pdf": ".documents.pdf.reader",
+    "docx": ".documents.ooxml.docx",
+    "pptx": ".documents.ooxml.pptx",
+    "xlsx": ".documents.ooxml.xlsx",
+    "doc": ".documents.binary.doc",
+    "ppt": ".documents.binary.ppt",
+    "xls": ".documents.binary.xls",
+    "odt": ".documents.odf",
+    "odp": ".documents.odf",
+    "ods": ".documents.odf",
+    "rtf": ".documents.rtf",
+    "epub": ".documents.epub",
 }
 
 
@@ -35,12 +45,13 @@ def extract(
     cache: Path | None = None,
 ) -> Extracted:
     """Read a response. `Source` describes the arguments."""
-    filetype = "pdf" if body.startswith(b"%PDF-") else filetype_of(url, content_type)
+    source = Source(url, body, content_type, agent, headers or {}, exclude, seconds, cache)
+    filetype = sniff(source)
     if filetype is None:
         raise UnreadableError(f"Files of type {content_type or 'unknown'} cannot be read.")
     read = _reader(filetype)
     try:
-        extracted = read(Source(url, body, content_type, agent, headers or {}, exclude, seconds, cache))
+        extracted = read(source)
     except (UnreadableError, MemoryError):
         raise
     except Exception as error:  # a damaged file can make the libraries raise anything

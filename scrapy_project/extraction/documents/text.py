@@ -1,24 +1,27 @@
-"""A document's text, gathered line by line."""
+"""A document's text, gathered line by line, and its properties."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from urllib.parse import unquote, urlsplit
 
 from index_builder.records import Anchor, Heading, Page
-from scrapy_project.extraction.extracted import Extracted
+from scrapy_project.extraction.content_types import file_name
+from scrapy_project.extraction.documents.properties import Properties, is_real_title, title_from_name
+from scrapy_project.extraction.documents.superscripts import resolve_superscripts
+from scrapy_project.extraction.extracted import Extracted, Source
 
-_CONTROL_CHARACTERS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\ufffe\uffff]")  # colour codes too
-# What programs write when the author has given no title.
-_NO_TITLE = re.compile(
-    r"(untitled|no title|(word )?document|(powerpoint )?presentation|slide|book|sheet|title)?[\W\d]*"
-    r"|microsoft (word|powerpoint|excel) - .*|.*\.(docx?|dvi|indd|odt|pdf|pptx?|ps|qxd|rtf|tex|xlsx?)",
-    re.IGNORECASE,
-)
+# Colour codes, control characters, and halves of surrogate pairs.
+_NOT_TEXT = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\ud800-\udfff\ufeff\ufffe\uffff]")
 _TITLE_CHARACTERS = 150
+_OPENING_LINES = 5  # a letterhead or a date may come before the first heading
 
 
 def clean(text: str) -> str:
-    return " ".join(_CONTROL_CHARACTERS.sub("", text).split())
+    if not text.isprintable():
+        text = _NOT_TEXT.sub("", resolve_superscripts(text))
+    elif "  " not in text:
+        return text.strip()
+    return " ".join(text.split())
 
 
 def _is_in(title: str, texts: list[str]) -> bool:
@@ -27,14 +30,13 @@ def _is_in(title: str, texts: list[str]) -> bool:
 
 @dataclass
 class DocumentText:
-    title: str = ""
-    description: str = ""
-    lang: str = ""
+    properties: Properties = field(default_factory=Properties)
     lines: list[str] = field(default_factory=list)
     headings: list[Heading] = field(default_factory=list)
     anchors: list[Anchor] = field(default_factory=list)
     boilerplate: list[tuple[int, int]] = field(default_factory=list)
     hidden: list[str] = field(default_factory=list)  # text that was left out
+    shown_title: str = ""  # what the layout sets apart as the title
     opens_with_title: bool = True
 
     def add(self, text: str, heading_level: int | None = None) -> None:
@@ -43,27 +45,42 @@ class DocumentText:
                 self.headings.append(Heading(line, min(heading_level, 6), len(self.lines)))
             self.lines.append(line)
 
-    def extracted(self, url: str) -> Extracted:
+    def add_boilerplate(self, texts: Iterable[str]) -> None:
+        start = len(self.lines)
+        for text in dict.fromkeys(texts):
+            self.add(text)
+        if start < len(self.lines):
+            self.boilerplate.append((start, len(self.lines)))
+
+    def add_page(self, page: Page) -> None:
+        """The text and headings of some HTML."""
+        levels = {heading.line: heading.level for heading in page.headings}
+        for number, line in enumerate(page.text.split("\n")):
+            self.add(line, levels.get(number))
+
+    def extracted(self, source: Source) -> Extracted:
+        language = self.properties.lang or source.headers.get("content-language", "").partition(",")[0]
         page = Page(
-            url=url,
-            title=self._best_title(url),
-            description=clean(self.description),
+            url=source.url,
+            title=self._best_title() or clean(title_from_name(file_name(source.url, source.headers))),
+            description=clean(self.properties.description),
             text="\n".join(self.lines),
-            lang=clean(self.lang),
+            lang=clean(language),
+            date=self.properties.date(),
             headings=self.headings,
             anchors=self.anchors,
             boilerplate=self.boilerplate,
         )
         return Extracted(page)
 
-    def _best_title(self, url: str) -> str:
-        """The author's title, else the opening line if it could be one, else the file's name."""
-        title = clean(self.title)
+    def _best_title(self) -> str:
+        """The author's title, else an opening line that could be one."""
+        title = clean(self.properties.title)
         # Office copies a file's first line into its title, where it stays once that line is hidden.
-        is_hidden = title and _is_in(title, self.hidden) and not _is_in(title, self.lines)
-        if not is_hidden and not _NO_TITLE.fullmatch(title):
+        if is_real_title(title) and not (_is_in(title, self.hidden) and not _is_in(title, self.lines)):
             return title
-        for line in self.lines[:1] if self.opens_with_title else []:
-            if len(line) <= _TITLE_CHARACTERS and not _NO_TITLE.fullmatch(line):
-                return line
-        return clean(unquote(urlsplit(url).path.rpartition("/")[2]))
+        if not self.opens_with_title:
+            return ""
+        first = self.headings[:1] if self.headings and self.headings[0].line < _OPENING_LINES else []
+        candidates = [clean(self.shown_title), *(it.text for it in first if it.level == 1), *self.lines[:1]]
+        return next((it for it in candidates if len(it) <= _TITLE_CHARACTERS and is_real_title(it)), "")

@@ -8,10 +8,16 @@ from scrapy_project.extraction.extracted import Extracted, Source, UnreadableErr
 
 
 def read(source: Source) -> Extracted:
-    text = html_to_unicode(source.content_type, source.body)[1]
-    if text.count("\0", 0, 1024) > 1:
-        raise UnreadableError("The file is sent as plain text, but holds binary data.")
     content = DocumentText()
-    for paragraph in unwrap([clean(line) for line in text.splitlines()]):
+    for paragraph in unwrap([clean(line) for line in decode(source).splitlines()]):
         content.add(paragraph)
-    return content.extracted(source.url)
+    return content.extracted(source)
+
+
+def decode(source: Source) -> str:
+    text = html_to_unicode(source.content_type, source.body, url=source.url)[1]
+    if text.count("\0", 0, 1024) > 1:
+        raise UnreadableError(
+            "The file is sent as text, but holds binary data, or UTF-16 with no byte-order mark."
+        )
+    return text

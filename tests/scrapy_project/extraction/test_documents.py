@@ -73,7 +73,7 @@ def test_a_title_that_a_program_made_up_gives_way_to_the_first_line(title):
 
 def test_a_pdf_without_text_is_known_by_its_file_name():
     page = read("Term%20dates.pdf", pdf([[]]))
-    assert (page.title, page.text, page.anchors) == ("Term dates.pdf", "", [])
+    assert (page.title, page.text, page.anchors) == ("Term dates", "", [])
 
 
 def test_a_pdf_that_is_sent_as_html_is_still_a_pdf():
@@ -117,7 +117,7 @@ def test_xlsx():
     hidden["A1"], hidden.sheet_state = "secret", "hidden"
     page = read("trips.xlsx", saved(book))
     assert page.text == "Trips\nZoo 2026-05-04 0.3 12\nFar away"
-    assert (page.title, page.headings) == ("trips.xlsx", [Heading("Trips", 2, 0)])
+    assert (page.title, page.headings) == ("trips", [Heading("Trips", 2, 0)])
 
 
 def test_plain_text_is_unwrapped_and_never_read_as_markup():

@@ -64,9 +64,12 @@ def test_sharing_by_folder_changes_no_result(url, href):
         ("get?id=3", DOCX, "docx"),
         ("A.PDF?download=1", "application/octet-stream", "pdf"),
         ("a.xlsx", "application/vnd.ms-excel", "xlsx"),
-        ("a.xls", "application/vnd.ms-excel", None),
+        ("a.xls", "application/vnd.ms-excel", "xls"),
+        ("a.csv", "application/vnd.ms-excel", "csv"),
+        ("a.odt", "chemical/x-wrong", "odt"),
+        ("a.zip", "application/octet-stream", None),
         ("page", "", "html"),
-        ("page", "application/octet-stream", None),
+        ("page", "application/octet-stream", "unknown"),
         ("a.html", "image/png", None),
     ],
 )
@@ -77,7 +80,10 @@ def test_filetype(path, content_type, filetype):
 def test_a_download_has_the_type_of_the_file_that_it_names():
     assert declared_type("application/octet-stream", 'attachment; filename="Term dates.DOCX"') == DOCX
     assert declared_type("", "attachment; filename*=UTF-8''men%C3%BC.pdf") == "application/pdf"
-    assert declared_type("application/zip", "attachment; filename=a.zip") == "application/zip"
+    assert (
+        filetype_of("http://a.test/get", declared_type("application/zip", "attachment; filename=a.zip"))
+        is None
+    )
     assert declared_type("image/png", "inline; filename=a.pdf") == "image/png"
 
 

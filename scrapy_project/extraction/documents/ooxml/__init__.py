@@ -1,0 +1,1 @@
+"""Office Open XML: Word, PowerPoint and Excel files since 2007."""
