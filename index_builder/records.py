@@ -4,7 +4,7 @@ import io
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -12,8 +12,19 @@ from index_builder.dates import iso_date
 from index_builder.errors import OrbwebError
 
 DEFINED_TERM = 7  # the heading level of a `<dt>` that can be linked to
+_LONGEST_CAPTION = 300  # characters
 
 Line = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]  # an index into `text.split("\n")`
+Column = Line  # an index into a line
+
+
+class LinkSpan(msgspec.Struct, array_like=True, gc=False):
+    """Where a link's words stand, and the fragment that it leads to from there."""
+
+    line: Line
+    start: Column
+    end: Column
+    fragment: str = ""
 
 
 class Link(msgspec.Struct, omit_defaults=True, gc=False):
@@ -22,12 +33,14 @@ class Link(msgspec.Struct, omit_defaults=True, gc=False):
     line: Line = 0
     nofollow: bool = False
     acts: bool = False  # the markup says that following it changes something, as `data-method="delete"` does
+    spans: list[LinkSpan] = []  # none if it has no words, or only starts `line`, with no fragment
 
 
 class Image(msgspec.Struct, gc=False):
     url: str
     alt: str = ""
     line: Line = 0
+    caption: Line | None = None
 
 
 class Heading(msgspec.Struct, gc=False):
@@ -52,6 +65,33 @@ class Alternate(msgspec.Struct, gc=False):
     lang: str = ""  # such as "pt-BR", or "x-default"
 
 
+class Gap(msgspec.Struct, array_like=True, gc=False):
+    """White space in code. It stands before `column`, in place of the space that the line may have there."""
+
+    line: Line
+    column: Column
+    text: str
+
+
+class Cell(msgspec.Struct, array_like=True, gc=False):
+    first: Line
+    end: Line
+    is_header: bool = False
+    columns: int = 1
+    rows: int = 1
+
+
+Table = list[list[Cell]]
+ListStyle = Literal["1", "a", "A", "i", "I"]  # as `<ol type>` has it
+
+
+class ListItem(msgspec.Struct, array_like=True, gc=False):
+    first: Line
+    end: Line
+    number: int
+    style: ListStyle = "1"
+
+
 class Page(msgspec.Struct, kw_only=True, gc=False):
     """One page. `text` has a line for each block, and structure refers to lines, so masking moves nothing."""
 
@@ -67,7 +107,12 @@ class Page(msgspec.Struct, kw_only=True, gc=False):
     boilerplate: list[tuple[Line, Line]] = []  # menus and footers: the first line, and the one after the last
     no_snippet: list[tuple[Line, Line]] = []  # likewise, lines that are searched but never quoted
     links: list[Link] = []
+    self_links: list[LinkSpan] = []  # those to a fragment of this page
     images: list[Image] = []
+    code: list[tuple[Line, Line]] = []
+    gaps: list[Gap] = []
+    tables: list[Table] = []
+    list_items: list[ListItem] = []  # of numbered lists
     canonical: str = ""
     alternates: list[Alternate] = []
     masked: bool = False  # a word rule has changed this record
@@ -75,8 +120,21 @@ class Page(msgspec.Struct, kw_only=True, gc=False):
     position: int = 0
 
 
+def image_labels(page: Page) -> list[tuple[str, str]]:
+    """Each picture's URL with its alt text, or else its caption, without repeats."""
+    is_needed = any(image.caption is not None and not image.alt for image in page.images)
+    lines = page.text.split("\n") if is_needed else []
+
+    def caption(line: int | None) -> str:
+        if line is None or line >= len(lines) or any(first <= line < end for first, end in page.no_snippet):
+            return ""
+        return lines[line][:_LONGEST_CAPTION]
+
+    return [*{(image.url, image.alt or caption(image.caption)): None for image in page.images}]
+
+
 # A stored record may use these names for something else, as they were once unknown. It must still open.
-_ADDED_LATER = ("no_snippet", "alternates")
+_ADDED_LATER = ("no_snippet", "alternates", "self_links", "code", "gaps", "tables", "list_items")
 
 encode_page = msgspec.json.Encoder().encode
 _decode = msgspec.json.Decoder(Page).decode

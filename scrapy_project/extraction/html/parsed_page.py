@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from selectolax.lexbor import LexborNode
 
-from index_builder.records import Anchor, Heading
+from index_builder.records import Anchor, Heading, LinkSpan
 from scrapy_project.extraction.html.kernels import buffers as rows
 from scrapy_project.extraction.html.kernels.boilerplate import (
     CAPTION,
@@ -58,7 +58,7 @@ class ParsedPage:
         self.has_shadow_root = bool(self._buffers.state["has_shadow_root"])
         self.text = self._written(rows.LINES)[:-1]
         self.line_count = self._counts[rows.LINES]
-        self.title = next(filter(None, (" ".join(title.split()) for title in self._strings(rows.TITLES))), "")
+        self.title = next(filter(None, (" ".join(title.split()) for title in self.strings(rows.TITLES))), "")
         self.elements: dict[str, Elements] = defaultdict(list)  # those without text, by tag
         self._read_elements()
         self._read_headings()
@@ -66,16 +66,27 @@ class ParsedPage:
 
     def links(self) -> tuple[list[str], list[str], list[int], list[int]]:
         """Four lists: each link's href, text, line and nofollow."""
-        strings, numbers = self._strings(rows.LINKS), self._numbers(rows.LINKS)
+        strings, numbers = self.strings(rows.LINKS), self.numbers(rows.LINKS)
         return strings[::2], strings[1::2], numbers[::2], numbers[1::2]
+
+    def link_spans(self) -> tuple[list[int], Iterator[LinkSpan]]:
+        """The number of each span's link, or -1 if that leads within the page, and the spans."""
+        numbers, fragments = self.numbers(rows.LINK_SPANS), self.strings(rows.LINK_SPANS)
+        return numbers[3::4], map(LinkSpan, numbers[::4], numbers[1::4], numbers[2::4], fragments)
 
     def link_attributes(self) -> Iterator[tuple[int, str]]:
         """For each link that has unusual attributes: its number, and a line of `name=value` for each."""
-        return zip(self._numbers(rows.LINK_ATTRIBUTES), self._strings(rows.LINK_ATTRIBUTES), strict=True)
+        return zip(self.numbers(rows.LINK_ATTRIBUTES), self.strings(rows.LINK_ATTRIBUTES), strict=True)
+
+    def captions(self) -> dict[int, int]:
+        """The line that is a picture's caption, by the number of its `<img>`."""
+        return {
+            image: line for first, end, line in self.entries(rows.CAPTIONS, 3) for image in range(first, end)
+        }
 
     def languages(self) -> list[tuple[int, str]]:
         """For each container that declares a language: its count of lines, and the language."""
-        return list(zip(self._numbers(rows.LANGUAGES), self._strings(rows.LANGUAGES), strict=True))
+        return list(zip(self.numbers(rows.LANGUAGES), self.strings(rows.LANGUAGES), strict=True))
 
     def noscripts(self) -> list[Span]:
         return [(first, end) for purpose, first, end in self._containers.tolist() if purpose == NOSCRIPT]
@@ -85,20 +96,15 @@ class ParsedPage:
         return int(sizes.sum() - sum(sizes[first:end].sum() for first, end in spans))
 
     def no_snippet(self) -> list[Span]:
-        numbers = self._numbers(rows.NO_SNIPPET)
-        return [
-            (first, min(end, self.line_count)) for first, end in zip(numbers[::2], numbers[1::2], strict=True)
-        ]
+        return [(first, min(end, self.line_count)) for first, end in self.entries(rows.NO_SNIPPET, 2)]
 
     def dated_lines(self) -> dict[int, list[DatedElement]]:
         """Each line that may have a date, with each element there that may."""
-        lines: dict[int, list[DatedElement]] = {line: [] for line in self._numbers(rows.YEAR_LINES)}
+        lines: dict[int, list[DatedElement]] = {line: [] for line in self.numbers(rows.YEAR_LINES)}
         if not self._counts[rows.DATES]:
             return lines
-        strings = iter(self._strings(rows.DATES))
-        for line, names, value, text in zip(
-            self._numbers(rows.DATES), strings, strings, strings, strict=True
-        ):
+        strings = iter(self.strings(rows.DATES))
+        for line, names, value, text in zip(self.numbers(rows.DATES), strings, strings, strings, strict=True):
             lines.setdefault(line, []).append(DatedElement(names, value, text))
         return lines
 
@@ -116,6 +122,9 @@ class ParsedPage:
 
     def is_kept(self, line: int) -> bool:
         return self._kept[line] == 1
+
+    def keeps_any(self, first: int, end: int) -> bool:
+        return self._kept.find(1, first, end) >= 0
 
     def is_links(self, line: int) -> bool:
         return bool(self._lines["is_links"][line])
@@ -140,13 +149,13 @@ class ParsedPage:
         return " ".join(found)
 
     def _read_elements(self) -> None:
-        strings, numbers = iter(self._strings(rows.ELEMENTS)), iter(self._numbers(rows.ELEMENTS))
+        strings, numbers = iter(self.strings(rows.ELEMENTS)), iter(self.numbers(rows.ELEMENTS))
         pairs = zip(strings, strings, strict=True)
         for tag, line, attributes in zip(numbers, numbers, numbers, strict=True):
             self.elements[NAMES[tag]].append((dict(islice(pairs, attributes)), line))
 
     def _read_headings(self) -> None:
-        strings, numbers = self._strings(rows.HEADINGS), self._numbers(rows.HEADINGS)
+        strings, numbers = self.strings(rows.HEADINGS), self.numbers(rows.HEADINGS)
         lines = numbers[1::2]
         self.headings = list(map(Heading, strings[::2], numbers[::2], lines))
         self.anchors = [Anchor(name, line) for name, line in zip(strings[1::2], lines, strict=True) if name]
@@ -154,7 +163,7 @@ class ParsedPage:
     def _find_boilerplate(self) -> None:
         numbers = self._buffers.numbers[rows.CONTAINERS, : self._counts[rows.CONTAINERS]]
         self._tags: list[int] = numbers[::3].tolist()
-        self._names = self._strings(rows.CONTAINERS)
+        self._names = self.strings(rows.CONTAINERS)
         numbers[::3] = purposes = bytearray(map(purpose_of, self._tags, self._names))
         self._containers, self._lines = numbers.view(CONTAINER), np.zeros(self.line_count + 1, LINE)
         captions = self._judge_captions() if CAPTION in purposes else set()
@@ -189,14 +198,19 @@ class ParsedPage:
         size = self._sizes[row]
         return str(self._buffers.strings[row, :size].data, "utf-8") if size else ""
 
-    def _strings(self, row: int) -> list[str]:
+    def strings(self, row: int) -> list[str]:
         strings = self._written(row).split("\0")
         del strings[-1]
         return strings
 
-    def _numbers(self, row: int) -> list[int]:
+    def numbers(self, row: int) -> list[int]:
         count = self._counts[row]
         return self._buffers.numbers[row, :count].tolist() if count else []
+
+    def entries(self, row: int, size: int) -> list[list[int]]:
+        """A row's numbers, in lists of `size`."""
+        count = self._counts[row]
+        return self._buffers.numbers[row, :count].reshape(-1, size).tolist() if count else []
 
 
 def _walk_until_it_fits(root: LexborNode, size: int) -> ParseBuffers:

@@ -12,6 +12,7 @@ from scrapy_project.extraction.html.base_url import Base
 from scrapy_project.extraction.html.dates.choice import date_of
 from scrapy_project.extraction.html.dates.metadata import kind_of_meta
 from scrapy_project.extraction.html.language import language_of
+from scrapy_project.extraction.html.layout import add_layout
 from scrapy_project.extraction.html.markup import flatten_shadow_roots, is_xhtml, xhtml_to_html
 from scrapy_project.extraction.html.nesting import refuse_deep_nesting
 from scrapy_project.extraction.html.not_found import MAX_CHARACTERS, says_not_found
@@ -46,6 +47,7 @@ def read(source: Source) -> Extracted:
     meta = _meta_contents(elements["meta"] + elements["link"], source.agent)
     robots = _DIRECTIVE.findall(meta["robots"].lower())
     is_unquotable = "nosnippet" in robots or "max-snippet:0" in robots or "max-snippet: 0" in robots
+    links, self_links = find_links(parsed, base, url)
     page = Page(
         url=url,
         title=parsed.title or meta.get("og:title") or _top_heading(parsed),
@@ -56,11 +58,13 @@ def read(source: Source) -> Extracted:
         anchors=parsed.anchors,
         boilerplate=parsed.boilerplate,
         no_snippet=[(0, parsed.line_count)] if is_unquotable else parsed.no_snippet(),
-        links=find_links(parsed, base, url),
+        links=links,
+        self_links=self_links,
         images=find_images(parsed, base),
         canonical=("canonical" in meta and base.resolve(meta["canonical"])) or "",
         alternates=find_alternates(parsed, base),
     )
+    add_layout(page, parsed)
     page.date = date_of(page, parsed, meta, _json_ld(tree, elements["script"]))
     refresh = " ".join(headers.get("refresh", "").split()) or meta.get("refresh")
     refresh_url = _refresh_url(refresh, base, url) if refresh else None

@@ -2,7 +2,7 @@
 
 import re
 
-from index_builder.records import Alternate, Image, Link
+from index_builder.records import Alternate, Image, Link, LinkSpan
 from scrapy_project.extraction.html.base_url import Base
 from scrapy_project.extraction.html.parsed_page import Attributes, ParsedPage
 
@@ -21,28 +21,43 @@ _ACTS = re.compile(
 )
 
 
-def find_links(parsed: ParsedPage, base: Base, own_url: str) -> list[Link]:
-    """In document order, without links to the page itself and without exact repeats."""
+def find_links(parsed: ParsedPage, base: Base, own_url: str) -> tuple[list[Link], list[LinkSpan]]:
+    """Those to other pages, in document order and with exact repeats as one, and those within the page."""
     hrefs, texts, lines, flags = parsed.links()
     for number, attributes in parsed.link_attributes():
         flags[number] |= _ACTING if _ACTS.search(attributes) else 0
-    first_lines: dict[tuple[str | None, str, int], int] = {}
-    list(map(first_lines.setdefault, zip(base.resolve_all(hrefs), texts, flags, strict=True), lines))
-    last = max(parsed.line_count - 1, 0)
-    return [
-        Link(url, text, line if line < last else last, flag & _NOFOLLOW > 0, flag & _ACTING > 0)
-        for (url, text, flag), line in first_lines.items()
-        if url and url != own_url
+    urls, last = base.resolve_all(hrefs), max(parsed.line_count - 1, 0)
+    links: dict[tuple[str | None, str, int], Link] = {}
+    within: list[LinkSpan] = []
+    spans_of = [
+        within
+        if url == own_url
+        else links.setdefault(
+            (url, text, flag),
+            Link(url or "", text, line if line < last else last, flag & _NOFOLLOW > 0, flag & _ACTING > 0),
+        ).spans
+        for url, text, line, flag in zip(urls, texts, lines, flags, strict=True)
     ]
+    spans_of.append(within)  # for the number -1
+    for number, span in zip(*parsed.link_spans(), strict=True):
+        spans_of[number].append(span)
+    for link in links.values():  # a menu's links would double in size, and say nothing new
+        if len(spans := link.spans) == 1 and not (
+            spans[0].start or spans[0].fragment or spans[0].line > link.line
+        ):
+            spans.clear()
+    return [link for link in links.values() if link.url], [span for span in within if span.fragment]
 
 
 def find_images(parsed: ParsedPage, base: Base) -> list[Image]:
     images: dict[tuple[str, str], Image] = {}
-    for attributes, line in parsed.elements["img"]:
+    captions = parsed.captions()
+    for number, (attributes, line) in enumerate(parsed.elements["img"]):
         is_tracker = attributes.get("width") in ("0", "1") and attributes.get("height") in ("0", "1")
         if not is_tracker and (url := _source(attributes, base)):
             alt = " ".join((attributes.get("alt") or "").split())
-            images.setdefault((url, alt), Image(url, alt, max(min(line, parsed.line_count - 1), 0)))
+            line = max(min(line, parsed.line_count - 1), 0)
+            images.setdefault((url, alt), Image(url, alt, line, captions.get(number)))
     return list(images.values())
 
 

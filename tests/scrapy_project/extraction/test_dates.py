@@ -88,6 +88,7 @@ def test_a_byline_is_read_in_the_language_of_the_page(lang, byline):
         f'<h1>Rover</h1><time itemprop="startDate" datetime="2024-03-09">Saturday</time>{STORY}',
         json_ld({"@type": "Event", "datePublished": "2024-03-09"}) + POST,
         f'{POST}<ol class="comment-list"><li><time class="published" datetime="2024-03-09">Then</time></ol>',
+        f'{POST}<div class="biblioentry"><p>A Book. <span class="pubdate">9 March 2024</span></div>',
         f'{POST}<div class="related"><a href="/b">Fair</a><p>Published 9 March 2024</div>',
         "<h1>Rover</h1>" + items("<article><h2><a href=/{n}>Fair</a></h2><p>Posted {n} March 2024</article>"),
         "<h1>Rover</h1><ul>" + items("<li><a href=/{n}>Fair</a> | {n} March 2024"),
@@ -117,12 +118,11 @@ def test_a_url_dates_a_post_but_not_an_archive(path, expected):
     assert date_of(POST, f"http://a.test/{path}") == expected
 
 
-@pytest.mark.parametrize("half", [0, 1], ids=["tuned on", "held out"])
-def test_saved_pages(outside_data, half):
+def test_saved_pages(outside_data):
     """The dates are model-labelled."""
     labels = dict(map(str.split, Path(__file__).with_name("saved_page_dates.tsv").read_text().splitlines()))
     dated = []
-    for case in json.loads((outside_data / "pages/index.json").read_bytes())[half::2]:
+    for case in json.loads((outside_data / "pages/index.json").read_bytes()):
         page = extract(case["url"], (outside_data / "pages" / case["file"]).read_bytes(), "text/html").page
         if labels[case["file"]] == "none":
             assert page.date == "", case["file"]

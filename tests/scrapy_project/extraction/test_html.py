@@ -1,6 +1,7 @@
 import codecs
 
 import pytest
+from msgspec.structs import replace
 
 from index_builder.records import DEFINED_TERM, Anchor, Heading, Image, Link
 from scrapy_project.extraction import extract
@@ -137,7 +138,7 @@ def test_links_in_document_order():
         <map><area href="/a%2376" alt="Room"></map><iframe src="/Dia%25"></iframe>
         </p><a href="card"><h3>Card</h3><p>text</p></a><p hidden><a href="hidden">secret</a>"""
     ).page
-    assert page.links == [
+    assert [replace(link, spans=[]) for link in page.links] == [
         Link("http://b.test/x", "the other site", 0),
         Link("http://a.test/a/", "up", 0),
         Link("http://a.test/a/page.html?page=2", "Next", 2, nofollow=True),
@@ -157,7 +158,7 @@ def test_a_link_with_only_a_sign_to_another_page_is_still_a_link():
 
 def test_a_query_is_sent_in_the_encoding_of_its_page():
     page = read('<a href="/é?q=é&r=1#é">x</a>'.encode("latin-1"), "text/html; charset=iso-8859-1").page
-    assert page.links == [Link("http://a.test/%C3%A9?q=%E9&r=1", "x")]
+    assert [link.url for link in page.links] == ["http://a.test/%C3%A9?q=%E9&r=1"]
 
 
 def test_frames_are_links():

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
+from functools import cached_property
 from typing import NamedTuple
 
 from index_builder.records import Heading, Page
@@ -27,15 +28,18 @@ class _Shown(NamedTuple):
     is_marked: bool = False  # those names call it a date
 
 
-def shown_dates(parsed: ParsedPage, page: Page) -> Dates:
+def shown_dates(parsed: ParsedPage, page: Page, only_byline: bool) -> Dates:
     if not (elements := parsed.dated_lines()):
         return {}
-    lines = [line for line in sorted(elements) if _is_worth_reading(parsed, line, elements[line])]
+    layout = _Layout(parsed, page)
+    lines = [
+        line
+        for line in sorted(elements)
+        if not only_byline or -_ABOVE <= line - layout.title <= _MARKED_BELOW
+    ]
+    lines = [line for line in lines if _is_worth_reading(parsed, line, elements[line])]
     lines = lines[:_FIRST] + lines[_FIRST:][-_LAST:]
     candidates = [shown for line in lines for shown in _dates_in(parsed, line, elements[line], page.lang)]
-    if not candidates:
-        return {}
-    layout = _Layout(parsed, page)
     alike: dict[tuple[Kind, str, str], list[_Shown]] = defaultdict(list)
     for shown in sorted(candidates, key=lambda shown: abs(shown.line - layout.title)):
         if (around := layout.own_containers(shown)) is not None:
@@ -85,8 +89,11 @@ class _Layout:
     """Where the page's title stands, and which parts of the page belong to something else."""
 
     def __init__(self, parsed: ParsedPage, page: Page) -> None:
-        self._parsed, self._headings = parsed, page.headings
-        self.title = _title_line(parsed, page)
+        self._parsed, self._page, self._headings = parsed, page, page.headings
+
+    @cached_property
+    def title(self) -> int:
+        return _title_line(self._parsed, self._page)
 
     def own_containers(self, shown: _Shown) -> list[Container] | None:
         """Those around it but not around the title. None if it is in a comment, a teaser or a listing's item."""

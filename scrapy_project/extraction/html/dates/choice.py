@@ -12,6 +12,7 @@ from scrapy_project.extraction.html.parsed_page import ParsedPage
 # A day's archive has nothing after the date, or only a page number.
 _IN_URL = re.compile(r"/((?:19|20)\d\d)[/-](\d\d?)[/-](\d\d?)[/_-](?!page/|index\.|feed\b)[^/?]")
 _WIKI_OR_DOCS = re.compile(r"wiki|mkdocs|sphinx|docutils|confluence", re.IGNORECASE)
+_UTC = "+00:00"
 _JUST_NOW = timedelta(minutes=1)
 
 
@@ -21,7 +22,11 @@ def date_of(page: Page, parsed: ParsedPage, meta: dict[str, str], json_ld: list[
     for name, content in meta.items():
         if (kind := kind_of_meta(name)) and (date := read_date(content, page.lang)):
             stated.setdefault(kind, date)
-    shown = shown_dates(parsed, page)
+    is_kept_up = _WIKI_OR_DOCS.search(meta.get("generator", ""))
+    settled = "" if is_kept_up else stated.get(Kind.PUBLISHED, "")
+    if settled and not (settled.endswith(_UTC) or _is_now(settled)):
+        return settled
+    shown = shown_dates(parsed, page, only_byline=bool(settled))
     in_url = _IN_URL.search(page.url)
     if not (stated or shown or in_url):
         return ""
@@ -33,7 +38,7 @@ def date_of(page: Page, parsed: ParsedPage, meta: dict[str, str], json_ld: list[
         _unless_later(shown, in_url and iso_date("-".join(in_url.groups()))),
     ]
     modified = [_in_local_time(stated.get(Kind.MODIFIED), shown.get(Kind.MODIFIED)), shown.get(Kind.MODIFIED)]
-    dates = modified + published if _WIKI_OR_DOCS.search(meta.get("generator", "")) else published + modified
+    dates = modified + published if is_kept_up else published + modified
     dates += stated.get(Kind.CREATED), shown.get(Kind.CREATED)
     return next((date for date in dates if date and not _is_now(date)), "")
 
@@ -47,7 +52,7 @@ def _unless_later(shown: Dates, in_url: str | None) -> str | None:
 def _in_local_time(stated: str | None, shown: str | None) -> str | None:
     """Metadata is often in UTC, where it may be a day earlier or later than the page shows."""
     is_shifted = stated and shown and abs(day_number(stated) - day_number(shown)) == 1
-    return shown if is_shifted and stated and stated.endswith("+00:00") else stated
+    return shown if is_shifted and stated and stated.endswith(_UTC) else stated
 
 
 def _is_now(date: str) -> bool:

@@ -61,6 +61,7 @@ _OTHER_DATE = re.compile(
 )
 _OTHER_PART = re.compile(
     r"""comment|kommentar|repl(?:y|ies)|related|recent|latest|popular|recommend|teaser|upcoming|calendar
+    |biblio|citation|references
     |event(?![\w-]*date)|masthead|top-?bar|ticker|post-?nav|(?<![a-z])(?:prev|previous|next|cards?)(?![a-z])""",
     re.VERBOSE,
 )
@@ -97,7 +98,7 @@ def names_other_date(names: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def names_other_part(names: str) -> bool:
-    """Whether a container is named as one for comments, for other pages, or for the site's masthead."""
+    """Whether a container is named as one for comments, for other pages or works, or for the site's masthead."""
     return bool(_OTHER_PART.search(_own(names)))
 
 

@@ -10,11 +10,11 @@ from scrapy_project.extraction.html.kernels.characters import ascii_of, contains
 from scrapy_project.extraction.html.kernels.lexbor import first_attribute, name_of, next_attribute, value_of
 
 READ = """class href id name rel role style hidden x-show lang xml:lang alt src title
-    itemprop property datetime content
+    itemprop property datetime content start reversed value type colspan rowspan
     aria-hidden data-nosnippet data-pagefind-ignore data-search-exclude shadowrootmode""".split()  # noqa: SIM905
 CLASS, HREF, ID, NAME, REL, ROLE, STYLE, HIDDEN, X_SHOW, LANG, XML_LANG, ALT, SRC, TITLE = range(14)
-ITEMPROP, PROPERTY, DATETIME, CONTENT = range(14, 18)
-ARIA_HIDDEN, NOSNIPPET, PAGEFIND_IGNORE, SEARCH_EXCLUDE, SHADOW_ROOT = range(18, len(READ))
+ITEMPROP, PROPERTY, DATETIME, CONTENT, START, REVERSED, VALUE, TYPE, COLSPAN, ROWSPAN = range(14, 24)
+ARIA_HIDDEN, NOSNIPPET, PAGEFIND_IGNORE, SEARCH_EXCLUDE, SHADOW_ROOT = range(24, len(READ))
 OTHER = len(READ)  # the slot for any attribute that is not in READ
 
 _BASE, _BUCKETS = 131, 1 << 10  # names are compared by a polynomial hash of 64 bits

@@ -31,10 +31,19 @@ Record = Any  # one item of a structured array
     LANGUAGES,  # as a container declares it; how many lines that holds
     TITLES,  # the text of each <title>
     DATES,  # for an element that may hold a date: its names, its value and its text; its line
+    LINK_SPANS,  # the href's fragment; line, start, end, and the link's number, or -1 within the page
+    GAPS,  # the white space; line and column
     LINK_LINES,  # no strings from here on; the lines that are little else than links to other pages
     YEAR_LINES,  # the lines with what may be a year
     NO_SNIPPET,  # the first line of each part that must not be quoted, and the one after its last
-) = range(_ROWS := 12)
+    CODE,  # the same for each <pre>
+    CELLS,  # the fields of each `Cell`
+    TABLE_ROWS,  # each row's first cell, and the one after its last
+    TABLES,  # likewise the rows of each table that holds no other, and its lines
+    LIST_ITEMS,  # the fields of each `ListItem`
+    CAPTIONS,  # a first <img>, the one after the last, and the line that is their caption
+) = range(_ROWS := 20)
+_LAYOUT_BYTES = 1 << 23  # in larger buffers, the cells of a huge table would use up a reader's memory
 
 
 def fields(names: str, kind: type = np.int64) -> list[tuple[str, type]]:
@@ -44,19 +53,25 @@ def fields(names: str, kind: type = np.int64) -> list[tuple[str, type]]:
 _STATE = np.dtype(
     [
         *fields("is_full line_start has_base"),
+        *fields("has_layout"),  # whether to note code, tables and lists
         *fields("linked"),  # how many characters of this line link to other pages
         *fields("link_end"),  # where in the text the latest link ended
         *fields("year_end"),  # where the latest piece of text with a year ended
         *fields("is_excluded has_shadow_root"),  # of the page as a whole
         *fields("alt fragment"),  # the first such attributes within the latest link, and the latest heading
         *fields("target target_line"),  # the latest id that a link could lead to
+        *fields("gap_start gap_line"),  # where the white space starts that is not yet known to be a gap
+        *fields("table"),  # the latest to start
+        *fields("images judged_images"),  # how many there were, and for how many a caption was looked for
     ]
 )
 _OPEN_ELEMENT = np.dtype(
     [
-        *fields("node kind is_hidden is_excluded in_heading in_drawing in_no_snippet"),
+        *fields("node kind part is_hidden is_excluded in_heading in_drawing in_no_snippet in_code"),
         *fields("in_excluded_section"),  # the latest heading among its children was excluded
         *fields("line start"),  # where in the text it began
+        *fields("images"),  # how many came before it
+        *fields("number"),  # a table's first row, a row's first cell, an item's number, or a list's next
         *fields("outer_alt"),  # that of the link that this one stands in
         ("attributes", np.int64, OTHER + 1),
     ]
@@ -80,7 +95,8 @@ def allocate_buffers(size: int) -> tuple[ParseBuffers, Array]:
         np.empty((_ROWS, size // 8), np.int32),
         np.zeros(_ROWS, np.int64),
     )
-    return buffers, np.empty(size // 128 + 1, _OPEN_ELEMENT)
+    buffers.state["has_layout"] = size <= _LAYOUT_BYTES
+    return buffers, np.empty(size // 256 + 1, _OPEN_ELEMENT)
 
 
 @inlined
@@ -90,6 +106,12 @@ def put_number(buffers: ParseBuffers, row: int, number: int) -> None:
         buffers.counts[row] += 1
     else:
         buffers.state.is_full = 1
+
+
+@inlined
+def put_numbers(buffers: ParseBuffers, row: int, numbers: tuple[int, ...]) -> None:
+    for number in numbers:
+        put_number(buffers, row, number)
 
 
 @inlined

@@ -1,5 +1,7 @@
 """Links, their text, and the permalinks that are left out."""
 
+import numpy as np
+
 from index_builder.arrays import Array
 from index_builder.jit.kernels import called, inlined, spliced, wide
 from scrapy_project.extraction.html.kernels import tags
@@ -8,18 +10,27 @@ from scrapy_project.extraction.html.kernels.buffers import (
     LINES,
     LINK_ATTRIBUTES,
     LINK_LINES,
+    LINK_SPANS,
     LINKS,
     ParseBuffers,
     Record,
     end_words,
     put_number,
+    put_numbers,
     put_space,
     put_string,
     put_value,
     put_words,
     start_of,
 )
-from scrapy_project.extraction.html.kernels.characters import END, NEWLINE, ascii_of, contains, count_trimmed
+from scrapy_project.extraction.html.kernels.characters import (
+    END,
+    NEWLINE,
+    SPACE,
+    ascii_of,
+    contains,
+    count_trimmed,
+)
 from scrapy_project.extraction.html.kernels.lexbor import first_attribute, name_of, next_attribute, value_of
 
 _TEXT_BYTES, _CARD_LINES = 2000, 6  # a longer link has lost its end tag, and is cut
@@ -39,14 +50,13 @@ def end_link(buffers: ParseBuffers, link: Record) -> None:
     """Append the link, then roll that back if it is a permalink or leads to this very page."""
     state, before = buffers.state, buffers.sizes[LINKS]
     leaves_page, has_fragment = _put_href(buffers, link.attributes[HREF])
-    text_start, is_card = (
-        buffers.sizes[LINKS],
-        link.line < buffers.counts[LINES],
-    )  # a card is a link around blocks
+    text_start = buffers.sizes[LINKS]
+    is_card = link.line < buffers.counts[LINES]  # a link around blocks
     _put_text(buffers, link, is_card)
     is_kept = leaves_page or state.has_base != 0
     if count_trimmed(buffers.strings[LINKS], text_start, buffers.sizes[LINKS]):
         state.link_end = buffers.sizes[LINES]
+        _put_spans(buffers, link, buffers.counts[LINKS] // 2 if is_kept else -1)
     elif not leaves_page or (link.in_heading and has_fragment):  # a permalink, whose sign is no text
         is_kept = False
         if buffers.sizes[LINKS] > text_start and not is_card:
@@ -63,6 +73,21 @@ def end_link(buffers: ParseBuffers, link: Record) -> None:
     if link.attributes[OTHER]:
         _put_attributes(buffers, link.node)
     _close(buffers, link.line, link.attributes[REL])
+
+
+@called
+def _put_spans(buffers: ParseBuffers, link: Record, number: int) -> None:
+    """Where the link's words stand in each of its first lines, as byte offsets in the text."""
+    text, href = buffers.strings[LINES], value_of(link.attributes[HREF])
+    fragment = min(_path_size(href) + 1, len(href))
+    for line in range(link.line, min(buffers.counts[LINES] + 1, link.line + _CARD_LINES)):
+        start = max(link.start, start_of(buffers, line))
+        end = start_of(buffers, line + 1) - 1 if line < buffers.counts[LINES] else buffers.sizes[LINES]
+        start += start < end and text[start] == SPACE
+        end -= start < end and text[end - 1] == SPACE
+        if start < end:
+            put_string(buffers, LINK_SPANS, href, fragment, len(href))
+            put_numbers(buffers, LINK_SPANS, (line, start, end, number))
 
 
 @called
@@ -93,11 +118,18 @@ def note_textless_link(buffers: ParseBuffers, element: Record) -> None:
 @inlined
 def _put_href(buffers: ParseBuffers, attribute: int) -> tuple[bool, bool]:
     """Append the href up to and with its `#`. Returns whether it has a path, and whether it has a fragment."""
-    href, path = value_of(attribute), 0
-    while path < len(href) and href[path] != _HASH:
-        path += 1
+    href = value_of(attribute)
+    path = _path_size(href)
     put_string(buffers, LINKS, href, 0, path + (path < len(href)))
     return path > 0, path < len(href)
+
+
+@inlined
+def _path_size(href: Array) -> int:
+    size = 0
+    while size < len(href) and href[np.uintp(size)] != _HASH:
+        size += 1
+    return size
 
 
 @inlined

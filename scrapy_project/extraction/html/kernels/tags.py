@@ -3,6 +3,8 @@
 import numpy as np
 from selectolax.lexbor import LexborHTMLParser
 
+from index_builder.jit.kernels import inlined, wide
+
 # May stand inside a word:
 INLINE, LINK = range(2)
 RAISED = 2  # only if it ends an ordinal, an abbreviation or a unit
@@ -38,9 +40,19 @@ _TAGS = {
 
 _tree = LexborHTMLParser("")
 _NUMBERS = {tag: _tree.create_node(tag).tag_id for tags in _TAGS.values() for tag in tags.split()}
-ABBREVIATION, BODY, ITALIC = (_NUMBERS[tag] for tag in ("abbr", "body", "i"))
+ABBREVIATION, BODY, IMAGE, ITALIC = (_NUMBERS[tag] for tag in ("abbr", "body", "img", "i"))
 NAMES = {number: tag for tag, number in _NUMBERS.items()}
 # By the parser's number for a tag. The last stands for all higher ones.
 KINDS = np.full(max(NAMES) + 2, APART)
 for _kind, _tags in _TAGS.items():
     KINDS[[_NUMBERS[tag] for tag in _tags.split()]] = _kind
+
+# An element's part in the layout, or 0 for none.
+FIGURE, CODE, TABLE, ROW, CELL, HEADER_CELL, LIST, ITEM = range(1, 9)
+_PARTS = np.zeros(len(KINDS), np.uint8)
+_PARTS[[_NUMBERS[tag] for tag in ("figure", "pre", "table", "tr", "td", "th", "ol", "li")]] = range(1, 9)
+
+
+@inlined
+def part_of(tag: int) -> int:
+    return wide(_PARTS[np.uintp(min(tag, len(_PARTS) - 1))])

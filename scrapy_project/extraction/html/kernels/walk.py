@@ -24,8 +24,10 @@ from scrapy_project.extraction.html.kernels.attributes import (
 from scrapy_project.extraction.html.kernels.buffers import (
     CONTAINERS,
     ELEMENTS,
+    GAPS,
     LANGUAGES,
     LINES,
+    LINK_SPANS,
     NO_SNIPPET,
     TITLES,
     ParseBuffers,
@@ -34,6 +36,7 @@ from scrapy_project.extraction.html.kernels.buffers import (
     end_words,
     put_bytes,
     put_number,
+    put_numbers,
     put_space,
     put_value,
     put_words,
@@ -42,6 +45,13 @@ from scrapy_project.extraction.html.kernels.characters import END, NEWLINE
 from scrapy_project.extraction.html.kernels.dates import YEAR_DIGITS, may_hold_date, note_date, note_year
 from scrapy_project.extraction.html.kernels.headings import end_heading
 from scrapy_project.extraction.html.kernels.inline import ends_word, is_icon
+from scrapy_project.extraction.html.kernels.layout import (
+    count_columns,
+    end_part,
+    note_caption,
+    put_code,
+    start_part,
+)
 from scrapy_project.extraction.html.kernels.lexbor import (
     first_child,
     next_sibling,
@@ -59,7 +69,7 @@ def walk(root: int, kinds: Array, buffers: ParseBuffers, stack: Array) -> bool:
     """False if the buffers or the stack are too small for the page."""
     top = stack[0]
     top.is_hidden = top.is_excluded = top.in_excluded_section = 0
-    top.in_heading = top.in_drawing = top.in_no_snippet = 0
+    top.in_heading = top.in_drawing = top.in_no_snippet = top.in_code = top.part = 0
     node, depth = root, 0
     while (node or depth) and depth + 1 < len(stack) and not buffers.state.is_full:
         element = stack[depth]
@@ -74,15 +84,25 @@ def walk(root: int, kinds: Array, buffers: ParseBuffers, stack: Array) -> bool:
             if may_be_marked(child.attributes):
                 _obey_marks(buffers, child, element, depth)
             _enter(buffers, child)
+            has_part = buffers.state.has_layout and tags.BLOCK <= child.kind <= tags.CONTAINER
+            child.part = tags.part_of(tag) if has_part else 0
+            if child.part:
+                start_part(buffers, child, element)
             node = first_child(node) if child.kind < tags.FIELD else 0
         else:
             is_shown = not (element.is_hidden or element.in_excluded_section)
             if is_shown and lexbor.node_type(node) == lexbor.TEXT_NODE:
                 text, start = text_of(node), buffers.sizes[LINES]
-                if put_words(buffers, LINES, text, 0, len(text)) >= YEAR_DIGITS:
+                if element.in_code:
+                    put_code(buffers, text)
+                elif put_words(buffers, LINES, text, 0, len(text)) >= YEAR_DIGITS:
                     note_year(buffers, start)
             node = next_sibling(node)
-    return not (node or depth or buffers.state.is_full)
+    if node or depth or buffers.state.is_full:
+        return False
+    count_columns(buffers, LINK_SPANS, 4, 2)
+    count_columns(buffers, GAPS, 2, 1)
+    return True
 
 
 @spliced
@@ -96,6 +116,7 @@ def _open(buffers: ParseBuffers, element: Record, parent: Record, node: int, kin
     element.node, element.kind = node, kind
     element.in_heading = parent.in_heading or tags.HEADING <= kind <= tags.TERM
     element.in_drawing = parent.in_drawing or kind == tags.DRAWING
+    element.in_code, element.images = parent.in_code, buffers.state.images
 
 
 @spliced
@@ -163,6 +184,11 @@ def _leave(buffers: ParseBuffers, element: Record, parent: Record) -> None:
         return
     if may_hold_date(buffers, element):
         note_date(buffers, element)
+    if element.part:
+        end_part(buffers, element, parent)
+    has_new_image = buffers.state.images > max(element.images, buffers.state.judged_images)
+    if has_new_image and tags.BLOCK <= kind <= tags.TERM and element.line < buffers.counts[LINES]:
+        note_caption(buffers, element)
     if kind == tags.LINK:
         end_link(buffers, element)
     elif tags.AREA <= kind <= tags.FRAME:
@@ -194,8 +220,7 @@ def _note_container(buffers: ParseBuffers, container: Record) -> None:
     for name in (ROLE, CLASS, ID):
         put_value(buffers, CONTAINERS, found[name])
         end_words(buffers, CONTAINERS, END if name == ID else NEWLINE)
-    for number in (tag_number(container.node), first, end):
-        put_number(buffers, CONTAINERS, number)
+    put_numbers(buffers, CONTAINERS, (tag_number(container.node), first, end))
     language = first_with_value(found[LANG], found[XML_LANG])
     if language and end > first + 1:
         put_bytes(buffers, LANGUAGES, value_of(language))
@@ -209,5 +234,5 @@ def _note_element(buffers: ParseBuffers, element: Record) -> None:
         put_bytes(buffers, ELEMENTS, lexbor.name_of(attribute))
         put_bytes(buffers, ELEMENTS, value_of(attribute))
         attribute, count = lexbor.next_attribute(attribute), count + 1
-    for number in (tag_number(element.node), element.line, count):
-        put_number(buffers, ELEMENTS, number)
+    put_numbers(buffers, ELEMENTS, (tag_number(element.node), element.line, count))
+    buffers.state.images += tag_number(element.node) == tags.IMAGE
