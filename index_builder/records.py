@@ -99,7 +99,7 @@ class Page(msgspec.Struct, kw_only=True, gc=False):
     title: str = ""
     description: str = ""
     text: str
-    lang: str = ""  # as declared, such as "pt-BR"; empty if the page does not say
+    lang: str = ""  # such as "pt-BR"; empty if it is unknown
     date: str = ""  # as `iso_date` gives it; empty if the page does not say
     filetype: str = ""  # "html", "pdf", "docx"...; empty means that the URL's ending decides
     headings: list[Heading] = []
