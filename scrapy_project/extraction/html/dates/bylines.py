@@ -45,7 +45,8 @@ def shown_dates(parsed: ParsedPage, page: Page, only_byline: bool) -> Dates:
         if (around := layout.own_containers(shown)) is not None:
             alike[shown.kind, shown.names, _DIGITS.sub("", around[0].names) if around else ""].append(shown)
     dates: Dates = {}
-    for nearest, *others in alike.values():
+    for nearest, *rest in alike.values():
+        others = [other for other in rest if other.line != nearest.line]
         # A byline may be repeated once. More dates in the same markup are those of a list's items.
         is_list = len(others) > 1 or any(other.date[:10] != nearest.date[:10] for other in others)
         if not is_list and layout.is_plausible(nearest):
@@ -114,13 +115,27 @@ class _Layout:
             and (it <= line or not is_byline)
             for it in beside
         )
-        return None if is_item else around
+        return None if is_item or (around and self._is_in_box(shown, start, after)) else around
+
+    def _is_in_box(self, shown: _Shown, start: int, headings_before: int) -> bool:
+        """Whether it follows a link under a heading such as "Latest news", in the part that starts at `start`."""
+        heading = self._headings[headings_before - 1].line if headings_before else -1
+        if shown.kind is Kind.MODIFIED or heading < max(start, shown.line - _ABOVE):
+            return False
+        return not self.title <= heading <= self.title + 1 and any(
+            heading < link.line <= shown.line
+            and link.text
+            and self._parsed.line(link.line, len(link.text)) == link.text
+            for link in self._page.links
+        )
 
     def _is_foreign(self, part: Container, shown: _Shown) -> bool:
         size, whole = self._parsed.own_characters(part.first, part.end), self._parsed.own_characters()
         if 2 * size > whole and part.end > part.first + 1:  # the content, with its title just outside
             return False
         if part.tag == "article" or wording.names_other_part(part.names):
+            return True
+        if part.tag == "table" and shown.kind is Kind.UNLABELLED and not shown.is_marked:
             return True
         is_side_column = part.tag in ("aside", "nav") or "sidebar" in part.names.lower()
         return (

@@ -11,7 +11,7 @@ _FLAGS = re.IGNORECASE | re.VERBOSE | re.MULTILINE
 _LONGEST_LABEL = 30  # on a line of its own, as in a table
 _LABELS = {
     Kind.PUBLISHED: r"""publi(?:shed|cation\ date|sh\ date|ée?|cad[oa]|cat)|post(?:ed|ée?|ado)|written|issued
-        |veröffentlicht|publiziert|geschrieben|verfasst|mis\ en\ ligne|date\ de\ publication
+        |submitted|veröffentlicht|publiziert|geschrieben|verfasst|mis\ en\ ligne|date\ de\ publication
         |fecha\ de\ publicación|pubblicat[oa]|gepubliceerd|geplaatst|publicerad|publisert|udgivet|julkaistu
         |opublikowano|dodano|data\ (?:publikacji|dodania)|publikováno|опубликовано|дата\ публикации
         |发布(?:时间|日期|于)|公開日|投稿日|작성일""",
