@@ -17,7 +17,7 @@ from index_builder.build.segments.lines import Lines, LinkPlaces
 from index_builder.format.catalog import record_checksum
 from index_builder.format.codecs.strings import Strings
 from index_builder.format.columns import COLUMNS
-from index_builder.records import Page, encode_page, parse_line, read_lines
+from index_builder.records import Page, encode_page, image_labels, parse_line, read_lines
 from index_builder.rules import Blacklists, url_key
 from index_builder.text.languages import language_number
 from index_builder.typed_urls import INDEX_PAGES
@@ -104,7 +104,7 @@ def read_segment(batch: RecordBatch, blacklists: Blacklists, is_filtered: bool) 
         is_safe = is_filtered or (page is read and not blacklists.words and line.endswith(b"}\n"))
         records.append(line if is_safe else encode_page(page) + b"\n")
 
-        shown = [*{(image.url, image.alt): None for image in page.images}] if page.images else []
+        shown = image_labels(page) if page.images else []
         images.add(shown)
         image_urls.add([url for url, _ in shown])
         urls.append(page.url)
