@@ -6,7 +6,8 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from index_builder.records import Heading, Image, Page
+from index_builder.records import Heading, Page
+from index_builder.rules.columns import MaskedColumns
 from index_builder.rules.list_files import find_lists
 from index_builder.rules.phrases import PhraseRules, read_pin, read_synonyms
 from index_builder.rules.quotations import without_quotations
@@ -69,14 +70,16 @@ class Blacklists:
             return page
         if len(parts := masked.split("\0")) > len(fields):
             parts = [self.words.mask(field.replace("\0", " ")) for field in fields]
-        texts = iter(parts)
+        texts, columns = iter(parts), MaskedColumns(page.text, self.words.spans(page.text))
         return replace(
             page,
             title=next(texts),
             description=next(texts),
             text=next(texts),
             headings=[Heading(next(texts), heading.level, heading.line) for heading in page.headings],
-            links=[replace(link, text=next(texts)) for link in page.links],
-            images=[Image(image.url, next(texts), image.line) for image in page.images],
+            links=[replace(link, text=next(texts), spans=columns.spans(link.spans)) for link in page.links],
+            self_links=columns.spans(page.self_links),
+            gaps=columns.gaps(page.gaps),
+            images=[replace(image, alt=next(texts)) for image in page.images],
             masked=True,
         )

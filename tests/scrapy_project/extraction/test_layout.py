@@ -6,6 +6,7 @@ from html import escape
 import pytest
 
 from index_builder.records import decode_page, encode_page, image_labels
+from index_builder.rules import Blacklists
 from scrapy_project.extraction import extract
 
 
@@ -110,9 +111,35 @@ def test_a_picture_has_its_own_caption():
     assert captions == {"1": "Bus", "3": "Tower", "4": "Tower", "5": "River"}
 
 
+def test_masking_keeps_links_and_code_in_place(tmp_path):
+    (tmp_path / "words.txt").write_text("casino\nbig bet\n")
+    page = read(
+        "<p>casino <a href=/a>a</a> casino <a href=#b>b</a> big <a href=/c>bet c</a>, big"
+        "<p>bet <a href=/d>casino</a> <a href=/e>e</a><pre>casino\n  big\n bet\n\tx</pre>"
+    )
+    masked = Blacklists.load(tmp_path).filter_page(page)
+    assert code_of(masked) == ["***\n  ***\n\tx"]
+    assert linked_words(masked).split("\n")[:2] == [
+        "*** [a](/a) *** [b](#b) [*** c](/c), ***",
+        " [***](/d) [e](/e)",
+    ]
+
+
 def test_a_picture_without_alt_text_is_labelled_by_its_caption():
     figure = "<figure><img src={} alt='{}'><figcaption {}>Bus</figcaption></figure>"
     page = read(
         figure.format(1, "", "") + figure.format(2, "Coach", "") + figure.format(3, "", "data-nosnippet")
     )
     assert [label for _, label in image_labels(page)] == ["Bus", "Coach", ""]
+
+
+def test_words_that_are_not_masked_keep_their_links(tmp_path):
+    (tmp_path / "words.txt").write_text("x\nbig bad bet\n")
+    blacklists, pieces = (
+        Blacklists.load(tmp_path),
+        ["x", "big bad", "big<p>bad<p>bet", "bet", "<p>", "{}", "{}"],
+    )
+    for seed in range(200):
+        html = " ".join(random.Random(seed).choices(pieces, k=20)).replace("{}", "<a href=/a#b>é</a>")
+        words = linked_words(blacklists.filter_page(read(html)))
+        assert words.count("[é](/a#b)") == html.count("é"), html
