@@ -149,3 +149,18 @@ def test_without_the_extra_the_error_says_what_to_install(serve, monkeypatch):
     with pytest.raises(OrbwebError, match="is empty without JavaScript"):
         crawl(site.url, add=True)
     assert len(Crawled().pages) == 2
+
+
+def test_a_page_is_waited_for_while_its_tasks_run_and_finds_nothing_of_the_page_before(serve):
+    def numbered(number):
+        return app(f"""
+            const left = [localStorage.a, sessionStorage.a, document.cookie, window.name].join("");
+            localStorage.a = sessionStorage.a = document.cookie = window.name = "a=1";
+            document.body.innerHTML = `<a href="/{min(number + 1, 2)}">A menu, {WORDS}</a>`;
+            const [channel, end] = [new MessageChannel(), performance.now() + 200];
+            channel.port1.onmessage = () =>
+                performance.now() < end ? channel.port2.postMessage(0) : document.body.append(`[${{left}}]`);
+            channel.port2.postMessage(0);""")
+
+    site = serve({"/": numbered(0), "/1": numbered(1), "/2": numbered(2)})
+    assert [each.text[-2:] for each in crawl(site.url).pages] == ["[]"] * 3

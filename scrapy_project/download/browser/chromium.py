@@ -10,7 +10,8 @@ from playwright.async_api import Browser, Error, Playwright, async_playwright
 from index_builder.collection.journal import Outcome
 from index_builder.errors import OrbwebError
 from scrapy_project.download.browser.installation import find_chromium
-from scrapy_project.download.browser.visit import SCRIPT, Rendered, TabVisit
+from scrapy_project.download.browser.tab import Tab
+from scrapy_project.download.browser.visit import Rendered, TabVisit
 from scrapy_project.download.errors import FetchError
 
 _TABS = min(2 * (os.cpu_count() or 1), 8)
@@ -31,16 +32,17 @@ class Chromium:
         self._user_agent = user_agent
         self._seconds = seconds
         self._tabs = asyncio.Semaphore(_TABS)
+        self._idle: list[Tab] = []
         self._starting = asyncio.Lock()
         self._playwright: Playwright | None = None
         self._browser: Browser | None = None
 
-    async def render(self, new_visit: Callable[[], TabVisit]) -> Rendered:
+    async def render(self, origin: str, new_visit: Callable[[], TabVisit]) -> Rendered:
         """Raises `FetchError`. A page is tried twice, since another may have crashed the browser."""
         async with self._tabs:
             for _ in range(2):
                 try:
-                    return await self._visit(new_visit())
+                    return await self._visit(origin, new_visit())
                 except TimeoutError:
                     detail = f"its scripts did not stop within {self._seconds:g} s"
                     raise FetchError(Outcome.UNREADABLE, detail, transient=True) from None
@@ -48,23 +50,33 @@ class Chromium:
                     pass
         raise FetchError(Outcome.UNREADABLE, "it crashed the browser", transient=True)
 
-    async def _visit(self, visit: TabVisit) -> Rendered:
-        """Each page gets an empty profile, so none depends on which came before it."""
-        browser = await self._running()
-        profile = await browser.new_context(
-            user_agent=self._user_agent, service_workers="block", accept_downloads=False
-        )
+    async def _visit(self, origin: str, visit: TabVisit) -> Rendered:
+        tab = await self._tab_for(origin)
+        is_reusable = False
         try:
-            await profile.add_init_script(SCRIPT)
-            await profile.route("**", visit.answer)
-            return await visit.run(await profile.new_page(), self._seconds)
+            rendered = await visit.run(tab, self._seconds)
+            with suppress(Error, TimeoutError):
+                is_reusable = await asyncio.wait_for(tab.clear(), self._seconds)
+            return rendered
         finally:
-            with suppress(Error):
-                await profile.close()
+            if is_reusable:
+                self._idle.append(tab)
+            else:
+                await tab.close()
+
+    async def _tab_for(self, origin: str) -> Tab:
+        browser = await self._running()
+        if tab := next((tab for tab in self._idle if tab.origin == origin), None):
+            self._idle.remove(tab)
+            return tab
+        if self._idle:
+            await self._idle.pop(0).close()
+        return await Tab.open(browser, self._user_agent, origin)
 
     async def _running(self) -> Browser:
         async with self._starting:
             if not (self._browser and self._browser.is_connected()):
+                self._idle.clear()
                 self._playwright = self._playwright or await async_playwright().start()
                 try:
                     self._browser = await self._playwright.chromium.launch(

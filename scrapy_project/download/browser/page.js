@@ -1,9 +1,15 @@
 // Runs before a page's own scripts. The crawler calls `orbweb.settle` and then `orbweb.snapshot`.
 (() => {
   const LONGEST_TIMER_MS = 2000;
-  const { setTimeout: later, clearTimeout: cancel } = window;
+  const { setTimeout: later, clearTimeout: cancel, requestIdleCallback: whenIdle } = window;
   const timers = new Set();
   let inTimer = false;
+
+  // These outlive a page in its tab.
+  if (window === top && location.protocol !== "about:") {
+    sessionStorage.clear();
+    window.name = "";
+  }
 
   // Peer connections would bypass the crawler, which makes every request for the page.
   for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection", "WebTransport"]) delete window[name];
@@ -45,8 +51,11 @@
   const settle = async (quietMs) => {
     const before = wording();
     await new Promise((done) => later(done, quietMs));
+    // Frameworks queue their rendering as tasks, which a busy machine may not have reached yet.
+    const { didTimeout } = await new Promise((done) => whenIdle(done, { timeout: 500 }));
     const after = wording();
-    return { isQuiet: before === after && document.readyState === "complete", letters: after.length, timers: timers.size };
+    const isQuiet = before === after && !didTimeout && document.readyState === "complete";
+    return { isQuiet, letters: after.length, timers: timers.size };
   };
 
   const snapshot = (routeParameter) => {
@@ -68,7 +77,7 @@
     // Where the fragment holds the route, a section can only be opened by the page's own link to it.
     for (const element of /^#[/!]/.test(location.hash) ? all("[id]") : []) {
       if (sections.has(element.id)) element.id = sections.get(element.id);
-      else if (element.matches("h1, h2, h3, h4, h5, h6, dt, section, a, span")) element.removeAttribute("id");
+      else element.removeAttribute("id");
     }
     for (const element of all("noscript, script:not([type='application/ld+json'])")) element.remove();
     const root = document.documentElement;

@@ -6,7 +6,7 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from index_builder.urls import host_of, site_of
+from index_builder.urls import host_of, origin_of, site_of
 from scrapy_project.context import context_of
 from scrapy_project.download.browser.chromium import Chromium
 from scrapy_project.download.browser.resources import Resource, Resources
@@ -30,7 +30,7 @@ class Renderer:
         """Raises `FetchError`."""
         is_ours = site_of(url) in self._seed_sites or any(each.covers(url) for each in self._credentials)
         visit = partial(TabVisit, url, Resource.of(response), self._resources, not is_ours, self._pace)
-        rendered = await self._chromium.render(visit)
+        rendered = await self._chromium.render(origin_of(url), visit)
         if len(rendered.html) > self._size:
             raise too_large(self._size)
         return rendered

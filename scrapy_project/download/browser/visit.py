@@ -2,19 +2,16 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
 
-from playwright.async_api import Error, Page, Request, Route
+from playwright.async_api import Request, Route
 
 from scrapy_project.download.browser.resources import Resource, ResourceRequest, Resources
+from scrapy_project.download.browser.tab import Tab
 from scrapy_project.download.errors import FetchError
 from scrapy_project.download.requests import web_url
 from scrapy_project.workers.links import ROUTE_PARAMETER
-
-SCRIPT = Path(__file__).with_name("page.js").read_text()
 
 _FETCHED_TYPES = ("script", "xhr", "fetch")
 _OWN_HEADERS = ("accept", "authorization", "x-", "api")  # prefixes of those that a script sets for its API
@@ -45,47 +42,41 @@ class TabVisit:
         self._resources = resources
         self._is_anonymous = is_anonymous
         self._pace = pace
-        self._requests = self._pending = 0
+        self._requests = 0
         self._moved_to = self._fault = ""
         self._is_empty = True
         self._paced_seconds = 0.0  # waiting for a host's pace does not count against the page
 
-    async def run(self, tab: Page, seconds: float) -> Rendered:
+    async def run(self, tab: Tab, seconds: float) -> Rendered:
         """A page that never settles is taken as it is after `seconds`. Raises TimeoutError if it hangs."""
-        self._tab, start = tab, monotonic()
-        await asyncio.wait_for(tab.goto(self._url, wait_until="commit", timeout=0), seconds)
+        self._page, tab.answer, start = tab.page, self._answer, monotonic()
+        await asyncio.wait_for(tab.page.goto(self._url, wait_until="commit", timeout=0), seconds)
         busy_at = start
         while not self._moved_to and (left := start + seconds + self._paced_seconds - monotonic()) > 0:
-            requests = self._requests
-            state = await asyncio.wait_for(tab.evaluate(f"orbweb.settle({_QUIET_MS})"), left + 1)
+            events = tab.load_events
+            state = await asyncio.wait_for(tab.call(f"orbweb.settle({_QUIET_MS})"), left + 1)
             self._is_empty = state["letters"] <= _FEW_LETTERS
-            if not state["isQuiet"] or self._pending or requests != self._requests:
+            patience = max(_TIMER_SECONDS * bool(state["timers"]), _EMPTY_SECONDS * self._is_empty)
+            if not state["isQuiet"] or tab.loading or events != tab.load_events:
                 busy_at = monotonic()
-            elif monotonic() - busy_at > max(
-                _TIMER_SECONDS * bool(state["timers"]), _EMPTY_SECONDS * self._is_empty
-            ):
+            elif monotonic() - busy_at > patience:
                 break
         if self._moved_to:
             return Rendered(self._moved_to)
-        snapshot = await asyncio.wait_for(tab.evaluate(f"orbweb.snapshot('{ROUTE_PARAMETER}')"), seconds)
+        snapshot = await asyncio.wait_for(tab.call(f"orbweb.snapshot('{ROUTE_PARAMETER}')"), seconds)
         return Rendered(web_url(snapshot["url"]) or self._url, snapshot["html"], self._fault * self._is_empty)
 
-    async def answer(self, route: Route) -> None:
-        self._pending += 1
-        with suppress(Error):  # the tab has been closed meanwhile
-            try:
-                if resource := await self._resource_for(route.request):
-                    await route.fulfill(status=resource.status, headers=resource.headers, body=resource.body)
-                else:
-                    await route.abort("aborted")
-            finally:
-                self._pending -= 1
+    async def _answer(self, route: Route) -> None:
+        if resource := await self._resource_for(route.request):
+            await route.fulfill(status=resource.status, headers=resource.headers, body=resource.body)
+        else:
+            await route.abort("aborted")
 
     async def _resource_for(self, request: Request) -> Resource | None:
         if request.method not in ("GET", "HEAD") or not (url := web_url(request.url)):
             return None
         if request.is_navigation_request():
-            if request.frame is not self._tab.main_frame:
+            if request.frame is not self._page.main_frame:
                 return None
             document, self._document = self._document, None
             self._moved_to = "" if document else url
