@@ -37,7 +37,9 @@ def run(size: int = 100) -> None:
 
 def _write_site(folder: Path, pages: int) -> None:
     (folder / "index.html").write_text(_INDEX)
-    (folder / "docsify.js").write_bytes(cached("docsify.js", _download_docsify, version=_DOCSIFY).read_bytes())
+    (folder / "docsify.js").write_bytes(
+        cached("docsify.js", _download_docsify, version=_DOCSIFY).read_bytes()
+    )
     words, rng = (PROJECT / "LICENSE").read_text().split(), random.Random(1)
     names = [f"page-{number}" for number in range(1, pages)]
     (folder / "_sidebar.md").write_text("".join(f"- [{name}]({name}.md)\n" for name in names))
@@ -47,7 +49,12 @@ def _write_site(folder: Path, pages: int) -> None:
 
 
 def _download_docsify(target: Path) -> None:
-    subprocess.run([program("npm", "Node.js"), "pack", "--silent", _DOCSIFY], cwd=target.parent, check=True, capture_output=True)
+    subprocess.run(
+        [program("npm", "Node.js"), "pack", "--silent", _DOCSIFY],
+        cwd=target.parent,
+        check=True,
+        capture_output=True,
+    )
     with tarfile.open(next(target.parent.glob("*.tgz"))) as package:
         script = package.extractfile("package/lib/docsify.min.js")
         assert script

@@ -39,6 +39,10 @@ def test_a_cluster_equals_one_machine_though_a_worker_is_killed(serve, tmp_path)
         node.kind = "missing" if node.kind in ("broken", "silent") else node.kind
     publish_graph(graph, sites, rng, slowest=0.01)
     seeds = [url for url, node in graph.items() if node.kind == "page"][:12]
+    sites[1].routes["/app"] = (
+        "<body><script>document.body.innerText = 'What a script has written here'</script>"
+    )
+    seeds.append(f"{sites[1].url}app")
     blacklist("*/blocked/*", "redirect")
     alone = crawl(seeds, scope="web", depth=1, output="alone")
     with DaskCluster(tmp_path / "cluster") as cluster:
@@ -57,6 +61,7 @@ def test_a_cluster_equals_one_machine_though_a_worker_is_killed(serve, tmp_path)
         assert (done.returncode, done.stderr, victim.poll()) == (0, "", -9)
         assert Crawled().result == alone.result
         assert len(ranking("output")) > 15
+        assert "What a script has written here" in [each.text for each in alone.pages]
         assert ranking("output") == ranking("alone")
         done = run(*ORBWEB, "index", "output/pages.jsonl", "--output=built", "--cluster", cluster.address)
         assert done.returncode == 0, done.stderr

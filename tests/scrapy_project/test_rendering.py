@@ -6,6 +6,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
+from frontend import SearchEngine
 from index_builder.errors import OrbwebError, UsageError
 from scrapy_project.download import address_guard
 from scrapy_project.download.address_guard import address_class
@@ -58,6 +59,8 @@ def test_routes_are_pages_of_their_own_and_a_refresh_renders_them_again(serve):
         "Crest",
     )
     assert sorted(site.paths) == ["/", "/", "/", "/app.js", "/plain", "/text/guide", "/text/home"]
+    hit = SearchEngine.open().search("boots enough").results[0]
+    assert (hit.url, hit.section_url) == (site.url + "#/guide", site.url + "#/guide?id=boots")
     site.routes["/text/guide"] += "<p>Gloves"
     assert crawl().pages[1].text.endswith("Gloves")
 

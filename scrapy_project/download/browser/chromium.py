@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 
 from playwright.async_api import Browser, Error, Playwright, async_playwright
 
@@ -15,6 +15,7 @@ from scrapy_project.download.browser.visit import Rendered, TabVisit
 from scrapy_project.download.errors import FetchError
 
 _TABS = min(2 * (os.cpu_count() or 1), 8)
+_CRASHES = (Error, KeyError, TypeError)  # the latter two if a page has broken the script in page.js
 _ARGUMENTS = [
     # No name or address resolves, so a request that is not intercepted, such as a WebSocket's, goes nowhere.
     "--host-resolver-rules=MAP * ~NOTFOUND",
@@ -33,22 +34,25 @@ class Chromium:
         self._seconds = seconds
         self._tabs = asyncio.Semaphore(_TABS)
         self._idle: list[Tab] = []
-        self._starting = asyncio.Lock()
+        self._starting, self._retrying = asyncio.Lock(), asyncio.Lock()
         self._playwright: Playwright | None = None
         self._browser: Browser | None = None
 
     async def render(self, origin: str, new_visit: Callable[[], TabVisit]) -> Rendered:
-        """Raises `FetchError`. A page is tried twice, since another may have crashed the browser."""
-        async with self._tabs:
-            for _ in range(2):
-                try:
-                    return await self._visit(origin, new_visit())
-                except TimeoutError:
-                    detail = f"its scripts did not stop within {self._seconds:g} s"
-                    raise FetchError(Outcome.UNREADABLE, detail, transient=True) from None
-                except (Error, KeyError, TypeError):
-                    pass
-        raise FetchError(Outcome.UNREADABLE, "it crashed the browser", transient=True)
+        """Raises `FetchError`. A page that fails is tried again alone, since another may have been the cause."""
+        with suppress(TimeoutError, *_CRASHES):
+            async with self._tabs:
+                return await self._visit(origin, new_visit())
+        async with self._retrying, AsyncExitStack() as all_tabs:
+            for _ in range(_TABS):
+                await all_tabs.enter_async_context(self._tabs)
+            try:
+                return await self._visit(origin, new_visit())
+            except TimeoutError:
+                detail = f"its scripts did not stop within {self._seconds:g} s"
+            except _CRASHES:
+                detail = "it crashed the browser"
+        raise FetchError(Outcome.UNREADABLE, detail, transient=True)
 
     async def _visit(self, origin: str, visit: TabVisit) -> Rendered:
         tab = await self._tab_for(origin)
