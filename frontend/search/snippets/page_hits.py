@@ -87,7 +87,8 @@ def _add_sections(reader: IndexReader, matches: Matches, documents: Array, hits:
 
 
 def section_url(url: str, fragment: str) -> str:
-    return f"{url}#{_UNSAFE_IN_FRAGMENT.sub(_quoted, fragment)}"
+    """Where the URL has a route, the fragment holds that too."""
+    return f"{url.partition('#')[0]}#{_UNSAFE_IN_FRAGMENT.sub(_quoted, fragment)}"
 
 
 def _quoted(unsafe: re.Match[str]) -> str:

@@ -8,7 +8,7 @@ from typing import Any, Self
 from playwright.async_api import Browser, CDPSession, Error, Page, Route
 
 _SCRIPT = Path(__file__).with_name("page.js").read_text()
-_AWAITED_TYPES = ("Script", "Stylesheet", "XHR", "Fetch")
+_AWAITED_TYPES = ("Document", "Script", "Stylesheet", "XHR", "Fetch")
 _MOST_USES = 100  # a page may leak memory
 
 

@@ -48,7 +48,7 @@ class TabVisit:
         self._paced_seconds = 0.0  # waiting for a host's pace does not count against the page
 
     async def run(self, tab: Tab, seconds: float) -> Rendered:
-        """A page that never settles is taken as it is after `seconds`. Raises TimeoutError if it hangs."""
+        """An unsettled page is taken after `seconds`. Raises TimeoutError if it hangs or is empty then."""
         self._page, tab.answer, start = tab.page, self._answer, monotonic()
         await asyncio.wait_for(tab.page.goto(self._url, wait_until="commit", timeout=0), seconds)
         busy_at = start
@@ -61,6 +61,9 @@ class TabVisit:
                 busy_at = monotonic()
             elif monotonic() - busy_at > patience:
                 break
+        else:
+            if self._is_empty and not self._moved_to:
+                raise TimeoutError
         if self._moved_to:
             return Rendered(self._moved_to)
         snapshot = await asyncio.wait_for(tab.call(f"orbweb.snapshot('{ROUTE_PARAMETER}')"), seconds)
