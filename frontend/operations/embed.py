@@ -5,18 +5,17 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import msgspec
 
 from index_builder.collection import Collection, durable
-from index_builder.collection.journal import RECORDS
-from index_builder.collection.manifest import read_manifest
+from index_builder.collection.manifest import INDEX, read_manifest
 from index_builder.errors import OrbwebError
 from index_builder.meaning.settings import MeaningSettings
-from index_builder.records import read_pages
 from index_builder.wording import counted, listed
 
 if TYPE_CHECKING:
@@ -73,12 +72,13 @@ def _embed(
     progress: Callable[[int, int], None],
     map_tasks: "TaskMap | None",
 ) -> Embedded | None:
-    from index_builder.meaning.embedding import VectorBuilder, is_known
+    from index_builder.format.index import Index
+    from index_builder.meaning.embedding import VectorBuilder, known_pages
     from index_builder.meaning.model import ModelCard
     from index_builder.meaning.model_files import expected_card, find_model
 
     def check_languages(card: ModelCard) -> None:
-        if not any(is_known(page, card) for page in read_pages(generation / RECORDS)):
+        if not known_pages(Index(generation / INDEX), card).any():
             raise OrbwebError(
                 f"No page is in a language that the model {card.name} knows ({listed(card.languages)}). "
                 "--model names another."
@@ -98,38 +98,31 @@ def _embed(
             return None
         progress(done := done + count, len(builder.missing))
     builder.finish(generations)
-    return Embedded(len(builder.table.urls), sum(builder.table.sizes), done, builder.other_languages)
+    return Embedded(len(builder.table.pages), sum(builder.table.sizes), done, builder.other_languages)
 
 
 @contextmanager
 def embedding_draft(collection: Collection, settings: MeaningSettings) -> Iterator[None]:
     """While the block crawls, another process embeds the records, whenever a core is idle."""
-    followers: list[subprocess.Popen[bytes]] = []
+    stack = ExitStack()
 
     def start() -> None:
-        module = "index_builder.meaning.follower"
-        command = [
-            sys.executable,
-            "-P",
-            "-m",
-            module,
-            str(collection.output),
-            msgspec.json.encode(settings).decode(),
-        ]
         with suppress(OSError):
+            scratch = stack.enter_context(TemporaryDirectory(prefix="orbweb-"))
+            arguments = str(collection.output), msgspec.json.encode(settings).decode(), scratch
+            command = [sys.executable, "-P", "-m", "index_builder.meaning.follower", *arguments]
             # In its own process group it gets no Ctrl-C. In its own session, Linux would ignore its priority.
-            followers.append(subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0))
-            os.setpriority(os.PRIO_PROCESS, followers[0].pid, 19)
+            follower = stack.enter_context(subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0))
+            stack.callback(follower.kill)
+            os.setpriority(os.PRIO_PROCESS, follower.pid, 19)
 
     timer = threading.Timer(FOLLOW_AFTER_SECONDS, start)
     if settings.enabled is not False:
         timer.start()
-    try:
-        yield
-    finally:
-        timer.cancel()
-        if timer.is_alive():
-            timer.join()
-        for follower in followers:
-            with follower:
-                follower.kill()
+    with stack:
+        try:
+            yield
+        finally:
+            timer.cancel()
+            if timer.is_alive():
+                timer.join()

@@ -13,7 +13,6 @@ from frontend.search.ranking.top_k import documents_of
 from frontend.search.reader import IndexReader
 from frontend.search.results import Facets, Overview, PageFacts, PageSummary, Standing
 from frontend.search.snippets.page_hits import titles_of
-from frontend.search.stored_pages import read_record
 from index_builder.arrays import Array
 from index_builder.format.catalog import Labels
 from index_builder.format.index import Index
@@ -88,7 +87,7 @@ def _summary(reader: IndexReader, page: int) -> PageSummary:
 
 
 def stored_page(reader: IndexReader, page: int) -> Page | None:
-    record = read_record(reader.index, reader.records, page)
+    record = reader.index.record(reader.records, page)
     (record.url,) = reader.urls_of([page])
     if filtered := reader.blacklists.filter_page(record):
         filtered.links = [link for link in filtered.links if not reader.blacklists.urls.match(link.url)]

@@ -1,16 +1,11 @@
-"""Reads a page's record, and finds what the records quote of pages that were blocked after the build."""
+"""Finds what the records quote of pages that were blocked after the build."""
 
-import os
 from typing import NamedTuple
 
 import numpy as np
 
 from index_builder.arrays import Array
-from index_builder.collection.journal import RECORDS
-from index_builder.errors import OrbwebError
-from index_builder.format.catalog import record_checksum
 from index_builder.format.index import Index
-from index_builder.records import Page, decode_page
 from index_builder.rules import UrlRules
 from index_builder.rules.quotations import without_quotations
 
@@ -22,15 +17,6 @@ class Quoting(NamedTuple):
     image_uses: list[int]
 
 
-def read_record(index: Index, records: int | None, page: int) -> Page:
-    """`records` is a file descriptor."""
-    offset, size, checksum = index.records[page].tolist()
-    line = b"" if records is None else os.pread(records, size, offset)
-    if record_checksum(line) != checksum:
-        raise OrbwebError(f"This page's stored copy in {RECORDS} is missing or damaged. Run `orbweb verify`.")
-    return decode_page(line)
-
-
 def pages_teasing(index: Index, is_blocked: Array) -> list[int]:
     """Those that may quote the flagged pages."""
     teased = index.relations.teased
@@ -40,7 +26,7 @@ def pages_teasing(index: Index, is_blocked: Array) -> list[int]:
 
 def quoting(index: Index, records: int | None, page: int, rules: UrlRules) -> Quoting | None:
     """The same as a build under these rules would remove."""
-    record = read_record(index, records, page)
+    record = index.record(records, page)
     if (left := without_quotations(record, rules.match)) is record:
         return None
     pairs = enumerate(zip(record.text.split("\n"), left.text.split("\n"), strict=True))

@@ -1,5 +1,6 @@
 """An open index. Each part is unpacked when it is first used."""
 
+import os
 from functools import cached_property
 from pathlib import Path
 
@@ -7,11 +8,14 @@ import msgspec
 import numpy as np
 
 from index_builder.arrays import Array, joined
-from index_builder.format.catalog import Addresses, Labels
+from index_builder.collection.journal import RECORDS
+from index_builder.errors import OrbwebError
+from index_builder.format.catalog import Addresses, Labels, record_checksum
 from index_builder.format.columns import PageGroups, read_columns
 from index_builder.format.container import Container
 from index_builder.format.corpus import Corpus
 from index_builder.format.relations import Relations
+from index_builder.records import Page, decode_page
 
 
 class Summary(msgspec.Struct):
@@ -42,6 +46,16 @@ class Index:
             self._container.unpacked(f"records.{name}") for name in ("gaps", "sizes", "checksums")
         )
         return np.column_stack([np.cumsum(gaps + sizes) - sizes, sizes, checksums])
+
+    def record(self, records: int | None, page: int) -> Page:
+        """`records` is a file descriptor of the generation's records."""
+        offset, size, checksum = self.records[page].tolist()
+        line = b"" if records is None else os.pread(records, size, offset)
+        if record_checksum(line) != checksum:
+            raise OrbwebError(
+                f"This page's stored copy in {RECORDS} is missing or damaged. Run `orbweb verify`."
+            )
+        return decode_page(line)
 
     @cached_property
     def relations(self) -> Relations:

@@ -15,14 +15,15 @@ import numpy as np
 from index_builder.arrays import Array
 from index_builder.collection.generations import PARTIAL
 from index_builder.collection.journal import RECORDS
+from index_builder.collection.manifest import INDEX
 from index_builder.errors import OrbwebError
+from index_builder.format.index import Index
 from index_builder.meaning.model import Model, ModelCard
-from index_builder.meaning.passages import Passage, RepeatedLines, passages_of
+from index_builder.meaning.own_text import own_text
+from index_builder.meaning.passages import Passage, passages_of
 from index_builder.meaning.vector_file import Table, read_vectors, store_model, write_vectors
 from index_builder.meaning.vector_log import VectorLog, key_of
-from index_builder.records import Page, read_pages
 from index_builder.rules import Blacklists
-from index_builder.text.languages import page_language
 
 Embedded = tuple[list[int], Array]  # keys and vectors
 TaskMap = Callable[[Callable[[list[str]], Embedded], Iterator[list[str]]], Iterable[Embedded]]
@@ -32,8 +33,11 @@ _COPIED_AT_ONCE = 1 << 14
 _MOST_THREADS = 16
 
 
-def is_known(page: Page, card: ModelCard) -> bool:
-    return card.knows(page_language(page.lang, page.text))
+def known_pages(index: Index, card: ModelCard) -> Array:
+    """For each page, whether the model knows its language."""
+    languages = index.labels["languages"]
+    flags: Array = np.array([*map(card.knows, languages.names)], bool)[languages.numbers]
+    return flags
 
 
 def stored_vectors(folders: list[Path], model: Model) -> Iterator[tuple[Array, Array]]:
@@ -49,17 +53,17 @@ def stored_vectors(folders: list[Path], model: Model) -> Iterator[tuple[Array, A
 class VectorBuilder:
     """Call `reuse`, `embed` and `finish` in turn. Whatever is done before a crash is reused by the next."""
 
-    def __init__(self, generation: Path, model: Model, blacklists: Blacklists) -> None:
+    def __init__(
+        self, generation: Path, model: Model, blacklists: Blacklists, log_folder: Path | None = None
+    ) -> None:
         self._generation, self._model, self._blacklists = generation, model, blacklists
-        self._log = VectorLog(generation, model)
-        last = {page.url: number for number, page in enumerate(read_pages(generation / RECORDS))}
-        self._latest = set(last.values())  # a URL that comes again replaces its earlier record
-        self._repeated = RepeatedLines(self._pages())
-        self.other_languages = sum(not is_known(page, model.card) for page in self._pages())
-        self.table = Table(model.card, model.fingerprint, model.dimensions, blacklists.version, [], [])
+        self._log, self._index = VectorLog(log_folder or generation, model), Index(generation / INDEX)
+        self._is_known = known_pages(self._index, model.card)
+        self.other_languages = int(np.count_nonzero(~self._is_known))
+        self.table = Table(model.card, model.fingerprint, model.dimensions, model.baseline, [], [])
         keys, places = array("Q"), array("i")
-        for url, passages in self._passages():
-            self.table.urls.append(url)
+        for page, passages in self._passages():
+            self.table.pages.append(page)
             self.table.sizes.append(len(passages))
             for text, *place in passages:
                 keys.append(key_of(text))
@@ -88,7 +92,7 @@ class VectorBuilder:
             yield len(keys)
 
     def finish(self, others: list[Path]) -> None:
-        if self.table.urls:
+        if self.table.pages:
             keys, vectors = self._log.read()
             order = np.argsort(keys)
             rows = order[np.searchsorted(keys, self._keys, sorter=order).clip(max=len(keys) - 1)]
@@ -99,15 +103,12 @@ class VectorBuilder:
         for path in self._generation.glob(f"*{PARTIAL}"):
             path.unlink()
 
-    def _pages(self) -> Iterator[Page]:
-        for number, record in enumerate(read_pages(self._generation / RECORDS)):
-            if number in self._latest and (page := self._blacklists.filter_page(record)):
-                yield page
-
-    def _passages(self) -> Iterator[tuple[str, list[Passage]]]:
-        for page in self._pages():
-            if is_known(page, self._model.card) and (passages := passages_of(page, self._repeated.of(page))):
-                yield page.url, passages
+    def _passages(self) -> Iterator[tuple[int, list[Passage]]]:
+        with (self._generation / RECORDS).open("rb") as records:
+            for page in np.flatnonzero(self._is_known).tolist():
+                record = self._blacklists.filter_page(self._index.record(records.fileno(), page))
+                if record and (passages := passages_of(own_text(self._index.pages.text, page, record))):
+                    yield page, passages
 
     def _missing_texts(self) -> Iterator[str]:
         missing = set(self.missing.tolist())

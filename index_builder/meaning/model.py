@@ -16,6 +16,16 @@ from index_builder.meaning.settings import Pooling
 
 _MOST_TOKENS = 192  # the rest of a text is not read
 _MOST_CHARACTERS = 16 * _MOST_TOKENS
+_UNRELATED = (
+    "how to bake rye bread",
+    "the orbit of a comet",
+    "appeal against a parking fine",
+    "symptoms of a sprained ankle",
+    "reset the router's firmware",
+    "medieval wool trade",
+    "tuning a violin",
+    "interest on a savings account",
+)
 
 
 class ModelError(OrbwebError):
@@ -61,6 +71,13 @@ class Model:
     @cached_property
     def dimensions(self) -> int:
         return len(self.embed_query("a"))
+
+    @cached_property
+    def baseline(self) -> float:
+        """The mean cosine of a query and a passage on another topic. Models differ: it is 0.05 or 0.75."""
+        passages = [self._embed(self.card.passage_prefix + text) for text in _UNRELATED]
+        cosines = np.array([*map(self.embed_query, _UNRELATED)]) @ np.transpose(passages)
+        return float(cosines.mean(where=~np.eye(len(cosines), dtype=bool)))
 
     def load(self) -> Self:
         """Reads the files now, and raises ModelError if they are not an embedding model's."""

@@ -1,6 +1,5 @@
 """Finds the pages nearest in meaning to a query."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -25,22 +24,20 @@ _BLOCK = 1 << 15  # passages whose distances are summed at once, within the proc
 
 
 class Nearest(NamedTuple):
-    """An entry for each page, most similar first."""
+    """An entry for each page, in order of number. A cosine is rescaled, so that unrelated texts have 0."""
 
-    pages: Array  # places in `VectorIndex.urls`
+    pages: Array
     similarity: Array
-    best_similarity: Array  # the cosine of its best passage
-    best_passage: Array  # that passage's number in the page; 0 is the title
-    places: (
-        Array  # the first line, end line and column of its best passage that can be quoted; zeros if none can
-    )
+    best: Array  # the cosine of its best passage
+    places: Array  # the start and end of its best passage that can be quoted; zeros if none can
 
 
 class VectorIndex:
     """Any number of threads may use it. It never downloads, and keeps working if its generation is deleted."""
 
     def __init__(self, table: Table, arrays: dict[str, Array], model: Model) -> None:
-        self.urls, self.rules_version, self.model = table.urls, table.rules_version, model
+        self.model, self._baseline = model, table.baseline
+        self.pages = np.array(table.pages)  # those that have vectors. A page's place here is its *slot*.
         self._centre, self._places, self._bits = arrays["centre"], arrays["places"], arrays["bits"]
         self._vectors = arrays["vectors"]
         self._sizes = np.array(table.sizes)
@@ -54,44 +51,35 @@ class VectorIndex:
             return None
         return cls(*stored, stored_model(generation, stored[0].card).load())
 
-    def nearest(
-        self, query: Array, allowed: Array | None = None, count: int = 60, also: Array | Sequence[int] = ()
-    ) -> Nearest:
-        """About the `count` pages nearest to `model.embed_query(...)`, and those in `also`.
+    def nearest(self, query: Array, count: int, among: Array, also: Array) -> Nearest:
+        """The `count` pages of `among` that are nearest to `model.embed_query(...)`, and those of `also`.
 
-        `allowed` has a bool for each of `urls`, and holds for `also` too. Candidates are chosen by the Hamming
-        distances of all passages, and then rescored by their cosines.
+        Both have a flag for each page of the index. Candidates are chosen by the Hamming distances of all
+        passages, and then rescored by their cosines.
         """
         distances = self._distances(query)
         coarse = 3 * np.minimum.reduceat(distances, self._starts).astype(np.int32) + distances[self._openings]
-        pages = np.arange(len(coarse)) if allowed is None else np.flatnonzero(allowed)
-        if len(pages) > count:
-            pages = pages[np.argpartition(coarse[pages], count)[:count]]
-        pages = np.union1d(pages, np.asarray(also, np.int64))
-        if allowed is not None:
-            pages = pages[allowed[pages]]
+        slots, is_chosen = np.flatnonzero(among[self.pages]), also[self.pages]
+        is_chosen[slots[np.argpartition(coarse[slots], count)[:count]] if len(slots) > count else slots] = (
+            True
+        )
+        slots = np.flatnonzero(is_chosen)
 
-        rows = np.column_stack([self._closest_rows(pages, distances), self._openings[pages]])
+        rows = np.column_stack([self._closest_rows(slots, distances), self._openings[slots]])
         cosines = (self._unit_vectors(rows.ravel()) @ query).reshape(rows.shape)
+        cosines = (cosines - self._baseline) / (1 - self._baseline)
         opening = cosines[:, -1].copy()
-        cosines[:, :-1][np.arange(_RESCORED) >= self._sizes[pages, None]] = -np.inf  # padding
+        cosines[:, :-1][np.arange(_RESCORED) >= self._sizes[slots, None]] = -np.inf  # padding
         cosines[(rows[:, :-1] == rows[:, -1:]).any(axis=1), -1] = -np.inf  # the opening counts once
         order = np.argsort(-cosines, axis=1)
         rows, cosines = np.take_along_axis(rows, order, 1), np.take_along_axis(cosines, order, 1)
         best = cosines[:, :3]
         is_there = np.isfinite(best)  # a short page's mean stands in for the passages that it lacks
         best = np.where(is_there, best, best.mean(axis=1, where=is_there, keepdims=True))
-        similarity = best @ BEST_WEIGHTS + OPENING_WEIGHT * opening
 
         places = self._places[rows]
-        quoted = places[np.arange(len(pages)), (places[..., 1] > places[..., 0]).argmax(axis=1)]
-        ranked = np.argsort(-similarity, kind="stable")
-        columns = pages, similarity, cosines[:, 0], rows[:, 0] - self._starts[pages], quoted
-        return Nearest(*(column[ranked] for column in columns))
-
-    def opening_vectors(self, pages: Array) -> Array:
-        """A unit vector for each page, by which pages can be compared with each other."""
-        return self._unit_vectors(self._openings[pages])
+        quoted = places[np.arange(len(slots)), (places[..., 1] > places[..., 0]).argmax(axis=1)]
+        return Nearest(self.pages[slots], best @ BEST_WEIGHTS + OPENING_WEIGHT * opening, best[:, 0], quoted)
 
     def _unit_vectors(self, rows: Array) -> Array:
         vectors = self._vectors[rows]
@@ -107,13 +95,13 @@ class VectorIndex:
                 block += np.bitwise_count(column[start : start + _BLOCK] ^ word)
         return distances
 
-    def _closest_rows(self, pages: Array, distances: Array) -> Array:
+    def _closest_rows(self, slots: Array, distances: Array) -> Array:
         """Each page's `_RESCORED` closest passages. A page with fewer repeats its last."""
-        sizes = self._sizes[pages]
+        sizes = self._sizes[slots]
         firsts = np.cumsum(sizes) - sizes
-        slots = np.repeat(np.arange(len(pages)), sizes)
-        rows = np.arange(len(slots)) + (self._starts[pages] - firsts)[slots]
-        by_page_and_distance = np.sort(slots << 44 | distances[rows].astype(np.int64) << 31 | rows)
+        owners = np.repeat(np.arange(len(slots)), sizes)
+        rows = np.arange(len(owners)) + (self._starts[slots] - firsts)[owners]
+        by_page_and_distance = np.sort(owners << 44 | distances[rows].astype(np.int64) << 31 | rows)
         chosen = firsts[:, None] + np.minimum(np.arange(_RESCORED), sizes[:, None] - 1)
         closest: Array = by_page_and_distance[chosen] & (1 << 31) - 1
         return closest

@@ -17,10 +17,11 @@ from index_builder.arrays import Array
 from index_builder.collection.generations import MEANING, add_to_manifest
 from index_builder.collection.manifest import checked, read_manifest, sum_file
 from index_builder.errors import DamagedIndexError
+from index_builder.format import container
 from index_builder.meaning.model import Model, ModelCard
 
 VECTORS, WEIGHTS, TOKENIZER = (MEANING + ending for ending in ("vectors", "onnx", "tokenizer.json"))
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _BLOCK = 4096  # passages
 _MOST_RESIDENT = 32 << 20  # bytes of vectors
@@ -30,14 +31,16 @@ class Table(msgspec.Struct):
     card: ModelCard
     fingerprint: str
     dimensions: int
-    rules_version: str  # of the blacklists that the text was masked by
-    urls: list[str]
+    baseline: float  # see `Model.baseline`
+    pages: list[int]  # their numbers in the word index, rising
     sizes: list[int]  # each page's count of passages
     format: int = FORMAT_VERSION
+    index_format: int = container.FORMAT_VERSION  # another would number the pages and tokens differently
 
 
 class _Version(msgspec.Struct):
     format: int
+    index_format: int = 0
 
 
 def _layout(table: Table) -> dict[str, tuple[str, tuple[int, ...]]]:
@@ -45,7 +48,7 @@ def _layout(table: Table) -> dict[str, tuple[str, tuple[int, ...]]]:
     return {
         "centre": ("<f4", (dimensions,)),  # the mean of the unit vectors
         "keys": ("<u8", (count,)),
-        "places": ("<i4", (count, 3)),  # first line, end line, column
+        "places": ("<i4", (count, 2)),  # start and end, among the page's stored tokens
         "bits": ("<u8", (-(-dimensions // 64), count)),  # `sign_bits`, transposed
         "vectors": ("i1", (count, dimensions)),
     }
@@ -115,7 +118,9 @@ def read_vectors(generation: Path) -> tuple[Table, dict[str, Array]] | None:
     except OSError as error:
         raise DamagedIndexError(f"Cannot read {generation / VECTORS}: {error.strerror}.") from error
     offset = 8 + int.from_bytes(data[:8], "little")
-    if msgspec.msgpack.decode(data[8:offset], type=_Version).format != FORMAT_VERSION:
+    if msgspec.msgpack.decode(data[8:offset], type=_Version) != _Version(
+        FORMAT_VERSION, container.FORMAT_VERSION
+    ):
         return None
     table, arrays = msgspec.msgpack.decode(data[8:offset], type=Table), {}
     for name, (dtype, shape) in _layout(table).items():

@@ -45,7 +45,14 @@ from index_builder.format.lines import (
     REPEATED,
     TITLE,
 )
-from index_builder.format.stored_text import StoredText, is_beyond, next_line, takes_position, words_in_line
+from index_builder.format.stored_text import (
+    StoredText,
+    is_beyond,
+    line_of,
+    next_line,
+    takes_position,
+    words_in_line,
+)
 from index_builder.jit.instructions import prefetch
 from index_builder.jit.kernels import inlined, kernel, wide
 from index_builder.text.chunks import CLASSES
@@ -53,8 +60,10 @@ from index_builder.text.chunks import CLASSES
 PIECES = (
     5  # for each document: its title, its description, the section's heading and fragment, and the snippet
 )
+ANYWHERE = np.zeros((0, 2), np.int32)
 _SPAN = struct.Struct("hh2x")  # a row of highlights
 _WINDOW = 20  # words
+_INTO_SENTENCE = 6  # tokens; a place within a line is an estimate, and a snippet goes back to a full stop
 _HEADING_SIZE = 160  # characters
 
 # Factors on a window's score. Any main text beats the title, which is shown anyway, and the title beats boilerplate.
@@ -65,9 +74,12 @@ _HEADING_BONUS = 0.3  # for a heading that is just the query
 
 
 def passages_of(
-    corpus: Corpus, slots: Slots, documents: Array, deadline: Deadline
+    corpus: Corpus, slots: Slots, documents: Array, deadline: Deadline, places: Array = ANYWHERE
 ) -> tuple[list[str], list[list[Span]]]:
-    """The PIECES of each document, and each snippet's highlights."""
+    """The PIECES of each document, and each snippet's highlights.
+
+    `places` may have a row for each document: the range of its tokens in which the snippet starts, or zeros.
+    """
     writer = _text_writer(corpus, PIECES * len(documents))
     highlights = np.empty((LINE_SIZE * len(documents), 3), np.int16)
     ends = np.empty(len(documents), np.int64)
@@ -78,6 +90,7 @@ def passages_of(
         *corpus.anchors.fragments,
         slots,
         documents,
+        places,
         OCCURRENCES.array,
         highlights,
         ends,
@@ -120,6 +133,7 @@ def _write_passages(
     fragment_offsets: Array,
     slots: Slots,
     documents: Array,
+    places: Array,
     occurrences: Array,
     highlights: Array,
     ends: Array,
@@ -133,12 +147,18 @@ def _write_passages(
         count = find_occurrences(text, slots, document, occurrences, timer)
         if has_expired(timer):
             break
-        best = _best_window(text, slots, occurrences, count)
+        start, end = text.starts[document], text.starts[document + 1]
+        is_placed = len(places) > 0 and places[place, 1] > 0
+        if is_placed:
+            start, end = start + places[place, 0], start + places[place, 1]
+        at = _best_word(text, slots, occurrences[:count], start, end)
+        if at < 0 and is_placed:
+            at = _first_word(text, start, end)
         anchor = heading = -1
-        if best < 0 or occurrences[best, KIND] == TITLE:
+        if at < 0:
             focus = _opening_passage(text, document)
         else:
-            focus = Focus(occurrences[best, AT], wide(text.firsts[occurrences[best, LINE]]))
+            focus = Focus(at, wide(text.firsts[line_of(text, at)]))
             if focus.kind == BODY or focus.kind >= MAIN_HEADING:
                 anchor, heading = _section(text, Groups(anchor_offsets, anchor_places), document, focus.at)
         for kind in range(TITLE, GAP):
@@ -165,6 +185,28 @@ def _write_passages(
 @inlined
 def _opening_line(text: StoredText, document: int, kind: int) -> int:
     return next_line(text, text.starts[document], kind, kind + 1)
+
+
+@inlined
+def _best_word(text: StoredText, slots: Slots, occurrences: Array, start: int, end: int) -> int:
+    """Where the best window in a range starts; -1 if there is none, or it is the title."""
+    first, last = 0, len(occurrences)
+    while first < last and occurrences[first, AT] < start:
+        first += 1
+    while first < last and occurrences[last - 1, AT] >= end:
+        last -= 1
+    best = _best_window(text, slots, occurrences[first:last], last - first)
+    return -1 if best < 0 or occurrences[first + best, KIND] == TITLE else wide(occurrences[first + best, AT])
+
+
+@inlined
+def _first_word(text: StoredText, start: int, end: int) -> int:
+    """-1 if the range has none in a line that may be shown."""
+    for at in range(start if text.firsts[start] < LINE_KINDS else start + _INTO_SENTENCE, end):
+        kind = text.firsts[line_of(text, at)]
+        if takes_position(text, at) and (kind == BODY or kind >= MAIN_HEADING):
+            return at
+    return -1
 
 
 @inlined

@@ -48,7 +48,7 @@ class PageDocuments:
     def add(self, page: Page, images: list[tuple[str, str]]) -> int:
         """Returns a hash of all but the URL. Boilerplate counts: a list of links may be all that sets a page apart."""
         address = self._mask(unquote(page.url.partition("://")[2] or page.url))
-        text = _document(address, _in_parts(page.title), page.description, page.text)
+        text = _document(address, title_in_parts(page.title), page.description, page.text)
         self._texts.append(_BASE64.sub(_elide_base64, text) if len(text) > _LONG_TEXT else text)
         count, start, kinds = (
             text.count(b"\n") - FIRST_TEXT_LINE,
@@ -110,7 +110,7 @@ def _elide_base64(match: re.Match[bytes]) -> bytes:
     return "… ".encode() if 5 * rarer_case > len(data) else data
 
 
-def _in_parts(title: str) -> str:
+def title_in_parts(title: str) -> str:
     """Three lines: what is before its first separator, what is after its last, and between those the rest."""
     title = title.replace("\n", " ")
     if found := _TITLE_SEPARATORS.search(title):

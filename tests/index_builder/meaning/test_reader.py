@@ -15,8 +15,8 @@ def test_the_two_passes_agree_with_scoring_every_passage(publish, model):
     rows = np.arange(len(pages))
     generation = Collection(publish([{"url": "http://a.test/", "text": "a"}])).current()
     store_model(generation, model, [])
-    table = Table(model.card, "", 100, "", [str(n) for n in range(len(sizes))], sizes)
-    write_vectors(generation, table, rows, np.c_[rows, rows + 1, 0 * rows], vectors, rows)
+    table = Table(model.card, "", 100, 0.0, [*range(len(sizes))], sizes)
+    write_vectors(generation, table, rows, np.c_[rows, rows + 1], vectors, rows)
     index, units = VectorIndex.open(generation), unit_vectors(vectors)
 
     for query in units[rng.choice(rows, 10)]:
@@ -27,9 +27,10 @@ def test_the_two_passes_agree_with_scoring_every_passage(publish, model):
             best += [np.mean(best)] * (3 - len(best))
             expected[page] = BEST_WEIGHTS @ best + OPENING_WEIGHT * cosines[:2][-1]
         ranking = sorted(expected, key=expected.get, reverse=True)
-        nearest = index.nearest(query, allowed, also=[ranking[-1], np.flatnonzero(~allowed)[0]])
-        assert nearest.pages[:5].tolist() == ranking[:5]
-        assert nearest.pages[-1] == ranking[-1]
+        nearest = index.nearest(query, 60, allowed, np.arange(len(sizes)) == ranking[-1])
+        order = np.argsort(-nearest.similarity)
+        assert nearest.pages[order[:5]].tolist() == ranking[:5]
+        assert nearest.pages[order[-1]] == ranking[-1]
         assert nearest.similarity == pytest.approx([expected[page] for page in nearest.pages], abs=0.01)
-        assert nearest.places[0, 0] == np.argmax(np.where(pages == ranking[0], units @ query, -1))
-    assert len(index.nearest(query, np.zeros(len(sizes), bool)).pages) == 0
+        assert nearest.places[order[0], 0] == np.argmax(np.where(pages == ranking[0], units @ query, -1))
+    assert len(index.nearest(query, 60, *np.zeros((2, len(sizes)), bool)).pages) == 0
