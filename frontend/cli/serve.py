@@ -26,6 +26,7 @@ from index_builder.collection import Collection
 @click.option("--refresh", metavar="AGE", help="Crawl again when the collection is this old, such as 24h.")
 @click.option("--name", help="The name on every page.  [default: Orbweb]")
 @click.option("--logo", metavar="FILE", help="The picture beside the name.")
+@click.option("--language", metavar="TAG", help="The pages' language, such as de.  [default: the browser's]")
 @click.option("--public-url", metavar="URL", help="The address that visitors use, behind a proxy.")
 @click.option(
     "--allow-origin",

@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 import msgspec
 from ada_url import URL
 
+from frontend.i18n import LANGUAGES
 from index_builder.config import read_section
 from index_builder.errors import UsageError
 
@@ -32,6 +33,7 @@ class ServeSettings(msgspec.Struct, forbid_unknown_fields=True):
     workers: Annotated[int, msgspec.Meta(ge=1)] = 1
     name: str = "Orbweb"
     logo: str = ""
+    language: str = ""
     public_url: str = ""
     allow_origins: list[str] = []
     allow_hosts: list[str] = []
@@ -68,6 +70,9 @@ def read_settings(**flags: object) -> ServeSettings:
         raise UsageError(f"The logo {settings.logo} is not a picture. Give an SVG, PNG or JPEG file.")
     if settings.logo and not (Path(settings.logo).is_file() and os.access(settings.logo, os.R_OK)):
         raise UsageError(f"Cannot read the logo {settings.logo}. Give the path of a file on this machine.")
+    settings.language = settings.language.strip().lower().replace("_", "-")
+    if settings.language and settings.language.partition("-")[0] not in LANGUAGES:
+        raise UsageError(f'There is no language "{settings.language}". Give one of {", ".join(LANGUAGES)}.')
     if settings.public_url:
         url = _web_address(settings.public_url)
         settings.public_url = url.origin + url.pathname.rstrip("/") + "/"

@@ -6,10 +6,10 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
+from frontend.i18n import N_, QueryError
 from frontend.search.deadline import NO_DEADLINE, Deadline
 from frontend.search.query.periods import first_day
 from frontend.search.query.tree import NOTHING, And, Filter, Node, Not, Or, Prefix, Words, combine, negate
-from index_builder.errors import UsageError
 from index_builder.text.analysis import analyze
 from index_builder.text.chunks import LETTER, UNSPACED, chunks_of, class_of
 from index_builder.text.folding import fold
@@ -49,7 +49,8 @@ class _Parser:
     def parts(self, outer_field: str, depth: int) -> list[Node]:
         """What is required, up to the bracket that closes this level."""
         if depth > self._max_depth:
-            raise UsageError(f"The query has more than {self._max_depth} levels of brackets. Use fewer.")
+            message = N_("The query has more than %(most)s levels of brackets. Use fewer.")
+            raise QueryError(message, most=self._max_depth)
         choices: list[list[Node]] = []
         field, is_negated, is_choice = outer_field, False, False
         for kind, token in self._tokens:

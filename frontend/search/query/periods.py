@@ -4,12 +4,12 @@ import re
 from contextlib import suppress
 from datetime import date, timedelta
 
-from index_builder.errors import UsageError
+from frontend.i18n import N_, QueryError
 
 _DATE = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?|(\d\d)(\d\d))?")
 
 
-class BadDateError(UsageError):
+class BadDateError(QueryError):
     pass
 
 
@@ -28,7 +28,8 @@ def first_day(name: str, typed: str) -> str:
         year, month, day, *_ = [*map(int, filter(None, found.groups())), 1, 1]
         with suppress(ValueError):
             return date(year, month, day).isoformat()
-    raise BadDateError(
-        f"What follows {name}: is not a date. Write the year first, as in "
-        f"{name}:2026, {name}:2026-03 or {name}:2026-03-15. To search for such text, put it in quotes."
+    message = N_(
+        "What follows %(name)s: is not a date. Write the year first, as in "
+        "%(name)s:2026, %(name)s:2026-03 or %(name)s:2026-03-15. To search for such text, put it in quotes."
     )
+    raise BadDateError(message, name=name)
