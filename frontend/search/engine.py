@@ -7,14 +7,16 @@ from pathlib import Path
 from time import monotonic, perf_counter
 from typing import Self
 
+from frontend.i18n import LONGEST_PREFERENCES, N_, QueryError
 from frontend.search import inspection, reports
 from frontend.search.deadline import NO_DEADLINE, Deadline
 from frontend.search.generation import OpenGeneration
 from frontend.search.matching.weighting import weigh
+from frontend.search.notices import notices_of
 from frontend.search.query.languages import preferred_languages
 from frontend.search.query.parser import parse
 from frontend.search.query.rewriting import rewrite
-from frontend.search.query.tree import NOTHING, Query, spelled
+from frontend.search.query.tree import Query
 from frontend.search.results import Facets, Overview, PageFacts, Results, Span, Standing, TermInfo, WordEntry
 from frontend.search.searcher import Request, Searcher
 from frontend.search.settings import SearchSettings
@@ -29,7 +31,6 @@ from index_builder.records import Page
 from index_builder.rules import Blacklists, BlacklistWatcher
 
 _CHECK_SECONDS = 0.1
-_LONGEST_LANG = 256  # characters
 
 
 class SearchEngine:
@@ -84,21 +85,24 @@ class SearchEngine:
     ) -> Results:
         """One page of results, or `limit` of them from `offset`.
 
-        `lang` says which translation of a page to show: a tag, or a list as in Accept-Language.
+        `lang` chooses among a page's translations, and the notices': a tag, or a list as in Accept-Language.
         """
         started, deadline = perf_counter(), deadline or NO_DEADLINE
         start = (page - 1) * limit if offset is None else offset
         if limit < 1 or page < 1 or start < 0:
             raise UsageError("The page and the limit must be 1 or more, and an offset 0 or more.")
         if start >= (depth := self.settings.result_depth):
-            raise UsageError(f"Only the first {depth:,} results can be paged through. Narrow the query.")
+            message = N_("Only the first %(most)s results can be paged through. Narrow the query.")
+            raise QueryError(message, most=depth)
         if sort not in ("relevance", "date", "oldest"):
             raise UsageError('`sort` must be "relevance", "date" or "oldest".')
         searcher = self._searcher()
-        languages = preferred_languages(lang[:_LONGEST_LANG]) if lang and searcher.has_translations else ()
+        languages = (
+            preferred_languages(lang[:LONGEST_PREFERENCES]) if lang and searcher.has_translations else ()
+        )
         parsed, end = self._parse(searcher, query, match, deadline), min(start + limit, depth)
         request = Request(parsed, _is_images(type), start, end, explain, snippets, sort, languages)
-        return self._results(searcher, query, request, start // limit + 1, deadline, started)
+        return self._results(searcher, query, request, start // limit + 1, deadline, started, lang)
 
     def lookup(self, line: str, *, deadline: Deadline | None = None) -> Results:
         """Every hit's URL and score, for a query in which words in brackets are excluded."""
@@ -112,15 +116,25 @@ class SearchEngine:
         return complete(matcher, searcher.ranker(False), typed, limit, self.settings.query_depth)
 
     def facets(
-        self, query: str, *, type: str = "web", match: str = "all", deadline: Deadline | None = None
+        self,
+        query: str,
+        *,
+        type: str = "web",
+        match: str = "all",
+        near: str = "",
+        deadline: Deadline | None = None,
     ) -> Facets:
+        """`folders` are those in or beside `near`, a host or a folder, or else those of the hits' only host."""
         searcher = self._searcher()
         matcher = searcher.matcher(_is_images(type), deadline or NO_DEADLINE)
         parsed = self._parse(searcher, query, match, matcher.deadline)
         documents = matcher.documents(parsed.root, matcher.reader.live) | searcher.pins.bitmap(
             matcher, parsed
         )
-        return reports.facets(searcher.reader, documents, _is_images(type))
+        facets = reports.facets(searcher.reader, documents, _is_images(type))
+        if not _is_images(type) and (near or len(facets.sites) == 1):
+            facets.folders = searcher.folders.count(near or next(iter(facets.sites)), documents)
+        return facets
 
     def highlights(self, query: str, text: str, *, deadline: Deadline | None = None) -> list[Span]:
         searcher = self._searcher()
@@ -234,9 +248,8 @@ class SearchEngine:
 
     def _checked(self, query: str) -> str:
         if len(query) > (most := self.settings.query_characters):
-            raise UsageError(
-                f"The query has {len(query):,} characters, and the limit is {most:,}. Shorten it."
-            )
+            message = N_("The query has %(length)s characters, and the limit is %(most)s. Shorten it.")
+            raise QueryError(message, length=len(query), most=most)
         return query if query.isascii() else query.encode(errors="replace").decode()
 
     def _parse(
@@ -248,7 +261,14 @@ class SearchEngine:
         return searcher.query(node, match_any=match == "any")
 
     def _results(
-        self, searcher: Searcher, typed: str, request: Request, page: int, deadline: Deadline, started: float
+        self,
+        searcher: Searcher,
+        typed: str,
+        request: Request,
+        page: int,
+        deadline: Deadline,
+        started: float,
+        lang: str | None = None,
     ) -> Results:
         typed, cached = self._checked(typed), searcher.cache.get(request)
         found, suggestion = cached or searcher.search(request, deadline), None
@@ -258,7 +278,7 @@ class SearchEngine:
             )
         if not cached:
             searcher.cache.put(request, found)
-        notices = _notices(searcher.blacklists, typed, request.query)
+        notices = notices_of(searcher.blacklists, typed, request.query, lang)
         took = round(1000 * (perf_counter() - started), 3)
         return Results(typed, found.total, page, cached is not None, took, suggestion, notices, [*found.hits])
 
@@ -267,12 +287,3 @@ def _is_images(type: str) -> bool:
     if type not in ("web", "images"):
         raise UsageError('`type` must be "web" or "images".')
     return type == "images"
-
-
-def _notices(blacklists: Blacklists, typed: str, query: Query) -> list[str]:
-    if query.root == NOTHING and typed.strip():
-        return ["The query has no words to search for."]
-    if not query.noise:
-        return []
-    words = blacklists.words.mask(", ".join(sorted(map(spelled, query.noise))))
-    return [f"Common words are not required: {words}. Put a word in quotes to require it."]

@@ -74,10 +74,11 @@ class Results(msgspec.Struct, gc=False):
 
 
 class Facets(msgspec.Struct):
-    """How many of a query's hits each host and each file type has, most first."""
+    """How many of a query's hits each host, file type and folder has, most first."""
 
     sites: dict[str, int]
     filetypes: dict[str, int]
+    folders: dict[str, int] = {}  # named as `site:` takes them
 
 
 class PageSummary(msgspec.Struct):

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from frontend.search import reports
 from frontend.search.cache import Answer, AnswerCache
 from frontend.search.deadline import Deadline
+from frontend.search.folders import FolderCounter
 from frontend.search.generation import OpenGeneration
 from frontend.search.matching.matcher import Matcher
 from frontend.search.pins import Pins
@@ -124,6 +125,10 @@ class Searcher:
     ) -> str | None:
         speller = self.generation.image_speller if of_images else self.generation.page_speller
         return correct(self.matcher(of_images, deadline), speller, typed, doubtful, max_depth)
+
+    @cached_property
+    def folders(self) -> FolderCounter:
+        return FolderCounter(self.reader)
 
     @cached_property
     def overview(self) -> Overview:
