@@ -26,6 +26,7 @@ ROUTES: dict[str, Callable[[Service, Request], Any]] = {  # tried in order, so t
     "/customsearch/v1": customsearch.search,
     "/customsearch/v1/siterestrict": customsearch.search,
     "/browse": browse.browse,
+    "/picture": pages.picture,
     "/about": pages.about,
     "/api/about": api.about,
     "/opensearch.xml": pages.opensearch,

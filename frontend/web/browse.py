@@ -1,82 +1,135 @@
 """`/browse`: results beside a reading pane. It shows stored copies; the server never fetches for a visitor."""
 
+import re
 from dataclasses import dataclass
+from itertools import islice
 from typing import Annotated, Literal
 
 from msgspec import Meta
+from msgspec.structs import replace
 from starlette.requests import Request
 from starlette.responses import Response
 
+from frontend.i18n import choose_language
 from frontend.search.deadline import Deadline, TimeLimitError
 from frontend.search.engine import SearchEngine
 from frontend.search.results import Span
-from frontend.web.listing import list_results
-from frontend.web.parameters import Search, read_parameters, visitors_languages
+from frontend.web.absence import cause_of, find_trace
+from frontend.web.filters import Menu, list_menus
+from frontend.web.listing import Listing, PageSearch, list_results
+from frontend.web.parameters import read_parameters
 from frontend.web.reader import LONGEST_LABEL, LONGEST_URL, Layout, lay_out
-from frontend.web.rendering import query_string, render
+from frontend.web.rendering import query_string, render, visitors_languages
 from frontend.web.service import Service
+from index_builder.records import Page
 from index_builder.rules.words import MASK
-from index_builder.typed_urls import guess_url, spellings
+from index_builder.typed_urls import guess_url, has_scheme, spellings
+
+_SITES_TRIED = 20  # for a path that is typed without its site
+# A browser would also take `hours` for a host, and `2024` for an IP address.
+_EVIDENT_HOST = re.compile(r"(?:[^/?#]*(?:\.[^\W\d][\w-]*\.?|:\d+|\])|\d+(?:\.\d+){3}|localhost)(?:[/?#]|$)")
 
 
-class Browse(Search, gc=False):
+class Browse(PageSearch, gc=False):
     url: Annotated[str, Meta(max_length=LONGEST_URL, description="an address of up to 8,192 characters")] = ""
     part: Annotated[int, Meta(ge=0, description="a part number, from 1")] = 0
 
 
 @dataclass
 class Pane:
-    state: Literal["empty", "blocked", "invalid", "missing", "stored"]
+    state: Literal["empty", "blocked", "invalid", "unknown", "missing", "stored"]
     url: str = ""
     shown_url: str = ""
     title: str = ""
     layout: Layout | None = None
     date: str = ""
+    cause: str = ""  # why it is missing, as a message of the catalog
+    status: int = 0
 
 
 async def browse(service: Service, request: Request) -> Response:
     asked = read_parameters(request, Browse)
-    asked.type = "web"
+    asked.type, languages = "web", visitors_languages(service, request, asked)
+    language = choose_language(languages)
 
-    def list_hits(engine: SearchEngine, deadline: Deadline) -> dict[str, object]:
-        lang = visitors_languages(request, asked)
-        listing = list_results(engine, asked, lang, deadline) if asked.q.strip() else None
-        return {"listing": listing, "hits": listing.hits if listing else engine.overview().top_pages}
+    def list_hits(engine: SearchEngine, deadline: Deadline) -> tuple[Listing | None, list[Menu]]:
+        if not asked.q.strip():
+            return None, []
+        listing = list_results(engine, asked, languages, deadline)
+        return listing, list_menus(engine, replace(asked, url="", part=0), listing.found, language, deadline)
 
     def page(engine: SearchEngine, deadline: Deadline) -> Response:
-        pane = _fill_pane(engine, asked, deadline)
+        pane = _fill_pane(engine, asked, (listing and listing.found.corrected) or asked.q, deadline)
         if pane.state == "blocked":
             asked.url = ""  # or the page's links and forms would repeat it
-        return render(service, request, "browse.html", 200, asked=asked, pane=pane, **results)
+        top_pages = [] if listing else engine.overview().top_pages
+        return render(
+            service,
+            request,
+            "browse.html",
+            asked=asked,
+            pane=pane,
+            listing=listing,
+            menus=menus,
+            top_pages=top_pages,
+        )
 
-    results = await service.search(request, list_hits, inline=bool(asked.q.strip()))
+    listing, menus = await service.search(request, list_hits, inline=bool(asked.q.strip()))
     return await service.read(request, page)
 
 
-def _fill_pane(engine: SearchEngine, asked: Browse, deadline: Deadline) -> Pane:
+def _fill_pane(engine: SearchEngine, asked: Browse, query: str, deadline: Deadline) -> Pane:
     typed = asked.url.strip()
     if not typed:
         return Pane("empty")
-    address, _, fragment = typed.partition("#")
-    url, candidates = guess_url(typed), spellings(typed)
-    is_blocked = engine.blacklists.urls.match
-    if is_blocked(url or address):
-        return Pane("blocked")
-    page = next(filter(None, map(engine.page, [typed, address, url or address, *candidates])), None)
-    if not page and any(map(is_blocked, candidates)):
-        return Pane("blocked")
-    url = page.url if page else url or address
-    readable = engine.display_url(url)
-    shown_url = readable if MASK in readable else url  # exact where it can be, so that Fetch finds it again
-    if page is None:
-        return Pane("missing" if candidates else "invalid", url, shown_url)
+    page = _find_page(engine, typed, deadline)
+    if isinstance(page, Pane):
+        return page
 
     def find_marks(text: str) -> list[Span]:
         try:
-            return engine.highlights(asked.q, text, deadline=deadline)
+            return engine.highlights(query, text, deadline=deadline)
         except TimeLimitError:  # loading a very large page may take all the time, and it can still be read
             return []
 
     link_prefix = len(query_string(asked, url=""))
-    layout = lay_out(page, fragment, asked.part, find_marks, link_prefix)
-    return Pane("stored", url, shown_url, page.title[:LONGEST_LABEL], layout, page.date[:10])
+    layout = lay_out(page, typed.partition("#")[2], asked.part, find_marks, link_prefix)
+    title = page.title[:LONGEST_LABEL]
+    return Pane("stored", page.url, _shown(engine, page.url), title, layout, page.date[:10])
+
+
+def _find_page(engine: SearchEngine, typed: str, deadline: Deadline) -> Page | Pane:
+    """The page under any spelling of its address, or else the pane that says why there is none."""
+    address, candidates, is_blocked = typed.partition("#")[0], spellings(typed), engine.blacklists.urls.match
+    url = guess_url(typed) or address
+    if is_blocked(url):
+        return Pane("blocked")
+    if page := _first_stored(engine, [typed, *candidates, address, url]):
+        return page
+    if any(map(is_blocked, candidates)):
+        return Pane("blocked")
+    if (candidates or "/" in typed) and not has_scheme(typed) and not _EVIDENT_HOST.match(typed):
+        sites = islice(engine.overview().sites, _SITES_TRIED if "/" in typed else 0)
+        urls = [url for site in sites for url in spellings(f"{site}/{typed.lstrip('/')}")]
+        return _first_stored(engine, urls) or Pane("unknown", shown_url=_shown(engine, typed))
+    if not candidates:
+        return Pane("invalid", shown_url=_shown(engine, typed))
+    found = find_trace(engine, candidates, deadline)
+    visit = found.visit if found else None
+    if visit and is_blocked(visit.page_url):
+        return Pane("blocked")
+    if visit and (page := engine.page(visit.page_url)):
+        return page
+    return Pane(
+        "missing", url, _shown(engine, url), cause=cause_of(found), status=visit.status if visit else 0
+    )
+
+
+def _first_stored(engine: SearchEngine, urls: list[str]) -> Page | None:
+    return next(filter(None, map(engine.page, urls)), None)
+
+
+def _shown(engine: SearchEngine, url: str) -> str:
+    """Exact where it can be, so that Fetch finds it again."""
+    readable = engine.display_url(url)
+    return readable if MASK in readable else url

@@ -8,6 +8,7 @@ from operator import itemgetter
 from markupsafe import Markup, escape
 
 from frontend.search.results import Span
+from index_builder.text.analysis import file_name
 
 _WEB_SCHEME = re.compile("https?://", re.IGNORECASE)
 
@@ -19,6 +20,11 @@ def is_web_url(url: str) -> bool:
 
 def without_scheme(url: str) -> str:
     return url.partition("://")[2] if is_web_url(url) else url
+
+
+def picture_caption(display_url: str) -> str:
+    """The words of the file's name, for a picture that has no `alt`."""
+    return " ".join(re.split("[-_+ ]+", file_name(display_url)[0])).strip()
 
 
 def mark(

@@ -47,7 +47,7 @@ class Search(Query, gc=False):
     sort: Annotated[
         Literal["relevance", "date", "oldest"], Meta(description="relevance, date (newest first) or oldest")
     ] = "relevance"
-    lang: Annotated[str, Meta(description="the language in which to show translated pages, such as de")] = ""
+    lang: Annotated[str, Meta(description="the language of notices and translated pages, such as de")] = ""
 
     def conditions(self) -> list[str]:
         names = "site", "filetype", "after", "before"
@@ -68,10 +68,6 @@ def read_parameters(request: Request, struct: type[Parameters]) -> Parameters:
         raise UsageError(
             f'The parameter "{name}" must be {describe(struct)[name]["description"]}.'
         ) from error
-
-
-def visitors_languages(request: Request, asked: Search) -> str:
-    return asked.lang or request.headers.get("accept-language", "")
 
 
 def describe(struct: type[msgspec.Struct]) -> dict[str, Any]:

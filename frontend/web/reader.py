@@ -33,7 +33,7 @@ class Block:
     runs: list[tuple[Markup, str]]
     images: list[Image]
     level: int  # the page's own heading level; 0 for a paragraph
-    outline_level: int  # its level in the pane, from 2 to 6 with none skipped, as screen readers need
+    tag: str  # headings go from h2 to h6 with none skipped, as screen readers need
     boilerplate: bool
     is_target: bool  # the section that the URL's fragment names starts here
 
@@ -170,7 +170,8 @@ def _blocks(
             open_levels = [*(above for above in open_levels if above < level), level]
         if runs or images:
             is_target = line == target and bool(runs) and not is_boilerplate
-            yield Block(runs, images, level, min(len(open_levels) + 1, 6), is_boilerplate, is_target)
+            tag = f"h{min(len(open_levels) + 1, 6)}" if level else "p"
+            yield Block(runs, images, level, tag, is_boilerplate, is_target)
 
 
 def _runs(

@@ -1,7 +1,7 @@
 """Templates, with the filters and the context that every page has."""
 
-from datetime import UTC, datetime
-from urllib.parse import urlencode
+from functools import cache
+from urllib.parse import quote_plus
 from zlib import crc32
 
 import jinja2
@@ -9,55 +9,110 @@ import msgspec
 from starlette.requests import Request
 from starlette.responses import Response
 
-from frontend.search.query.periods import first_day, written_day
-from frontend.web.markup import is_web_url, mark, without_scheme
+from frontend.i18n import N_, choose_language, get_language
+from frontend.search.query.periods import first_day
+from frontend.web.deep_links import passage_url
+from frontend.web.markup import is_web_url, mark, picture_caption, without_scheme
 from frontend.web.parameters import Search
 from frontend.web.service import Service
 from index_builder.wording import counted, file_size
 
 TINTS = 6  # the style sheet has this many `.tint-N` classes
+SIGNAL_NAMES = {
+    "body": N_("Body"),
+    "title": N_("Title"),
+    "headings": N_("Headings"),
+    "url": N_("URL"),
+    "links": N_("Links"),
+    "pagerank": N_("PageRank"),
+    "closeness": N_("Closeness"),
+    "whole heading": N_("Whole heading"),
+    "whole name": N_("Whole name"),
+    "exact words": N_("Exact words"),
+    "date": N_("Date"),
+    "meaning": N_("Meaning"),
+}
 
 
 def render(
-    service: Service, request: Request, template: str, status: int = 200, **context: object
+    service: Service,
+    request: Request,
+    template: str,
+    status: int = 200,
+    *,
+    asked: Search | None = None,
+    language: str = "",
+    **context: object,
 ) -> Response:
-    settings = service.settings
+    """In the visitor's language, unless `language` names one."""
+    settings, asked = service.settings, asked or Search()
+    chosen = choose_language(language or visitors_languages(service, request, asked))
     # Without a public URL links are relative, so a proxy may mount the site at any path.
     depth = request.scope["path"].count("/") - 1
     base = f"{settings.sub_path}/" if settings.public_url else "../" * depth or "./"
-    shared = {"name": settings.name, "base": base, "assets": service.assets.urls, "asked": Search()}
-    content = _templates.get_template(template).render(shared | context)
+    shared = {"name": settings.name, "base": base, "assets": service.assets.urls, "asked": asked}
+    shared["has_admin"] = service.collection is not None
+    content = templates(chosen.tag).get_template(template).render(shared | context)
     is_xml = template.endswith(".xml")
     return Response(
         content, status, media_type="application/opensearchdescription+xml" if is_xml else "text/html"
     )
 
 
-def query_string(asked: Search, **changes: object) -> str:
-    """The same request with some parameters changed, and without those that are at their defaults."""
-    values = msgspec.structs.asdict(asked) | changes
-    defaults = msgspec.structs.asdict(type(asked)())
-    return urlencode({name: value for name, value in values.items() if value != defaults.get(name)})
+def visitors_languages(service: Service, request: Request, asked: Search) -> str:
+    """As in Accept-Language: the `lang` parameter, then the server's setting, then the browser's list."""
+    return ",".join([asked.lang, service.settings.language, request.headers.get("accept-language", "")])
 
 
-_templates = jinja2.Environment(
-    loader=jinja2.PackageLoader("frontend.web"),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    auto_reload=False,
-)
-_templates.globals["first_day"] = first_day
-_templates.tests["web_url"] = is_web_url
-_templates.filters.update(
-    mark=mark,
-    without_scheme=without_scheme,
-    query_string=query_string,
-    number="{:,}".format,
-    counted=counted,
-    file_size=file_size,
-    tint=lambda text: f"tint-{crc32(text.encode()) % TINTS}",
-    day=written_day,
-    date=lambda seconds: f"{datetime.fromtimestamp(seconds, UTC):%-d %B %Y, %H:%M} UTC",
-)
+def query_string(asked: Search, **changes: str | int | None) -> str:
+    """The same request with some parameters changed, less those that are None or at their defaults."""
+    defaults = _defaults(type(asked))
+    return "&".join(
+        f"{name}={quote_plus(value) if isinstance(value, str) else int(value)}"
+        for name, value in (msgspec.structs.asdict(asked) | changes).items()
+        if value is not None and value != defaults.get(name)
+    )
+
+
+def kept_parameters(asked: Search, *names: str) -> dict[str, object]:
+    """Those of the named parameters that are not at their defaults, for a form's hidden fields."""
+    defaults = _defaults(type(asked))
+    values = {name: getattr(asked, name) for name in names if name in defaults}
+    return {name: value for name, value in values.items() if value != defaults[name]}
+
+
+@cache
+def _defaults(struct: type[Search]) -> dict[str, object]:
+    return msgspec.structs.asdict(struct())
+
+
+@cache
+def templates(tag: str) -> jinja2.Environment:
+    language = get_language(tag)
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("frontend.web"),
+        extensions=["jinja2.ext.i18n"],
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.install_gettext_translations(language.translations, newstyle=True)  # type: ignore[attr-defined]
+    environment.globals.update(first_day=first_day, language=tag)
+    environment.tests["web_url"] = is_web_url
+    environment.filters.update(
+        mark=mark,
+        without_scheme=without_scheme,
+        passage_url=passage_url,
+        picture_caption=picture_caption,
+        query_string=query_string,
+        kept_parameters=kept_parameters,
+        number=language.number,
+        day=language.day,
+        signal_name=lambda signal: language.gettext(SIGNAL_NAMES.get(signal, signal.capitalize())),
+        counted=counted,
+        file_size=file_size,
+        tint=lambda text: f"tint-{crc32(text.encode()) % TINTS}",
+    )
+    return environment

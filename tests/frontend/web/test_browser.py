@@ -26,7 +26,7 @@ def test_search_and_open_a_result_with_the_keyboard(tab, home, demo_site):
         expect(focused).to_be_focused()
     tab.keyboard.press("ArrowDown")
     tab.keyboard.press("Enter")
-    expect(tab).to_have_url(f"{demo_site}pond/frog.html")
+    expect(tab).to_have_url(f"{demo_site}pond/frog.html#from-spawn-to-frog")
 
 
 def test_completions(tab, home):
@@ -46,15 +46,15 @@ def test_completions(tab, home):
 
 
 def test_paging_by_link_and_by_key(tab, home):
-    tab.goto(f"{home}search?q=guide")
+    tab.goto(f"{home}search?q=the")
     tab.get_by_role("link", name="Next").click()
-    tab.wait_for_url(f"{home}search?q=guide&page=2")
+    tab.wait_for_url(f"{home}search?q=the&page=2")
     with tab.expect_navigation():
         tab.keyboard.press("p")
     expect(tab.locator(".pager [aria-current]")).to_have_text("1")
 
 
-def test_pictures_show_and_a_broken_one_leaves_no_hole(tab, home, demo_site):
+def test_pictures_show_and_a_broken_one_keeps_its_tile(tab, home, demo_site):
     referrers = []
     tab.on(
         "request",
@@ -63,9 +63,9 @@ def test_pictures_show_and_a_broken_one_leaves_no_hole(tab, home, demo_site):
     tab.goto(f"{home}search?q=bird")
     tab.get_by_role("link", name="Images").click()
     expect(tab.locator("h1")).to_have_text("3 images")
-    expect(tab.locator(".pictures li")).to_have_count(2)
+    expect(tab.locator(".pictures [data-result]:has(.icon:visible)")).to_have_text(["bird"])
     widths = "all => Promise.all(all.map(each => each.decode().then(() => each.naturalWidth)))"
-    assert sorted(tab.locator(".pictures img").evaluate_all(widths)) == [300, 400]
+    assert sorted(tab.locator(".pictures img:visible").evaluate_all(widths)) == [300, 400]
     assert len(referrers) >= 3
     assert not any(referrers)
 

@@ -53,7 +53,7 @@ def assert_only_text(tree):
     assert not tree.css("x-injected, script:not([src]), [onfocus]")
     for name in ("href", "src", "action"):
         for node in tree.css(f"[{name}]"):
-            assert node.attributes[name].startswith(("./", "http://127.0.0.1:1/"))
+            assert node.attributes[name].startswith(("./", "#results", "http://127.0.0.1:1/"))
 
 
 @pytest.fixture(scope="module")

@@ -20,7 +20,9 @@ def test_a_result(client):
     tree = parse(client.get("/search?q=points"))
     assert texts(tree, "h1") == ["1 result"]
     assert texts(tree, ".address > span:last-child") == ["sky.test/comet"]
-    assert attributes(tree, "[data-result]", "href") == ["https://sky.test/comet"]
+    assert attributes(tree, "[data-result]", "href") == [
+        "https://sky.test/comet#tails:~:text=A%20%F0%9F%8C%A0%20tail-,points,-away"
+    ]
     assert texts(tree, "mark") == ["points"]
     assert (texts(tree, "a.section"), attributes(tree, "a.section", "href")) == (
         ["Tails"],
@@ -60,7 +62,7 @@ def test_next_leads_through_every_hit(client, kind, sizes):
 
 def test_filters_narrow_and_widen_again(client):
     tree = parse(client.get("/search?q=lantern&page=2"))
-    assert texts(tree, ".filters a") == [
+    assert texts(tree, ".filters nav a") == [
         "All sites",
         "notes.test 36",
         "library.test 9",
@@ -75,15 +77,18 @@ def test_filters_narrow_and_widen_again(client):
 
 
 def test_pictures_load_lazily_with_no_referrer_and_lead_to_their_page(client):
-    [link] = parse(client.get("/search?q=halley&type=images")).css(".pictures a")
+    link, source = parse(client.get("/search?q=halley&type=images")).css(".pictures a")
     picture = link.css_first("img").attributes
-    assert (link.attributes["href"], link.text().strip()) == ("https://sky.test/comet", "Comets")
-    assert (picture["src"], picture["alt"]) == ("https://sky.test/halley.png", "Halley")
+    assert (source.attributes["href"], source.text()) == ("https://sky.test/comet", "Comets")
+    assert (picture["src"], link.text().strip()) == ("https://sky.test/halley.png", "Halley")
+    place = client.get(client.base_url.join(link.attributes["href"])).headers["location"]
+    assert place == "https://sky.test/comet#:~:text=Balls%20of%20ice%20from%20far%20away."
+    assert client.get("/picture?url=https://elsewhere.test/").status_code == 404
     assert (picture["loading"], picture["referrerpolicy"]) == ("lazy", "no-referrer")
 
 
 def test_no_hits_offers_the_correction_and_partial_matches(client):
-    tree = parse(client.get("/search?q=comet+tial"))
+    tree = parse(client.get("/search?q=comet+tial&match=all"))
     assert texts(tree, "h1") == ["No results for “comet tial”"]
     assert texts(tree, "[data-result]") == ["Comets"]
     assert texts(follow(client, tree, "1 result"), "h1") == ["1 result with any of the words"]
@@ -101,7 +106,7 @@ def test_a_misspelt_word_shows_the_corrected_hits_within_the_filter(client):
 def test_past_the_last_page(client):
     tree = parse(client.get("/search?q=lantern&page=9"))
     assert texts(tree, "h1") == ["That is past the last page"]
-    assert texts(follow(client, tree, "the last"), ".pager [aria-current]") == ["5"]
+    assert texts(follow(client, tree, "Last page"), ".pager [aria-current]") == ["5"]
 
 
 def test_about(client):
