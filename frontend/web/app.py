@@ -11,9 +11,11 @@ from starlette.requests import Request
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
-from frontend.web import api, browse, customsearch, openapi, pages
+from frontend.web import api, browse, customsearch, openapi, page_api, pages
 from frontend.web.failures import answer_failure
 from frontend.web.gate import Gate
+from frontend.web.mcp import McpEndpoint
+from frontend.web.method_override import MethodOverride
 from frontend.web.request_log import RequestLog
 from frontend.web.service import Service
 from index_builder.errors import OrbwebError
@@ -21,6 +23,7 @@ from index_builder.errors import OrbwebError
 ROUTES: dict[str, Callable[[Service, Request], Any]] = {  # tried in order, so the busiest come first
     "/api/search": api.search,
     "/api/suggest": api.suggest,
+    "/api/page": page_api.page,
     "/search": pages.search,
     "/": pages.search,
     "/customsearch/v1": customsearch.search,
@@ -40,13 +43,14 @@ def create_app(service: Service) -> ASGIApp:
     site = Starlette(
         routes=[
             *(Route(path, partial(endpoint, service)) for path, endpoint in ROUTES.items()),
+            Route("/mcp", McpEndpoint(service)),
             Route("/static/{name}", service.assets.static),
             Route("/widget.js", service.assets.widget),
         ],
         exception_handlers=dict.fromkeys([HTTPException, OrbwebError, 500], partial(answer_failure, service)),
     )
     site.router.redirect_slashes = False  # behind a proxy it would name the wrong host and path
-    app: ASGIApp = Gate(site, service)
+    app: ASGIApp = MethodOverride(Gate(site, service))
     if settings.allow_origins:  # outside the gate, since a preflight request carries no password
         app = CORSMiddleware(app, settings.allow_origins, allow_headers=["authorization", "x-goog-api-key"])
     if settings.log != "errors":

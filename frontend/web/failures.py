@@ -13,7 +13,7 @@ from frontend.web.rendering import render, visitors_languages
 from frontend.web.service import Service
 from index_builder.errors import NoIndexError, OrbwebError, UsageError
 
-JSON_ROUTES = ("/api/", "/customsearch/", "/healthz", "/openapi.json")
+JSON_ROUTES = ("/api/", "/customsearch/", "/healthz", "/mcp", "/openapi.json")
 HTTP_ERRORS = {
     401: (N_("This search is private"), N_("Give its password, or its token.")),
     404: (N_("There is no such page"), N_("Check the address, or search for what you wanted.")),

@@ -5,11 +5,36 @@ import pytest
 from googleapiclient.discovery import build
 from googleapiclient.errors import HttpError
 
+from frontend.search.query.periods import days_ago
 from tests.frontend.web.serving import serving
+from tests.publishing import publish_pages
+
+LANGUAGES = ["he", "iw", "nb-NO", "nn", "no", "zh", "zh-CN", "zh-Hans", "zh-TW", "zh-Hant-HK", "fr"]
+AGES = [3, 400, 10, 40]  # days
 
 
 @pytest.fixture(scope="module")
 def cse(output):
+    yield from googles_client(output)
+
+
+@pytest.fixture(scope="module")
+def varied(tmp_path_factory):
+    pages = [
+        {"url": f"https://{n}.test/", "title": tag, "text": f"tea {n}", "lang": tag}
+        for n, tag in enumerate(LANGUAGES)
+    ]
+    pages += [
+        {"url": f"https://news.test/{age}", "title": str(age), "text": f"news {age}", "date": days_ago(age)}
+        for age in AGES
+    ]
+    folder = tmp_path_factory.mktemp("varied")
+    output = publish_pages(folder, pages)
+    (folder / "blacklists/pins.txt").write_text("coffee = https://0.test/\n")
+    yield from googles_client(output)
+
+
+def googles_client(output):
     """Google's own client, in which only the address and the key differ."""
     with serving(output, token="open sesame") as client, closing(httplib2.Http(proxy_info=None)) as http:
         options = {"api_endpoint": str(client.base_url)}
@@ -68,6 +93,10 @@ def test_an_item_has_googles_fields(cse):
         ({"exactTerms": "number 12"}, 1),
         ({"excludeTerms": "12 13"}, 43),
         ({"orTerms": "12 13"}, 2),
+        ({"orTerms": '"number 12" "13 number" 14'}, 2),
+        ({"orTerms": "12, 13|14 OR (15"}, 4),
+        ({"excludeTerms": '"number 12" "13 number"'}, 44),
+        ({"excludeTerms": "灯 " * 250 + "12"}, 44),  # so long that the client sends it by POST
         ({"hq": "12"}, 1),
         ({"lr": "lang_fr"}, 0),
     ],
@@ -85,3 +114,45 @@ def test_no_hits_means_no_items_and_a_correction(cse):
 def test_the_client_understands_an_error(cse):
     with pytest.raises(HttpError, match='"num" must be a number of results'):
         cse.list(q="lantern", num=0).execute()
+
+
+@pytest.mark.parametrize(
+    ("lr", "tags"),
+    [
+        ("lang_iw", "he iw"),
+        ("lang_no", "nb-NO nn no"),
+        ("lang_zh-CN", "zh zh-CN zh-Hans"),
+        ("lang_zh-TW", "zh-TW zh-Hant-HK"),
+        ("lang_fr|lang_iw", "fr he iw"),
+        ("-(lang_no|lang_zh)", "fr he iw"),
+    ],
+)
+def test_googles_names_for_languages(varied, lr, tags):
+    assert {item["title"] for item in all_items(varied, q="tea", lr=lr)} == set(tags.split())
+
+
+@pytest.mark.parametrize(
+    ("parameters", "ages"),
+    [
+        ({"sort": "date"}, [3, 10, 40, 400]),
+        ({"sort": "date:a"}, [400, 40, 10, 3]),
+        ({"sort": "date", "dateRestrict": "w2"}, [3, 10]),
+        ({"sort": "date", "dateRestrict": "y1"}, [3, 10, 40]),
+        ({"sort": f"date,date:r:{days_ago(40)}:{days_ago(10)}".replace("-", "")}, [10, 40]),
+    ],
+)
+def test_dates_sort_and_narrow(varied, parameters, ages):
+    assert [int(item["title"]) for item in all_items(varied, q="news", num=3, **parameters)] == ages
+
+
+def test_a_pinned_item_is_labelled(varied):
+    [item] = all_items(varied, q="coffee")
+    assert (item["title"], item["labels"][0]["name"]) == ("he", "recommended")
+
+
+def test_a_request_by_post_needs_the_key_and_has_a_limit(output):
+    with serving(output, token="sesame") as client:
+        bodies = ["q=tea&key=sesame", "q=tea", "q=" + "a" * 70_000]
+        override = {"x-http-method-override": "GET"}
+        answers = [client.post("/customsearch/v1", content=body, headers=override) for body in bodies]
+        assert [answer.status_code for answer in answers] == [200, 401, 413]
