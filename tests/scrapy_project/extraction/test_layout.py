@@ -104,6 +104,7 @@ def test_a_picture_has_its_own_caption():
         "<h1>Trip</h1><figure><figcaption>Bus</figcaption><img src=1></figure><figure><img src=2></figure>"
         "<figure><img src=3><noscript><img src=4></noscript><figcaption>Tower</figcaption></figure>"
         "<ul><li><div><a href=/a><img src=5></a></div><p>River</ul>"
+        "<div><p>We had fun.</p><figure><img src=9></figure></div>"
         f"<p><img src=6>{'Prose. ' * 50}<div><img src=7><img src=8>Both</div>"
     )
     lines = page.text.split("\n")

@@ -76,6 +76,8 @@ def end_part(buffers: ParseBuffers, element: Record, parent: Record) -> None:
     elif part in (tags.CELL, tags.HEADER_CELL) and not element.is_hidden:
         is_header = wide(part == tags.HEADER_CELL)
         put_numbers(buffers, CELLS, (first, end, is_header, _extent(found[COLSPAN]), _extent(found[ROWSPAN])))
+    elif part == tags.FIGURE and first == end and buffers.state.images > element.images:
+        buffers.state.judged_images = buffers.state.images  # its author gave it no caption
     elif part == tags.ITEM and parent.part == tags.LIST and first < end:
         style = value_of(parent.attributes[TYPE])
         letter = wide(style[0]) if len(style) == 1 and style[0] in _STYLES else _STYLES[0]
