@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, groupby
 from urllib.parse import unquote
 
 from frontend.search.engine import SearchEngine
@@ -78,13 +78,36 @@ def page_text(engine: SearchEngine, url: str, part: int | None = None) -> PageTe
 
 def _main_lines(page: Page) -> list[str]:
     """Each line with its line break. Those of menus and footers, and those that may not be quoted, are empty."""
-    lines = [line and f"{line}\n" for line in page.text.split("\n")]
-    for first, end in page.no_snippet:
+    lines = _emptied(_with_code(page), page.no_snippet)
+    main = _emptied(lines, page.boilerplate)
+    lines = main if any(main) else lines
+    for row in (row for table in page.tables for row in table if row):
+        cells = [" ".join(lines[cell.first : cell.end]).strip() for cell in row]
+        if used := [line for cell in row for line in range(len(lines))[cell.first : cell.end] if lines[line]]:
+            for line in used:
+                lines[line] = ""
+            lines[used[0]] = " | ".join(cells)
+    return [line and f"{line}\n" for line in lines]
+
+
+def _with_code(page: Page) -> list[str]:
+    """The lines, with the line breaks and the indentation of any code."""
+    lines = page.text.split("\n")
+    for number, gaps in groupby(page.gaps, lambda gap: gap.line):
+        if number < len(lines) and (line := lines[number]):
+            pieces, done = [], 0
+            for gap in gaps:
+                pieces += [line[done : gap.column].removesuffix(" "), gap.text]
+                done = max(done, gap.column)
+            lines[number] = "".join(pieces) + line[done:]
+    return lines
+
+
+def _emptied(lines: list[str], ranges: list[tuple[int, int]]) -> list[str]:
+    lines = lines.copy()
+    for first, end in ranges:
         lines[first:end] = [""] * len(lines[first:end])
-    main = lines.copy()
-    for first, end in page.boilerplate:
-        main[first:end] = [""] * len(main[first:end])
-    return main if any(main) else lines
+    return lines
 
 
 def _cuts(text: str) -> list[int]:

@@ -12,6 +12,7 @@ from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
 from frontend.search.page_text import PART_SIZE
+from scrapy_project.extraction import extract
 from tests.frontend.web.conftest import COMET, NOTES
 from tests.frontend.web.serving import ORBWEB, serving
 from tests.publishing import publish_pages
@@ -33,13 +34,17 @@ FEAST = {
     "anchors": [{"fragment": "turnips", "line": 0}],
     "no_snippet": [[2, 3]],
 }
+CODE = "if open:\n    enter()\n\nleave()"
+HOURS = f"""<nav>Menu</nav><main><pre>{CODE}</pre><table><tr><th></th><th>Opens</th></tr>
+<tr><td>Monday</td><td><p>9 am</p><p>sharp</p></td></tr></table><p>Welcome.</p></main>"""
 
 
 @pytest.fixture(scope="module")
 def output(tmp_path_factory):
     """The rules come after the build, so the index and the records still hold what they block."""
     folder = tmp_path_factory.mktemp("assistants")
-    output = publish_pages(folder, [*NOTES, COMET, SAGA, FEAST])
+    hours = extract("https://sky.test/hours", HOURS.encode(), "text/html").page
+    output = publish_pages(folder, [*NOTES, COMET, SAGA, FEAST, hours])
     lists = {"urls": "library.test", "words": "turnip", "pins": f"lantern = {COMET['url']}"}
     for kind, entry in lists.items():
         (folder / f"blacklists/{kind}.txt").write_text(f"{entry}\n")
@@ -72,6 +77,10 @@ def test_a_page_has_its_main_text_and_sections(client):
         "part": 1,
         "parts": 1,
     }
+
+
+def test_code_keeps_its_lines_and_a_table_its_rows(client):
+    assert page(client, "sky.test/hours").json()["text"] == f"{CODE}\n | Opens\nMonday | 9 am sharp\nWelcome."
 
 
 def test_a_page_obeys_the_blacklists(client):
