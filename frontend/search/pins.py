@@ -13,6 +13,7 @@ from frontend.search.reader import IndexReader
 from frontend.search.results import Hit, Standing
 from frontend.search.snippets.page_hits import bare_hits, page_hits
 from index_builder.arrays import Array
+from index_builder.typed_urls import spellings
 
 
 class Pins:
@@ -21,17 +22,20 @@ class Pins:
         self._table = PhraseTable[tuple[int, int]](reader.index.pages.vocabulary.languages, blacklists.words)
         self.problems: list[str] = []
         for place, (rule, phrases, url) in enumerate(blacklists.pins.entries):
-            if (page := reader.page_at(url)) is None:
+            if (page := self._page_at(url)) is None:
                 self.problems.append(rule.problem(self.problem_with(url)))
                 continue
             for phrase in self._table.parsed(phrases):
                 self._table.add(phrase, (place, page))
 
+    def _page_at(self, url: str) -> int | None:
+        return next((page for page in map(self._reader.page_at, spellings(url)) if page is not None), None)
+
     def problem_with(self, url: str) -> str:
         """Why a pin of this page would not show; empty if it would."""
-        if self._reader.page_at(url) is not None:
+        if self._page_at(url) is not None:
             return ""
-        if self._reader.blacklists.urls.match(url):
+        if any(map(self._reader.blacklists.urls.match, spellings(url))):
             return "its page is blocked"
         return f"its page is not in the index; `orbweb why {url}` says why"
 
