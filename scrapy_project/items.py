@@ -41,10 +41,12 @@ def is_page(item: Any) -> bool:
     return "url" in fields and "text" in fields
 
 
-def place(item: Any, depth: int, position: int) -> None:
-    """Note where the page came in the crawl, if the item has fields for that."""
+def place(item: Any, depth: int, position: int, date: str) -> None:
+    """Note where the page came in the crawl and, if it states none, a sitemap's date. Other items lack the fields."""
     if isinstance(item, PageItem):
         item.update(depth=msgspec.Raw(b"%d" % depth), position=msgspec.Raw(b"%d" % position))
+        if date:
+            item["date"] = msgspec.Raw(msgspec.json.encode(item.get("date") or date))
     elif isinstance(item, dict):
         item.update(depth=depth, position=position)
 

@@ -125,6 +125,7 @@ class Visit(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     left_out: list[LeftOut] = []  # each URL once for each reason, at the first page where it applied
     links: list[str] = []  # only where no record is sure to hold them
     sitemap_urls: list[str] = []
+    sitemap_dates: dict[str, str] = {}
     etag: str = ""
     last_modified: str = ""
     traits: Traits | None = None

@@ -4,13 +4,16 @@ import gzip
 import re
 import zlib
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from datetime import UTC, datetime
 from io import BytesIO
 
 from scrapy.http import Response
 
 from index_builder.collection.journal import Outcome
+from index_builder.dates import iso_date
 from index_builder.urls import origin_of, resolve, site_of, tidy
 from scrapy_project.download.errors import FetchError
 from scrapy_project.download.robots import RobotsFiles
@@ -21,6 +24,8 @@ _ONE_FULL_FILE = 50_000
 _MOST_FILES = 2000
 _MOST_URLS = 5_000_000
 _DEEPEST_INDEX = 3
+_FEWEST_OF_A_BUILD = 5
+_DATES = ("{*}news/{*}publication_date", "{*}lastmod", "{*}pubDate", "{*}published", "{*}updated")
 _ROOT = re.compile(
     rb"\s*(?:(?:<!--(?s:.*?)-->|<[?!][^>]*>)\s*)*+<(?:\w+:)?(urlset|sitemapindex|rss|feed|RDF)\b"
 )
@@ -35,16 +40,28 @@ class SitemapWalk:
     def __init__(self, download: Callable[..., Awaitable[Response]], seed: str, budget: int) -> None:
         # A trial of a few pages must not first read all the sitemaps of a huge site.
         self._most_urls = max(_ONE_FULL_FILE, 100 * budget) if budget else _MOST_URLS
-        self._urls: dict[str, None] = {}
+        self._urls: dict[str, str] = {}  # each with its date, or ""
         self.failed = False  # for a reason that may pass
         self.has_sitemap = False  # a feed is none: it lists only the latest pages
         self._download = download
         self._site = "." + site_of(seed)
         self._files: set[str] = set()
 
-    @property
-    def urls(self) -> list[str]:
-        return list(self._urls)
+    def report_to(self, result: FetchResult) -> FetchResult:
+        result.sitemap_urls, result.sitemap_dates = list(self._urls), self._dates()
+        result.sitemaps_failed = self.failed
+        return result
+
+    def _dates(self) -> dict[str, str]:
+        """A day that most pages share is when the site was built, or today."""
+        days = Counter(date[:10] for date in self._urls.values() if date)
+        today = datetime.now(UTC).date().isoformat()
+        shared = [
+            day
+            for day, count in days.most_common(1)
+            if 2 * count > days.total() and count >= (2 if day == today else _FEWEST_OF_A_BUILD)
+        ]
+        return {url: date for url, date in self._urls.items() if date and date[:10] not in shared}
 
     async def fetch(self, url: str, level: int = 0) -> None:
         full = len(self._files) >= _MOST_FILES or len(self._urls) >= self._most_urls
@@ -68,11 +85,11 @@ class SitemapWalk:
             self.failed = True
             return
         self.has_sitemap |= bool(locations) and kind not in _FEEDS
-        for location in locations:
+        for location, date in locations:
             if not (found := resolve(url, location)):
                 continue
             if kind != "sitemapindex":
-                self._urls[tidy(found)] = None
+                self._urls[tidy(found)] = date and iso_date(date)
             elif level < _DEEPEST_INDEX:
                 await self.fetch(tidy(found), level + 1)
 
@@ -95,7 +112,7 @@ async def add_sitemaps(
             await walk.fetch(tidy(url))
     for name in usual if not (walk.has_sitemap or (named and ROOT_SITEMAP not in usual)) else ():
         await walk.fetch(origin_of(seed) + name)
-    result.sitemap_urls, result.sitemaps_failed = walk.urls, walk.failed
+    walk.report_to(result)
 
 
 def is_sitemap(body: bytes) -> bool:
@@ -105,14 +122,14 @@ def is_sitemap(body: bytes) -> bool:
     return False
 
 
-def parse_sitemap(body: bytes) -> tuple[str, list[str]]:
-    """The kind of file and its locations, judged by its content: servers give sitemaps any type."""
+def parse_sitemap(body: bytes) -> tuple[str, list[tuple[str, str]]]:
+    """The kind of file, judged by its content since servers give it any type, and its locations and dates."""
     from lxml import etree  # type: ignore[import-untyped]
 
     body = _unpacked(body, _FILE_BYTES)
     if not (root := _ROOT.match(body)):
         lines = body.decode(errors="replace").split() if _URL_LIST.match(body[:100]) else []
-        return "text", [line for line in lines if line.lower().startswith("http")]
+        return "text", [(line, "") for line in lines if line.lower().startswith("http")]
     body = _BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", body)
     locations = []
     entries = etree.iterparse(
@@ -127,11 +144,12 @@ def parse_sitemap(body: bytes) -> tuple[str, list[str]]:
             links = (
                 link for link in entry.iterfind("{*}link") if link.get("rel", "alternate") == "alternate"
             )
-            locations.append(
-                entry.findtext("{*}loc") or next((link.get("href") or link.text or "" for link in links), "")
+            location = entry.findtext("{*}loc") or next(
+                (link.get("href") or link.text or "" for link in links), ""
             )
+            locations.append((location, next(filter(None, map(entry.findtext, _DATES)), "")))
             entry.clear()
-    return root[1].decode(), [location for location in locations if location.strip()]
+    return root[1].decode(), [(location, date) for location, date in locations if location.strip()]
 
 
 def _unpacked(body: bytes, size: int) -> bytes:

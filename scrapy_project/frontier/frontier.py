@@ -71,6 +71,7 @@ class Frontier:
         self._previous = previous
         self._stored: set[str] = set()
         self._requests: dict[str, bytes] = {}  # of the waiting URLs that a callback asked for
+        self._dates: dict[str, str] = {}  # from sitemaps
         self._partial = partial
         for seed, final_url in partial.redirected_seeds.items() if partial else ():
             self._admission.scope.follow_seed(seed, final_url)
@@ -152,18 +153,22 @@ class Frontier:
             requests=result.requests,
         )
         page = self._conclude(visit, result)
-        visit.traits, visit.links, visit.sitemap_urls = page.traits, page.links, result.sitemap_urls
+        visit.traits, visit.links = page.traits, page.links
+        visit.sitemap_urls, visit.sitemap_dates = result.sitemap_urls, result.sitemap_dates
         if (
             self._previous
             and (result.sitemaps_failed or result.transient)
             and (old := self._previous.visit(url))
         ):
             visit.sitemap_urls = list(dict.fromkeys(old.sitemap_urls + visit.sitemap_urls))
+            visit.sitemap_dates = old.sitemap_dates | visit.sitemap_dates
         self._admit(visit, page, self._note(visit, link_path))
         self.fetch_ahead()
         items = [] if visit.outcome is Outcome.DUPLICATE else result.items
         for item in filter(is_page, items):
-            place(item, visit.depth, visit.position)
+            place(
+                item, visit.depth, visit.position, self._dates.get(visit.page_url) or self._dates.get(url, "")
+            )
         return Turn(visit, page.record, items)
 
     def _conclude(self, visit: Visit, result: FetchResult) -> PageSummary:
@@ -203,6 +208,7 @@ class Frontier:
             self.pool.mark_seen(visit.final_url)
             if visit.url in self._seeds:
                 self._admission.scope.follow_seed(visit.url, visit.final_url)
+        self._dates |= visit.sitemap_dates
         if is_page:
             self._stored.add(visit.page_url)
         return self._admission.traps.extend(link_path, visit.page_url, visit.traits)

@@ -55,4 +55,5 @@ class FetchResult(msgspec.Struct):
     items: list[Any] = []  # what the spider yielded
     requests: dict[str, bytes] = {}  # likewise, serialized, by URL
     sitemap_urls: list[str] = []
+    sitemap_dates: dict[str, str] = {}
     sitemaps_failed: bool = False

@@ -18,7 +18,7 @@ from scrapy_project.options import Arguments, Part, Plan
 from scrapy_project.run.draft import Turns, write_turns
 from scrapy_project.run.seeds import parse_seeds
 
-_FROM_LINKS = ("pool_size", "admitted", "dropped", "queued", "left_out", "sitemap_urls")
+_FROM_LINKS = ("pool_size", "admitted", "dropped", "queued", "left_out", "sitemap_urls", "sitemap_dates")
 
 
 class PartialCrawl:

@@ -94,9 +94,7 @@ class EngineSpider(Spider):
         if job.is_seed and is_sitemap(response.body):
             walk = SitemapWalk(context.download_file, job.target, context.options.plan.Y)
             await walk.read(job.target, response.body)
-            return FetchResult(
-                job, Outcome.SITEMAP, status, sitemap_urls=walk.urls, sitemaps_failed=walk.failed
-            )
+            return walk.report_to(FetchResult(job, Outcome.SITEMAP, status))
         headers = responses.header_values(response.headers)
         content_type = declared_type(headers.get("content-type", ""), headers.get("content-disposition", ""))
         if not filetype_of(job.target, content_type):

@@ -147,3 +147,15 @@ def test_an_authority_without_extensions_is_accepted_where_python_is_strict(serv
     context.load_cert_chain("site.pem", "site.key")
     monkeypatch.setattr(ssl, "create_default_context", strict)
     assert crawl(serve({"/": page("Home")}, tls=context).url, ca_bundle="ca.pem").stored == ["/"]
+
+
+def test_a_sitemap_dates_a_page_that_states_no_date_unless_the_day_is_that_of_a_build(serve):
+    dates = {"/a": "2026-03-09", "/own": "2026-03-10"} | {f"/{n}": "2026-05-01T10:00:00Z" for n in range(5)}
+    site = serve({path: page(f"Page {path}") for path in ["/", *dates]})
+    site.routes["/own"] = page("Own", head='<meta property="article:published_time" content="2024-01-02">')
+    entries = (
+        f"<url><loc>{site.origin}{path}</loc><lastmod>{day}</lastmod></url>" for path, day in dates.items()
+    )
+    site.routes["/sitemap.xml"] = f"<urlset>{''.join(entries)}</urlset>"
+    for _ in ("first", "refresh"):
+        assert [each.date for each in crawl(site.url).pages] == ["", "2026-03-09", "2024-01-02", *[""] * 5]

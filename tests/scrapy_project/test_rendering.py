@@ -123,12 +123,13 @@ def test_a_page_that_hangs_never_settles_or_crashes_the_browser_costs_only_itsel
         "/hang": app("while (true);"),
         "/restless": app(f"setInterval(() => {{ {showing('${Math.random().toString(36)}')} }}, 5)"),
         "/broken": app("fetch('/missing')"),
+        "/short": '<p>Closed today</p><script src="/missing"></script>',
         "/moved": app("location.href = '/plain'"),
     }
     site = serve({"/": page("Home", *routes), **routes, "/plain": page("Plain", "crash")})
     site.routes |= {"/crash": app("fetch('/kill')"), "/kill": crash}
     crawled = crawl(site.url)
-    assert crawled.stored == ["/", "/restless", "/plain"]
+    assert crawled.stored == ["/", "/restless", "/short", "/plain"]
     assert "did not stop within 2 s" in crawled.details["/hang"]
     assert ("answered 404" in crawled.details["/broken"], crawled.outcomes["/crash"]) == (True, "unreadable")
 

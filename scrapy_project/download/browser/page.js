@@ -1,5 +1,6 @@
 // Runs before a page's own scripts. The crawler calls `orbweb.settle` and then `orbweb.snapshot`.
 (() => {
+  const FEW_LETTERS = 20;
   const LONGEST_TIMER_MS = 2000;
   const { setTimeout: later, clearTimeout: cancel, requestIdleCallback: whenIdle } = window;
   const timers = new Set();
@@ -55,7 +56,8 @@
     const { didTimeout } = await new Promise((done) => whenIdle(done, { timeout: 500 }));
     const after = wording();
     const isQuiet = before === after && !didTimeout && document.readyState === "complete";
-    return { isQuiet, letters: after.length, timers: timers.size };
+    const isPlaceholder = after.length <= FEW_LETTERS && /^$|…|\.\.\.|load|wait|script/i.test(after);
+    return { isQuiet, isPlaceholder, isShort: after.length <= FEW_LETTERS, timers: timers.size };
   };
 
   const snapshot = (routeParameter) => {

@@ -17,8 +17,7 @@ _FETCHED_TYPES = ("script", "xhr", "fetch")
 _OWN_HEADERS = ("accept", "authorization", "x-", "api")  # prefixes of those that a script sets for its API
 _MOST_REQUESTS = 1000
 _QUIET_MS = 40
-_FEW_LETTERS = 20  # "Loading…" is not yet the page
-_EMPTY_SECONDS = 1  # how long an empty page that does nothing is waited for
+_SHORT_SECONDS = 1  # how long a page with few letters that does nothing is waited for
 _TIMER_SECONDS = 3  # and one that does nothing but set timers
 
 
@@ -55,8 +54,8 @@ class TabVisit:
         while not self._moved_to and (left := start + seconds + self._paced_seconds - monotonic()) > 0:
             events = tab.load_events
             state = await asyncio.wait_for(tab.call(f"orbweb.settle({_QUIET_MS})"), left + 1)
-            self._is_empty = state["letters"] <= _FEW_LETTERS
-            patience = max(_TIMER_SECONDS * bool(state["timers"]), _EMPTY_SECONDS * self._is_empty)
+            self._is_empty = state["isPlaceholder"]
+            patience = max(_TIMER_SECONDS * bool(state["timers"]), _SHORT_SECONDS * state["isShort"])
             if not state["isQuiet"] or tab.loading or events != tab.load_events:
                 busy_at = monotonic()
             elif monotonic() - busy_at > patience:
