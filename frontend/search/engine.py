@@ -7,6 +7,8 @@ from pathlib import Path
 from time import monotonic, perf_counter
 from typing import Self
 
+from msgspec.structs import replace
+
 from frontend.i18n import LONGEST_PREFERENCES, N_, QueryError
 from frontend.search import inspection, reports
 from frontend.search.deadline import NO_DEADLINE, Deadline
@@ -15,13 +17,14 @@ from frontend.search.matching.weighting import weigh
 from frontend.search.notices import notices_of
 from frontend.search.query.languages import preferred_languages
 from frontend.search.query.parser import parse
-from frontend.search.query.rewriting import rewrite
 from frontend.search.query.tree import Query
 from frontend.search.results import Facets, Overview, PageFacts, Results, Span, Standing, TermInfo, WordEntry
 from frontend.search.searcher import Request, Searcher
 from frontend.search.settings import SearchSettings
 from frontend.search.snippets.highlighter import Highlighter
 from frontend.search.suggest.completion import complete
+from frontend.search.suggest.correction import NO_CORRECTION, Read
+from frontend.search.suggest.lexicon import familiarity
 from frontend.search.word_list import word_entries
 from index_builder.collection import Collection
 from index_builder.collection.watcher import GenerationWatcher
@@ -100,20 +103,40 @@ class SearchEngine:
         languages = (
             preferred_languages(lang[:LONGEST_PREFERENCES]) if lang and searcher.has_translations else ()
         )
-        parsed, end = self._parse(searcher, query, match, deadline), min(start + limit, depth)
-        request = Request(parsed, _is_images(type), start, end, explain, snippets, sort, languages)
-        return self._results(searcher, query, request, start // limit + 1, deadline, started, lang)
+        read, end = self._reader(searcher, deadline, prefix), min(start + limit, depth)
+
+        def answer(text: str) -> tuple[Results, str | None]:
+            parsed = read(text, _is_any(match))
+            request = Request(parsed, _is_images(type), start, end, explain, snippets, sort, languages)
+            return _results(searcher, text, request, read, start // limit + 1, deadline, started, lang)
+
+        found, evident = answer(self._checked(query))
+        if evident and spell and match == "auto":
+            return replace(answer(evident)[0], query=found.query, corrected=evident)
+        return found
 
     def lookup(self, line: str, *, deadline: Deadline | None = None) -> Results:
         """Every hit's URL and score, for a query in which words in brackets are excluded."""
         started, searcher, deadline = perf_counter(), self._searcher(), deadline or NO_DEADLINE
-        parsed = self._parse(searcher, line, "all", deadline, brackets_exclude=True)
-        return self._results(searcher, line, Request(parsed, False, 0, sys.maxsize), 1, deadline, started)
+        typed, read = self._checked(line), self._reader(searcher, deadline, brackets_exclude=True)
+        request = Request(read(typed, False), False, 0, sys.maxsize)
+        return _results(searcher, typed, request, read, 1, deadline, started)[0]
 
-    def suggest(self, query: str, limit: int = 8, *, deadline: Deadline | None = None) -> list[str]:
+    def suggest(
+        self,
+        query: str,
+        limit: int = 8,
+        *,
+        type: str = "web",
+        filters: str = "",
+        deadline: Deadline | None = None,
+    ) -> list[str]:
+        """Completions that have hits of that `type`, also under `filters` such as `site:example.edu`."""
         searcher, typed = self._searcher(), self._checked(query).lstrip()
-        matcher = searcher.matcher(False, deadline or NO_DEADLINE)
-        return complete(matcher, searcher.ranker(False), typed, limit, self.settings.query_depth)
+        matcher = searcher.matcher(_is_images(type), deadline or NO_DEADLINE)
+        ranker = searcher.generation.image_ranker if _is_images(type) else searcher.generation.page_ranker
+        read = self._reader(searcher, matcher.deadline)
+        return complete(matcher, ranker, typed, self._checked(filters), limit, read)
 
     def facets(
         self,
@@ -227,16 +250,18 @@ class SearchEngine:
 
     def _prepare(self, searcher: Searcher) -> None:
         """Structures are built and kernels loaded on first use, so this uses each of them."""
+        read = self._reader(searcher, NO_DEADLINE)
         for of_images in (False, True):
             matcher = searcher.matcher(of_images, NO_DEADLINE)
             vocabulary = matcher.reader.corpus.vocabulary
             word = vocabulary.word(vocabulary.words.size // 2).folded[:100] if vocabulary.words.size else ""
             fields = f'"{word}" OR inurl:{word}* OR intitle:{word}* OR -"{word} {word}"'
-            for typed in (fields, "-qqqq -site:a.test -filetype:q", "qqqq"):
-                query = rewrite(parse(typed, 1), frozenset())
+            for typed in (fields, "-qqqq -site:a.test -filetype:q", "qqqq q"):
+                query = read(typed, False)
                 searcher.search(Request(query, of_images, 0, 1, explain=True, snippets=True), NO_DEADLINE)
             matcher.occurs(word, matcher.reader.live)
-            searcher.correct("qqqq", ["qqqq"], of_images, 1, NO_DEADLINE)
+            searcher.corrector(of_images, read, NO_DEADLINE).correct("qqqq", ["qqqq"])
+            familiarity(word, vocabulary.languages)
         _ = searcher.overview, searcher.reader.collapser.pages_with_others, searcher.reader.index.records
 
     def _searcher(self) -> Searcher:
@@ -252,35 +277,50 @@ class SearchEngine:
             raise QueryError(message, length=len(query), most=most)
         return query if query.isascii() else query.encode(errors="replace").decode()
 
-    def _parse(
-        self, searcher: Searcher, typed: str, match: str, deadline: Deadline, brackets_exclude: bool = False
-    ) -> Query:
-        if match not in ("auto", "all", "any"):
-            raise UsageError('`match` must be "auto", "all" or "any".')
-        node = parse(self._checked(typed), self.settings.query_depth, deadline, brackets_exclude)
-        return searcher.query(node, match_any=match == "any")
+    def _parse(self, searcher: Searcher, typed: str, match: str, deadline: Deadline) -> Query:
+        return self._reader(searcher, deadline)(self._checked(typed), _is_any(match))
 
-    def _results(
-        self,
-        searcher: Searcher,
-        typed: str,
-        request: Request,
-        page: int,
-        deadline: Deadline,
-        started: float,
-        lang: str | None = None,
-    ) -> Results:
-        typed, cached = self._checked(typed), searcher.cache.get(request)
-        found, suggestion = cached or searcher.search(request, deadline), None
-        if found.doubtful:
-            suggestion = searcher.correct(
-                typed, found.doubtful, request.of_images, self.settings.query_depth, deadline
+    def _reader(
+        self, searcher: Searcher, deadline: Deadline, prefix: bool = False, brackets_exclude: bool = False
+    ) -> Read:
+        def read(text: str, match_any: bool) -> Query:
+            node = parse(
+                text, self.settings.query_depth, deadline, brackets_exclude, prefix, searcher.starts_word
             )
-        if not cached:
-            searcher.cache.put(request, found)
-        notices = notices_of(searcher.blacklists, typed, request.query, lang)
-        took = round(1000 * (perf_counter() - started), 3)
-        return Results(typed, found.total, page, cached is not None, took, suggestion, notices, [*found.hits])
+            return searcher.query(node, match_any)
+
+        return read
+
+
+def _results(
+    searcher: Searcher,
+    typed: str,
+    request: Request,
+    read: Read,
+    page: int,
+    deadline: Deadline,
+    started: float,
+    lang: str | None = None,
+) -> tuple[Results, str | None]:
+    """With them comes the query without its evident slips, if it has any."""
+    cached = searcher.cache.get(request)
+    found, advice = cached or searcher.search(request, deadline), NO_CORRECTION
+    if found.doubtful or " or " in typed:
+        advice = searcher.corrector(request.of_images, read, deadline).correct(typed, found.doubtful)
+    if not cached:
+        searcher.cache.put(request, found)
+    notices = [] if advice.offers_or else notices_of(searcher.blacklists, typed, request.query, lang)
+    took = round(1000 * (perf_counter() - started), 3)
+    hits, is_cached = [*found.hits], cached is not None
+    return Results(
+        typed, found.total, page, is_cached, took, advice.suggestion, notices, hits
+    ), advice.evident
+
+
+def _is_any(match: str) -> bool:
+    if match not in ("auto", "all", "any"):
+        raise UsageError('`match` must be "auto", "all" or "any".')
+    return match == "any"
 
 
 def _is_images(type: str) -> bool:

@@ -1,6 +1,6 @@
 """Answers parsed queries from one generation under one version of the blacklists: match, rank, present."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Self
 
 from msgspec import Struct
@@ -11,6 +11,7 @@ from frontend.search.cache import Answer, AnswerCache
 from frontend.search.deadline import Deadline
 from frontend.search.folders import FolderCounter
 from frontend.search.generation import OpenGeneration
+from frontend.search.matching.corpus_reader import WORDS_KEPT
 from frontend.search.matching.matcher import Matcher
 from frontend.search.pins import Pins
 from frontend.search.query.rewriting import rewrite
@@ -23,7 +24,7 @@ from frontend.search.reader import IndexReader
 from frontend.search.results import Hit, ImageHit, Overview, PageHit
 from frontend.search.snippets.image_hits import image_hits
 from frontend.search.snippets.page_hits import bare_hits, page_hits
-from frontend.search.suggest.correction import correct, doubtful_words
+from frontend.search.suggest.correction import Corrector, Read, doubtful_words
 from index_builder.rules import Blacklists
 
 _HITS_AT_ONCE = 100  # this bounds the buffers for snippets, and the time between two checks of the deadline
@@ -57,6 +58,10 @@ class Searcher:
         self.synonyms = Synonyms(blacklists, index.pages.vocabulary.languages)
         self.pins = Pins(self.reader)
         self.cache = AnswerCache(cache_size)
+        pages, images = index.pages.vocabulary.words, index.images.vocabulary.words
+        self.starts_word = lru_cache(WORDS_KEPT)(
+            lambda text: bool(pages.starting_with(text) or images.starting_with(text))
+        )
 
     def search(self, request: Request, deadline: Deadline) -> Answer:
         matcher, ranker = self.matcher(request.of_images, deadline), self.ranker(request.of_images)
@@ -120,11 +125,10 @@ class Searcher:
                 hits += bare_hits(self.reader, request.query.root, score_docs)
         return hits
 
-    def correct(
-        self, typed: str, doubtful: list[str], of_images: bool, max_depth: int, deadline: Deadline
-    ) -> str | None:
+    def corrector(self, of_images: bool, read: Read, deadline: Deadline) -> Corrector:
         speller = self.generation.image_speller if of_images else self.generation.page_speller
-        return correct(self.matcher(of_images, deadline), speller, typed, doubtful, max_depth)
+        ranker = self.generation.image_ranker if of_images else self.generation.page_ranker
+        return Corrector(self.matcher(of_images, deadline), ranker, speller, read)
 
     @cached_property
     def folders(self) -> FolderCounter:

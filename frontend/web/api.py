@@ -4,7 +4,7 @@ import msgspec
 from starlette.requests import Request
 from starlette.responses import Response
 
-from frontend.web.parameters import ApiSearch, Query, Search, read_parameters
+from frontend.web.parameters import ApiSearch, Filtered, Search, read_parameters
 from frontend.web.service import Service
 
 SUGGESTIONS = "application/x-suggestions+json"
@@ -55,11 +55,14 @@ async def opened(service: Service, request: Request) -> Response:
 
 
 async def suggest(service: Service, request: Request) -> Response:
-    query = read_parameters(request, Query).q
+    asked = read_parameters(request, Filtered)
+    filters = " ".join(asked.conditions())
     completions = await service.search(
-        request, lambda engine, deadline: engine.suggest(query, deadline=deadline), inline=True
+        request,
+        lambda engine, deadline: engine.suggest(asked.q, type=asked.type, filters=filters, deadline=deadline),
+        inline=True,
     )
-    return json_response([query, completions], media_type=SUGGESTIONS)
+    return json_response([asked.q, completions], media_type=SUGGESTIONS)
 
 
 async def about(service: Service, request: Request) -> Response:

@@ -12,7 +12,7 @@ from frontend.search.results import ImageHit, Overview, PageHit, Results
 from frontend.web.api import SUGGESTIONS, json_response
 from frontend.web.customsearch import CustomSearch
 from frontend.web.page_api import PageRequest
-from frontend.web.parameters import ApiSearch, Query, describe
+from frontend.web.parameters import ApiSearch, Filtered, describe
 from frontend.web.service import Service
 
 
@@ -58,7 +58,7 @@ def document(service: Service, request: Request) -> Response:
     anything = {"type": "object"}
     operations = {
         "/api/search": operation("search", "Search pages or images", ApiSearch, results),
-        "/api/suggest": operation("suggest", "Complete a query", Query, suggestions, SUGGESTIONS),
+        "/api/suggest": operation("suggest", "Complete a query", Filtered, suggestions, SUGGESTIONS),
         "/api/page": operation("page", "A stored page's text", PageRequest, page),
         "/api/about": operation("about", "What the collection holds", None, overview),
         "/customsearch/v1": operation(

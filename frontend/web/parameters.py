@@ -25,14 +25,25 @@ class Query(msgspec.Struct, gc=False):
     def query(self) -> str:
         """The conditions go first, where no stray quote or bracket in `q` can swallow them."""
         conditions = self.conditions()
-        return " ".join([*conditions, self.q.strip().removeprefix("OR ")]) if conditions else self.q
+        return " ".join([*conditions, self.q.lstrip().removeprefix("OR ")]) if conditions else self.q
 
     def without_conditions(self, corrected_query: str) -> str:
         return corrected_query.removeprefix(" ".join(self.conditions())).strip()
 
 
-class Search(Query, gc=False):
+class Filtered(Query, gc=False):
     type: Annotated[ResultType, Meta(description="web or images")] = "web"
+    site: Annotated[str, Meta(description="a host or a folder to search within")] = ""
+    filetype: Annotated[str, Meta(description="a file type to search within, such as pdf")] = ""
+    after: Annotated[str, Meta(description="the first day, month or year, such as 2026-03")] = ""
+    before: Annotated[str, Meta(description="the day, month or year that results are older than")] = ""
+
+    def conditions(self) -> list[str]:
+        names = "site", "filetype", "after", "before"
+        return [f"{name}:{value}" for name in names if (value := getattr(self, name))]
+
+
+class Search(Filtered, gc=False):
     page: Annotated[int, Meta(ge=1, description="a page number, from 1")] = 1
     match: Annotated[Match, Meta(description="all or any (of the words), or auto (words and meaning)")] = (
         "all"
@@ -40,18 +51,10 @@ class Search(Query, gc=False):
     prefix: Annotated[bool, Meta(description="1 or 0 (whether the last word is unfinished)")] = False
     spell: Annotated[bool, Meta(description="1 or 0 (whether match=auto corrects an evident slip)")] = True
     explain: Annotated[bool, Meta(description="1 or 0 (whether to take each score apart)")] = False
-    site: Annotated[str, Meta(description="a host or a folder to search within")] = ""
-    filetype: Annotated[str, Meta(description="a file type to search within, such as pdf")] = ""
-    after: Annotated[str, Meta(description="the first day, month or year, such as 2026-03")] = ""
-    before: Annotated[str, Meta(description="the day, month or year that results are older than")] = ""
     sort: Annotated[
         Literal["relevance", "date", "oldest"], Meta(description="relevance, date (newest first) or oldest")
     ] = "relevance"
     lang: Annotated[str, Meta(description="the language of notices and translated pages, such as de")] = ""
-
-    def conditions(self) -> list[str]:
-        names = "site", "filetype", "after", "before"
-        return [f"{name}:{value}" for name in names if (value := getattr(self, name))]
 
 
 class ApiSearch(Search, gc=False):

@@ -7,12 +7,13 @@ import numpy as np
 
 from frontend.search.matching.bitmaps import bitmap_of, bitmap_with
 from frontend.search.matching.blocked_words import BlockedWords
-from frontend.search.query.tree import Filter
+from frontend.search.query.tree import Filter, Variant, Words
 from index_builder.arrays import Array
 from index_builder.format.corpus import Corpus
 from index_builder.rules import Blacklists
 
 _FILTERS_KEPT = 32
+WORDS_KEPT = 1 << 12
 
 
 class CorpusReader:
@@ -36,6 +37,8 @@ class CorpusReader:
         self.filtered: Callable[[Filter], Array] = lru_cache(_FILTERS_KEPT)(
             lambda node: bitmap_of(passes(node))
         )
+        self.look_up = lru_cache(WORDS_KEPT)(corpus.vocabulary.look_up)
+        self.variants: dict[Words, tuple[Variant, ...]] = {}  # of recent words
 
     @cached_property
     def blocked(self) -> Array:

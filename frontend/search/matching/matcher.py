@@ -14,6 +14,7 @@ from frontend.search.matching.bitmaps import cardinality, documents_with, first_
 from frontend.search.matching.corpus_reader import CorpusReader
 from frontend.search.matching.phrases import documents_with_phrase
 from frontend.search.matching.term_lookup import TermLookup
+from frontend.search.matching.variants import variants_of
 from frontend.search.matching.weighting import WeightedQuery, weigh
 from frontend.search.query.tree import (
     And,
@@ -96,7 +97,8 @@ class Matcher:
 
     def _terms(self, node: Words | Prefix) -> list[int]:
         if isinstance(node, Words):
-            return [term for word in node.words for term in self.lookup.entry(word).terms]
+            forms = [node, *(variant.words for variant in variants_of(node, self.lookup))]
+            return [term for form in forms for entry in self.lookup.entries(form) for term in entry.terms]
         expansion = self.lookup.expansion(node.text)
         return [*np.append(expansion.whole_terms, expansion.other_terms).tolist()]
 
@@ -133,9 +135,12 @@ class Matcher:
 
     def _leaf(self, node: Words | Prefix, within: Array, reach: int) -> Array:
         reach = _WITH_CONTEXT if node.field else reach  # `intitle:` reads the whole title
-        return (
-            self._words(node, within, reach) if isinstance(node, Words) else self._prefix(node, within, reach)
-        )
+        if isinstance(node, Prefix):
+            return self._prefix(node, within, reach)
+        found = self._words(node, within, reach)
+        for variant in variants_of(node, self.lookup):
+            found = found | self._words(variant.words, within ^ found, reach)
+        return found
 
     def _having(self, terms: list[int] | Array, within: Array, reach: int) -> Array:
         return documents_with(
@@ -150,7 +155,7 @@ class Matcher:
     def _words(self, node: Words, within: Array, reach: int) -> Array:
         if self.lookup.blocked.has_phrase(node):
             return np.zeros_like(within)
-        entries = [*map(self.lookup.entry, node.words)]
+        entries = self.lookup.entries(node)
         if node.field != "inurl":  # URLs have no postings
             within = self._having_terms(entries, within, reach)
         slots = [self.lookup.spellings(entry, node.exact) for entry in entries]

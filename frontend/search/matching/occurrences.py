@@ -70,6 +70,10 @@ def find_occurrences(text: StoredText, slots: Slots, document: int, rows: Array,
             count = _fill_slots(text, slots, rows, resolved, count)
             count = keep_whole_phrases(rows, count, slots.followers) if slots.followers else count
             count = resolved = _thin_out(rows, count) if at + BLOCK < end else count
+    for variant in range(len(slots.stands_for)):
+        bit = 1 << len(slots.weights) + variant
+        for found in rows[:count]:
+            found[FILLED] = found[FILLED] & ~bit | (slots.stands_for[variant] if found[FILLED] & bit else 0)
     return count
 
 

@@ -6,10 +6,13 @@ import numpy as np
 
 from frontend.search.deadline import Deadline
 from frontend.search.matching.corpus_reader import CorpusReader
+from frontend.search.query.tree import Words
 from index_builder.arrays import Array
 from index_builder.format.vocabulary import TermInfo
+from index_builder.text.analysis import analyze
 
 _RANKED_TERMS = 8  # of a prefix
+_MATCHED_COMPLETIONS, _RANKED_COMPLETIONS = 256, 16  # of an unfinished word; the commonest
 _NO_ENTRY = TermInfo([], [], [], [], 0, 0)
 
 
@@ -24,22 +27,70 @@ class Expansion(NamedTuple):
     uses: int  # of `ranked_terms`
 
 
+class Completions(NamedTuple):
+    """What the last word of some unfinished ones may become."""
+
+    entry: TermInfo  # of it and of all its completions together
+    endings: list[list[str]]  # the likeliest. One has several words if it goes on into a compound.
+    wholes: list[str]  # the likeliest completions of the compound that it ends
+
+
 class TermLookup:
     """It serves one query, and looks each word up once. A blocked word has no terms."""
 
     def __init__(self, reader: CorpusReader, deadline: Deadline) -> None:
         self.corpus, self.rules, self.deadline = reader.corpus, reader.blacklists.words, deadline
-        self.blocked = reader.blocked_words
+        self.reader, self.blocked = reader, reader.blocked_words
         self._entries: dict[str, TermInfo] = {}
         self._expansions: dict[str, Expansion] = {}
+        self._completions: dict[Words, Completions] = {}
 
     def entry(self, word: str) -> TermInfo:
         if (entry := self._entries.get(word)) is None:
             self.deadline.check()
-            entry = self._entries[word] = (
-                _NO_ENTRY if word in self.blocked else self.corpus.vocabulary.look_up(word)
-            )
+            entry = self._entries[word] = _NO_ENTRY if word in self.blocked else self.reader.look_up(word)
         return entry
+
+    def entries(self, node: Words) -> list[TermInfo]:
+        entries = [*map(self.entry, node.words)]
+        if node.unfinished:
+            entries[-1] = self.completions(node).entry
+        return entries
+
+    def completions(self, node: Words) -> Completions:
+        if node not in self._completions:
+            self._completions[node] = self._complete(node)
+        return self._completions[node]
+
+    def _complete(self, node: Words) -> Completions:
+        vocabulary, last = self.corpus.vocabulary, node.words[-1]
+        words, wholes, endings = self._commonest(last), [], []
+        if node.wholes and (pieces := analyze(node.wholes[-1])[0])[-1] == last:
+            wholes = self._likeliest(self._commonest(node.wholes[-1]))
+            endings = [ending for whole in wholes if (ending := analyze(whole)[0][len(pieces) - 1 :])]
+        entries = [*map(self.entry, {last, *(ending[0] for ending in endings)})]
+        typed = [word for entry in entries for word in entry.as_typed]
+        words = np.array([*dict.fromkeys([*words.tolist(), *typed])], np.int64)
+        terms = sorted({*vocabulary.word_terms[words].tolist(), *self.entry(last).terms})
+        spellings = vocabulary.term_words.take(np.array(terms, np.int64)).items
+        uses = int(vocabulary.uses[words].sum())
+        entry = TermInfo(spellings.tolist(), words.tolist(), terms, [], uses, uses)
+        return Completions(
+            entry, endings or [analyze(word)[0] or [word] for word in self._likeliest(words)], wholes
+        )
+
+    def _commonest(self, prefix: str) -> Array:
+        self.deadline.check()
+        vocabulary = self.corpus.vocabulary
+        words = self.blocked.allowed_in(vocabulary.words.starting_with(prefix) if prefix else range(0))
+        commonest: Array = words[highest(vocabulary.uses[words], _MATCHED_COMPLETIONS)]
+        return commonest
+
+    def _likeliest(self, words: Array) -> list[str]:
+        """The first word of each of the first terms."""
+        vocabulary = self.corpus.vocabulary
+        firsts = np.sort(np.unique(vocabulary.word_terms[words], return_index=True)[1])
+        return vocabulary.folded(words[firsts[:_RANKED_COMPLETIONS]])
 
     def spellings(self, entry: TermInfo, exact: bool) -> list[int]:
         return self.blocked.removed_from(entry.as_typed if exact else entry.words)

@@ -4,15 +4,17 @@ import re
 from collections import Counter
 from itertools import groupby
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from frontend.i18n import N_, QueryError
 from frontend.search.deadline import NO_DEADLINE, Deadline
+from frontend.search.query.joining import StartsWord, with_joined
 from frontend.search.query.periods import first_day
 from frontend.search.query.tree import NOTHING, And, Filter, Node, Not, Or, Prefix, Words, combine, negate
 from index_builder.text.analysis import analyze
-from index_builder.text.chunks import LETTER, UNSPACED, chunks_of, class_of
-from index_builder.text.folding import fold
+from index_builder.text.chunks import LETTER, MARK, UNSPACED, chunks_of, class_of
+from index_builder.text.folding import fold, with_digraphs
 
 _QUOTES = '"“”„«»＂'
 TOKEN = re.compile(
@@ -29,31 +31,44 @@ OPERATORS = ("AND", "OR", "NOT")
 
 
 def parse(
-    text: str, max_depth: int, deadline: Deadline = NO_DEADLINE, brackets_exclude: bool = False
+    text: str,
+    max_depth: int,
+    deadline: Deadline = NO_DEADLINE,
+    brackets_exclude: bool = False,
+    prefix: bool = False,
+    starts_word: StartsWord | None = None,
 ) -> Node:
-    """With `brackets_exclude`, as at the lookup prompt, `cat (dog fish)` is `cat -dog -fish`."""
+    """With `brackets_exclude`, as at the lookup prompt, `cat (dog fish)` is `cat -dog -fish`.
+
+    With `prefix`, a word that ends the text is unfinished. With `starts_word`, neighbours may be one word.
+    """
     tokens = [(match.lastgroup or "", match[0]) for match in TOKEN.finditer(text)]
+    is_unfinished = prefix and text != "" and class_of(text[-1]) in (LETTER, MARK)
     if 0 < len([token for _, token in tokens if token in OPERATORS]) < len(tokens):
         tokens = [(token if token in OPERATORS else kind, token) for kind, token in tokens]
-    parts = _Parser(tokens, max_depth, deadline, brackets_exclude).parts("", 0)
+    parts = _Parser(tokens[::-1], max_depth, deadline, brackets_exclude, is_unfinished, starts_word).parts(
+        "", 0
+    )
     return combine(And, parts) if parts else NOTHING
 
 
-class _Parser:
-    def __init__(
-        self, tokens: list[tuple[str, str]], max_depth: int, deadline: Deadline, brackets_exclude: bool
-    ) -> None:
-        self._tokens, self._deadline = iter(tokens), deadline
-        self._max_depth, self._brackets_exclude = max_depth, brackets_exclude
+class _Parser(Struct, gc=False):
+    tokens: list[tuple[str, str]]  # those that are left, the next one last
+    max_depth: int
+    deadline: Deadline
+    brackets_exclude: bool
+    is_unfinished: bool
+    starts_word: StartsWord | None
 
     def parts(self, outer_field: str, depth: int) -> list[Node]:
         """What is required, up to the bracket that closes this level."""
-        if depth > self._max_depth:
+        if depth > self.max_depth:
             message = N_("The query has more than %(most)s levels of brackets. Use fewer.")
-            raise QueryError(message, most=self._max_depth)
+            raise QueryError(message, most=self.max_depth)
         choices: list[list[Node]] = []
         field, is_negated, is_choice = outer_field, False, False
-        for kind, token in self._tokens:
+        while self.tokens:
+            kind, token = self.tokens.pop()
             if kind == "close":
                 if depth:
                     break
@@ -64,8 +79,8 @@ class _Parser:
             elif kind == "OR":
                 is_choice = bool(choices)
             elif kind != "AND":
-                node = self._operand(kind, token, field, depth)
-                if node and is_negated and not (kind == "open" and self._brackets_exclude):
+                node = self._operand(kind, token, field, depth, is_negated)
+                if node and is_negated and not (kind == "open" and self.brackets_exclude):
                     node = negate(node)
                 if node and is_choice:
                     choices[-1].append(node)
@@ -73,25 +88,37 @@ class _Parser:
                     choices.append([node])
                 field, is_negated, is_choice = outer_field, False, is_choice and not node
         parts = [nodes[0] if len(nodes) == 1 else combine(Or, nodes) for nodes in choices]
-        if len(set(parts)) == len(parts):
-            return parts
-        return [
-            replace(part, repeats=count) if isinstance(part, Words) else part
-            for part, count in Counter(parts).items()
-        ]
+        if len(set(parts)) < len(parts):
+            parts = [
+                replace(part, repeats=count) if isinstance(part, Words) else part
+                for part, count in Counter(parts).items()
+            ]
+        return with_joined(parts, self.starts_word) if self.starts_word and len(parts) > 1 else parts
 
-    def _operand(self, kind: str, token: str, field: str, depth: int) -> Node | None:
-        self._deadline.check()
+    def _operand(self, kind: str, token: str, field: str, depth: int, is_negated: bool) -> Node | None:
+        self.deadline.check()
         if kind == "filter":
             name, _, value = token.partition(":")
             name, value = name.lower(), value.strip().strip(_QUOTES).lower()
             return Filter(name, first_day(name, value) if name in ("after", "before") else value)
-        if kind == "phrase":
-            return _words(chunks_of(token), True, field)
-        parts = self.parts(field, depth + 1) if kind == "open" else _bare_words(token, field)
-        if kind == "open" and self._brackets_exclude:
-            parts = [part if isinstance(part, Not) else Not(part) for part in parts]
+        if kind == "open":
+            parts = self.parts(field, depth + 1)
+            if self.brackets_exclude:
+                parts = [part if isinstance(part, Not) else Not(part) for part in parts]
+        else:
+            parts = _bare_words(token, field) if kind == "text" else _phrase(token, field)
+            if self.is_unfinished and not (self.tokens or is_negated) and parts:
+                parts[-1] = _unfinished(parts[-1])
         return combine(And, parts) if len(parts) > 1 else next(iter(parts), None)
+
+
+def _unfinished(node: Node) -> Node:
+    is_spaced = isinstance(node, Words) and class_of(node.words[-1] or " ") == LETTER
+    return replace(node, unfinished=True) if is_spaced else node
+
+
+def _phrase(text: str, field: str) -> list[Node]:
+    return [words] if (words := _words(chunks_of(text), True, field)) else []
 
 
 def _bare_words(text: str, field: str) -> list[Node]:
@@ -122,4 +149,10 @@ def _words(chunks: list[str], exact: bool, field: str) -> Words | None:
         words += atoms
         if atoms and (whole := fold(chunk)) != atoms[0]:
             wholes.append(whole)
+    if (
+        len(chunks) == len(words) == 1
+        and not exact
+        and (spelt := with_digraphs(chunks[0])) != fold(chunks[0])
+    ):
+        return Words(tuple(words), tuple(wholes), field=field, variants=(Words((spelt,), field=field),))
     return Words(tuple(words), tuple(wholes), exact, field) if words else None

@@ -2,6 +2,8 @@
 
 from itertools import pairwise
 
+from msgspec.structs import replace
+
 from frontend.search.query.tree import (
     And,
     Filter,
@@ -42,7 +44,9 @@ def _without_noise(node: Node, noise: frozenset[str], dropped: set[Words]) -> No
     for part in node.parts:
         if not isinstance(part, Words):
             is_flat = False
-        elif not (part.exact or part.field) and " ".join(part.wholes or part.words) in noise:
+        elif (
+            not (part.exact or part.field or part.unfinished) and " ".join(part.wholes or part.words) in noise
+        ):
             optional.add(part)
     if is_flat and not optional:
         return node
@@ -62,7 +66,8 @@ def _any_word(node: Node) -> Node:
             wanted += [Words(pair, field=part.field) for pair in pairwise(part.words)]
             wanted += part.synonyms
         elif isinstance(part, Words) and not part.exact and part.wholes and len(part.words) > 1:
-            wanted += [part, *(Words((word,), field=part.field) for word in part.words)]
+            *pieces, last = (Words((word,), field=part.field) for word in part.words)
+            wanted += [part, *pieces, replace(last, unfinished=part.unfinished)]
         elif sought(part) and not isinstance(part, Not):
             wanted.append(part)
         else:

@@ -14,6 +14,15 @@ class Words(msgspec.Struct, frozen=True, cache_hash=True):
     field: str = ""  # "intitle", "inurl", or anywhere
     repeats: int = 1  # how often it was typed, which multiplies its weight
     synonyms: tuple["Words", ...] = ()  # any of them matches in its place
+    variants: tuple["Words", ...] = ()  # so do these ways to write it, which only the typed text shows
+    unfinished: bool = False  # the last word is still being typed
+
+
+class Variant(msgspec.Struct, frozen=True):
+    """Words that some documents have in place of the typed ones: a synonym, or another way to write them."""
+
+    words: Words
+    count: int  # of those documents
 
 
 class Prefix(msgspec.Struct, frozen=True):
@@ -63,10 +72,6 @@ def negate(node: Node) -> Node:
 
 def required_parts(node: Node) -> frozenset[Node]:
     return node.parts if isinstance(node, And) else frozenset((node,))
-
-
-def with_synonyms(node: Words) -> Or:
-    return Or(frozenset((msgspec.structs.replace(node, synonyms=()), *node.synonyms)))
 
 
 def has_choice(node: Node) -> bool:

@@ -1,5 +1,6 @@
 """Completes a query while it is typed: its last word, and then titles that have all its words."""
 
+from collections.abc import Iterator
 from itertools import islice
 
 from msgspec.structs import replace
@@ -7,14 +8,25 @@ from msgspec.structs import replace
 from frontend.search.matching.bitmaps import bitmap_with, cardinality, contains, documents_with, first_few
 from frontend.search.matching.matcher import Matcher
 from frontend.search.matching.term_lookup import highest
-from frontend.search.query.parser import parse
 from frontend.search.query.periods import BadDateError
 from frontend.search.query.rewriting import rewrite
-from frontend.search.query.tree import NOTHING, And, Node, Or, Prefix, Words, combine, required_parts
+from frontend.search.query.tree import (
+    NOTHING,
+    And,
+    Node,
+    Or,
+    Prefix,
+    Words,
+    combine,
+    required_parts,
+    sought,
+)
 from frontend.search.ranking.ranker import Ranker
 from frontend.search.ranking.rescoring import RESCORED
 from frontend.search.ranking.top_k import documents_of
 from frontend.search.snippets.page_hits import titles_of
+from frontend.search.suggest.correction import Read
+from frontend.search.suggest.retyping import as_plain_words
 from index_builder.rules.words import MASK
 from index_builder.text.analysis import analyze
 from index_builder.text.chunks import LETTER, chunks_of, class_of
@@ -25,42 +37,57 @@ _SAMPLE = 300  # pages in which to count what follows a word
 _TITLES = 3
 
 
-def complete(matcher: Matcher, ranker: Ranker, typed: str, limit: int, max_depth: int) -> list[str]:
+def complete(matcher: Matcher, ranker: Ranker, typed: str, filters: str, limit: int, read: Read) -> list[str]:
+    """Each completion has hits when it is searched for after `filters`."""
+
+    def has_hits(text: str) -> bool:
+        if matcher.lookup.rules.spans(text):
+            return False
+        return bool(matcher.documents(read(f"{filters} {text}", False).root, matcher.reader.live).any())
+
     last = "".join(chunks_of(typed)[-1:])
     if not last or class_of(last) != LETTER:
         last = ""
     head = typed.removesuffix(last)
     try:
-        node = parse(head, max_depth, matcher.deadline)
+        query = read(f"{filters} {head}", False)
+        required = [] if query.root == NOTHING else [*required_parts(query.root), *query.noise]
+        before = fold("".join([atom for chunk in chunks_of(head) for atom in analyze(chunk)[0]][-1:]))
+        candidates = _last_words(matcher, required, before, fold(last)) if last else ()
+        found = (next((word for word in words if has_hits(head + word)), "") for words in candidates)
+        words = [*islice(filter(None, found), limit)]
+        has_titles = words or (not last and any(map(sought, required)))
+        titles = [*filter(has_hits, _titles(matcher, ranker, required, words))] if has_titles else []
     except BadDateError:  # it is still being typed
         return []
-    required = [] if node == NOTHING else [*required_parts(node)]
-    before = fold("".join([atom for chunk in chunks_of(head) for atom in analyze(chunk)[0]][-1:]))
-    words = _last_words(matcher, required, before, fold(last), limit) if last else []
-    titles = _titles(matcher, ranker, required, words) if words or (required and not last) else []
-    completions = {
-        fold(text): text for text in [*(head + word for word in words[: limit - len(titles)]), *titles]
-    }
-    return [text for text in completions.values() if not matcher.lookup.rules.spans(text)][:limit]
+    texts = [*(head + word for word in words[: limit - len(titles)]), *titles]
+    return [*{fold(text): text for text in texts}.values()][:limit]
 
 
-def _last_words(matcher: Matcher, required: list[Node], before: str, prefix: str, limit: int) -> list[str]:
-    """Those that most often follow the word before come first, and then those with most hits."""
+def _last_words(matcher: Matcher, required: list[Node], before: str, prefix: str) -> Iterator[Iterator[str]]:
+    """The spellings of each term that the other words' hits have, commonest first.
+
+    Terms that most often follow the word before come first, and then those with most hits.
+    """
     corpus, noise = matcher.reader.corpus, matcher.reader.blacklists.noise
     root = rewrite(combine(And, [*required, Prefix(prefix)]), noise).root
     hits = matcher.documents(And(required_parts(root) - {Prefix(prefix)}), matcher.reader.live)
     sample = first_few(hits, _SAMPLE)
     span = corpus.vocabulary.words.starting_with(prefix)
     commonest = highest(corpus.vocabulary.uses[span.start : span.stop], _CANDIDATES)
-    ranks: dict[int, tuple[int, int, int]] = {}  # for each term, with its commonest spelling
+    spellings: dict[int, list[int]] = {}
+    ranks: dict[int, tuple[int, int]] = {}
     for number in matcher.lookup.blocked.removed_from((span.start + commonest).tolist()):
         word, term = corpus.vocabulary.word(number), int(corpus.vocabulary.word_terms[number])
-        if term not in ranks and word.folded not in noise and not word.is_part:
-            following = cardinality(matcher.documents(Words((before, word.folded)), sample)) if before else 0
-            having = cardinality(documents_with(corpus.postings, [term], hits, matcher.deadline))
-            ranks[term] = -following, -having, number
-    words = [word for *_, word in sorted(ranks.values())]
-    return list(islice(matcher.spellings_in(words, hits), limit))
+        if word.folded not in noise and not word.is_part:
+            spellings.setdefault(term, []).append(number)
+            if term not in ranks:
+                following = (
+                    cardinality(matcher.documents(Words((before, word.folded)), sample)) if before else 0
+                )
+                having = cardinality(documents_with(corpus.postings, [term], hits, matcher.deadline))
+                ranks[term] = -following, -having
+    return (matcher.spellings_in(spellings[term], hits) for term in sorted(ranks, key=ranks.__getitem__))
 
 
 def _titles(matcher: Matcher, ranker: Ranker, required: list[Node], last_words: list[str]) -> list[str]:
@@ -73,7 +100,7 @@ def _titles(matcher: Matcher, ranker: Ranker, required: list[Node], last_words: 
     in_title = _in_title(combine(And, [query.root, *query.noise]))
     titled = matcher.documents(in_title, bitmap_with(best, reader.corpus.size))
     titles = titles_of(reader, [page for page in best.tolist() if contains(titled, page)][:_TITLES])
-    return [title for title in titles if MASK not in title]
+    return [as_plain_words(title) for title in titles if MASK not in title]
 
 
 def _in_title(node: Node) -> Node:

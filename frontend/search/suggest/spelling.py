@@ -2,6 +2,7 @@
 
 import math
 import re
+from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz import process
@@ -19,8 +20,11 @@ _COMMONER = 20
 _LONGEST_WORD = 40
 
 # A candidate's cost is its edit distance, with these added and its frequency taken off.
-_SOUND_COST = 0.7  # for each edit that is left when both are spelt by sound
-_FIRST_LETTER_COST = 0.8
+_SOUND_COST = 0.5  # for each edit that is left when both are spelt by sound
+_FIRST_LETTER_COST = 0.6
+_STRAY_COST = (
+    1.0  # for each typed letter that it lacks: letters are more often dropped or swapped than invented
+)
 _FREQUENCY_GAIN = 0.12  # for each factor of e
 
 _DOUBLED = re.compile(r"(.)\1+")
@@ -32,12 +36,18 @@ def by_sound(word: str) -> str:
     return _DOUBLED.sub(r"\1", word.replace("ph", "f").translate(_SOUNDS))
 
 
+class Candidate(NamedTuple):
+    cost: float
+    word: int  # its number in the dictionary
+    edits: int
+
+
 class Speller:
     def __init__(self, corpus: Corpus) -> None:
         self._vocabulary = corpus.vocabulary
         self._letters, self._lengths = _sketch_all(*corpus.vocabulary.words)
 
-    def candidates(self, folded: str, uses: int, deadline: Deadline) -> list[int]:
+    def candidates(self, folded: str, uses: int, deadline: Deadline) -> list[Candidate]:
         """If the corpus has some `uses` of the word itself, only a far commoner one, one edit away, will do."""
         if not 3 <= len(folded) <= _LONGEST_WORD or folded.isdigit():
             return []
@@ -58,17 +68,21 @@ class Speller:
         spellings = self._vocabulary.folded(near)
         deadline.check()
         sound = by_sound(folded)
-        costs = {
-            int(near[place]): distance
-            + _SOUND_COST * OSA.distance(sound, by_sound(spelling))
-            + _FIRST_LETTER_COST * (spelling[0] != folded[0])
-            - _FREQUENCY_GAIN * math.log1p(counts[near[place]])
+        return sorted(
+            Candidate(
+                distance
+                + _SOUND_COST * OSA.distance(sound, by_sound(spelling))
+                + _FIRST_LETTER_COST * (spelling[0] != folded[0])
+                + _STRAY_COST * len({*folded} - {*spelling})
+                - _FREQUENCY_GAIN * math.log1p(counts[near[place]]),
+                int(near[place]),
+                distance,
+            )
             for spelling, distance, place in process.extract(
                 folded, spellings, scorer=OSA.distance, score_cutoff=edits, limit=500
             )
             if distance and spelling
-        }
-        return sorted(costs, key=costs.__getitem__)
+        )
 
 
 def _sketch_all(data: Array, offsets: Array) -> tuple[Array, Array]:

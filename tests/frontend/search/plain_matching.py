@@ -74,6 +74,8 @@ class Document:
                 return f".{parts.netloc}".endswith(f".{host}")
             case ("filter", name, value):
                 return value == (self.page.lang[:2] if name == "lang" else self.filetype)
+            case ("words", "HashMap", False, field):  # it is also found as two words
+                return any(self.matches(("words", it, False, field)) for it in ("hashmap", "hash map"))
             case ("words", text, exact, field):
                 words = [uses[0].word for uses in places_of(text)]
                 return any(

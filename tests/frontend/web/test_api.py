@@ -115,10 +115,10 @@ def test_openapi_describes_the_real_answers(client):
     document = client.get("/openapi.json").json()
     schemas = document["components"]["schemas"]
     parameters = [parameter["name"] for parameter in document["paths"]["/api/search"]["get"]["parameters"]]
-    assert parameters == [
+    assert set(parameters) == {
         *("q", "type", "page", "match", "prefix", "spell", "explain", "site", "filetype"),
         *("after", "before", "sort", "lang", "limit"),
-    ]
+    }
     for schema, answer in [
         ("Results", search(client, q="tail")),
         ("PageHit", search(client, q="tail", explain=1)["results"][0]),

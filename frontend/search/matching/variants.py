@@ -1,0 +1,189 @@
+"""The other ways in which a collection writes a typed word: joined, in pieces, or with a letter for a digraph."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice, pairwise
+
+import numpy as np
+
+from frontend.search.matching.bitmaps import cardinality, documents_with
+from frontend.search.matching.corpus_reader import WORDS_KEPT
+from frontend.search.matching.phrases import documents_with_phrase
+from frontend.search.matching.scratch import Scratch
+from frontend.search.matching.term_lookup import TermLookup
+from frontend.search.query.joining import ENDING, may_join
+from frontend.search.query.tree import Variant, Words
+from index_builder.arrays import Array
+from index_builder.format.lines import REPEATED_NO_SNIPPET
+from index_builder.jit.kernels import inlined, kernel, wide
+from index_builder.text.chunks import UNSPACED, class_of
+from index_builder.text.folding import with_digraphs
+
+_LONGEST = 60  # bytes; a cut is a bit of an int64
+_JOINERS = tuple(b"-._")
+_PARTICLES = ("in", "on")  # the noise words that end compounds such as `login` and `addon`
+_RARE_PAIR = 10
+_RUNS = re.compile(r"\d+|\D+")
+_DIGRAPH = re.compile(r"(?<=[aou])e|(?<=a)a|(?<=d)j")  # its second letter
+_MOST_WAYS = 8  # in which one word is cut at joiners, and in which a number is grouped
+_GROUP_SIZES, _MOST_STEPS = range(2, 9), 64
+_STATES, _CUTS = Scratch((64, 5)), Scratch(_MOST_WAYS)
+
+
+def variants_of(node: Words, lookup: TermLookup) -> tuple[Variant, ...]:
+    """With its synonyms. A quoted or a blocked word has none."""
+    if node.exact or len(node.words) > _LONGEST:
+        return ()
+    kept = lookup.reader.variants
+    if (found := kept.get(node)) is None:
+        candidates = dict.fromkeys([*node.synonyms, *_candidates(node, lookup)])
+        found = tuple(Variant(words, count) for words in candidates if (count := _count(words, lookup)))
+        if len(kept) >= WORDS_KEPT:
+            kept.clear()
+        kept[node] = found
+    return found
+
+
+def _candidates(node: Words, lookup: TermLookup) -> Iterator[Words]:
+    joined, blocked = "".join(node.words), lookup.blocked
+    if not all(node.words) or class_of(joined) == UNSPACED or len(joined.encode()) > _LONGEST:
+        return
+    if blocked.has_phrase(node) or any(word in blocked for word in (joined, *node.words)):
+        return
+    yield from node.variants
+    if not may_join(node.words) or (len(node.words[-1]) < ENDING and "'" in "".join(node.wholes)):
+        return
+    for words in _ways_to_write(joined, node, lookup):
+        if words != node.words and may_join(words):
+            yield Words(words, field=node.field, unfinished=node.unfinished)
+
+
+def _ways_to_write(joined: str, node: Words, lookup: TermLookup) -> Iterator[tuple[str, ...]]:
+    if joined in lookup.reader.blacklists.noise:  # `a.m.` is not `am`
+        return
+    yield (joined,)
+    if (plain := _DIGRAPH.sub("", joined)) != joined and _has_digraph_letter(plain, lookup):
+        yield (plain,)
+    if not joined.isalpha():
+        yield tuple(_RUNS.findall(joined))
+    if node.unfinished and len(joined) < ENDING:
+        return
+    key = joined.encode()
+    heads, count = _walk(*lookup.corpus.vocabulary.words, key, _STATES.array, _CUTS.array)
+    yield from [_cut(key, cuts) for cuts in _CUTS.array[:count].tolist()]
+    if joined.isdigit():
+        yield from islice(_groupings(joined, lookup), _MOST_WAYS) if may_join(joined) else ()
+    elif len(node.words) == 1 and not node.unfinished:
+        yield from _halves(key, heads, lookup)
+
+
+def _has_digraph_letter(folded: str, lookup: TermLookup) -> bool:
+    spellings = map(lookup.corpus.vocabulary.word, lookup.entry(folded).words)
+    return any(with_digraphs(word.written) != word.folded for word in spellings)
+
+
+def _halves(key: bytes, heads: int, lookup: TermLookup) -> Iterator[tuple[str, ...]]:
+    """Two words with a space between them. Short and common ones would stand so by chance: `of ten`, `she'll`."""
+    noise = lookup.reader.blacklists.noise
+    while heads:
+        head, tail = _cut(key, heads & -heads)
+        heads &= heads - 1
+        is_tail = tail in _PARTICLES or (len(tail) > 1 and tail != "ll" and tail not in noise)
+        if is_tail and head not in noise and (len(head) > 1 or _is_initial(head, tail, lookup)):
+            yield head, tail
+
+
+def _is_initial(letter: str, word: str, lookup: TermLookup) -> bool:
+    """Whether it often stands before the word, as in `x ray`. If not, it is more likely a slip."""
+    if lookup.entry(letter + word).terms:
+        return False
+    return _RARE_PAIR * _count(Words((letter, word)), lookup) >= _count(Words((word,)), lookup)
+
+
+def _groupings(digits: str, lookup: TermLookup) -> Iterator[tuple[str, ...]]:
+    """A long number in groups with spaces between them, as telephone numbers are. Longer groups are tried first."""
+    stack: list[tuple[tuple[str, ...], str]] = [((), digits)]
+    for _ in range(_MOST_STEPS):
+        if stack:
+            groups, rest = stack.pop()
+            if not rest:
+                yield groups
+            sizes = [size for size in _GROUP_SIZES if size <= len(rest) and lookup.entry(rest[:size]).terms]
+            stack += [((*groups, rest[:size]), rest[size:]) for size in sizes]
+
+
+def _cut(key: bytes, cuts: int) -> tuple[str, ...]:
+    places = [0, *(at for at in range(cuts.bit_length()) if cuts >> at & 1), len(key)]
+    return tuple(key[start:end].decode() for start, end in pairwise(places))
+
+
+def _count(node: Words, lookup: TermLookup) -> int:
+    entries, documents, corpus = lookup.entries(node), lookup.reader.live, lookup.corpus
+    if not all(entry.terms for entry in entries) or lookup.blocked.has_phrase(node):
+        return 0
+    for entry in entries:
+        lists = corpus.lists_of(entry.terms, REPEATED_NO_SNIPPET)
+        documents = documents_with(corpus.postings, lists, documents, lookup.deadline)
+    if len(entries) > 1 and documents.any():
+        slots = [np.array(lookup.spellings(entry, exact=False), np.int64) for entry in entries]
+        documents = documents_with_phrase(
+            lookup.reader, slots, "", REPEATED_NO_SNIPPET, documents, lookup.deadline
+        )
+    return cardinality(documents)
+
+
+@kernel
+def _walk(words: Array, offsets: Array, key: bytes, states: Array, found: Array) -> tuple[int, int]:
+    """Follow `key` through the sorted words as through a trie, stepping over the joiners of compounds.
+
+    Returns a bit for each length at which the key's start is a word, and the count of the compounds that it led to.
+    For each of those, `found` gets a bit for each place in the key where a joiner stands.
+    """
+    heads = count = 0
+    pending = _push(states, 0, 0, len(offsets) - 1, 0, 0, 0)
+    while pending and count < len(found):
+        pending -= 1
+        first, end, depth = states[pending, 0], states[pending, 1], states[pending, 2]
+        at, cuts = states[pending, 3], states[pending, 4]
+        is_found = False
+        while at < len(key):
+            first, end = _narrow(words, offsets, first, end, depth, wide(key[at]))
+            if first == end:
+                break
+            depth, at = depth + 1, at + 1
+            is_word = words[offsets[first] + depth] == 0
+            is_found |= at == len(key) or (is_word and at + ENDING >= len(key))
+            if at < len(key):
+                heads |= wide(is_word and cuts == 0) << at
+                for joiner in _JOINERS:
+                    low, high = _narrow(words, offsets, first, end, depth, joiner)
+                    if low < high and pending < len(states):
+                        pending = _push(states, pending, low, high, depth + 1, at, cuts | 1 << at)
+        if is_found and cuts:
+            found[count], count = cuts, count + 1
+    return heads, count
+
+
+@inlined
+def _push(states: Array, row: int, first: int, end: int, depth: int, at: int, cuts: int) -> int:
+    states[row, 0], states[row, 1], states[row, 2] = first, end, depth
+    states[row, 3], states[row, 4] = at, cuts
+    return row + 1
+
+
+@inlined
+def _narrow(words: Array, offsets: Array, first: int, end: int, depth: int, byte: int) -> tuple[int, int]:
+    """Of some words that share their first `depth` bytes, those that go on with `byte`."""
+    first = _first_from(words, offsets, first, end, depth, byte)
+    return first, _first_from(words, offsets, first, end, depth, byte + 1)
+
+
+@inlined
+def _first_from(words: Array, offsets: Array, low: int, high: int, depth: int, byte: int) -> int:
+    while low < high:
+        middle = (low + high) >> 1
+        if words[offsets[middle] + depth] < byte:
+            low = middle + 1
+        else:
+            high = middle
+    return low
