@@ -4,29 +4,33 @@ Numba's watches only a kernel's own file, though it copies in code and constants
 what it reads, and imports all of Numba before it loads anything, which takes 0.1 s and 15 MB.
 """
 
+import fcntl
 import os
 import pickle
-import re
+import shutil
 import sys
-from collections.abc import Iterator
-from contextlib import suppress
-from functools import cache
-from importlib.util import resolve_name
+from contextlib import ExitStack, suppress
 from pathlib import Path
+from threading import Event
+from time import time
 from typing import Any
 from uuid import uuid4
 
 import numba
 import numpy as np
 import platformdirs
-from numba.core import caching, compiler, config, event, serialize
+from numba.core import caching, compiler, config, serialize
 from xxhash import xxh3_128_digest, xxh3_128_hexdigest
 
+from index_builder.jit.sources import sources_digest
+
 _FOLDER = platformdirs.user_cache_path("orbweb") / "kernels"
-_PACKAGES = ("index_builder", "frontend", "scrapy_project")
-_ROOT = Path(__file__).parents[2]
-_IMPORT = re.compile(r"\n *(?:from ([\w.]+) )?import (\([^)]*|.*)")
+_LAST_MISS = _FOLDER.with_name("last-compile")
+_NOTICE_SECONDS = 20
+_UNUSED_SECONDS = 7 * 86400
 _CHECKSUM_BYTES = 16
+
+_has_missed = Event()
 
 
 class KernelCache(caching.NullCache):
@@ -35,99 +39,80 @@ class KernelCache(caching.NullCache):
     def __init__(self, function: Any) -> None:
         self._name = f"{function.__module__}.{function.__name__}"
         # The sources are read at import: by the first call, an upgrade may have replaced them.
-        sources = _sources_digest(function.__module__, function.__code__.co_filename)
+        sources = sources_digest(function.__module__, function.__code__.co_filename)
         versions = sys.version, numba.__version__, np.__version__, vars(config)["BOUNDSCHECK"]
         self._key = sources, function.__code__.co_firstlineno, versions
         self._is_cacheable = bool(sources) and not function.__closure__
+        self._unlock = ExitStack()
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        """After a miss it holds a lock until the kernel is saved, so no two processes compile the same one."""
+        path = self._path(signature, context)
+        if result := _load(path, context):
+            return result
+        _on_miss()
+        self._unlock.close()
         with suppress(OSError):
-            stored = self._path(signature, context).read_bytes()
-            checksum, code = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
-            if checksum == xxh3_128_digest(code):
-                return compiler.CompileResult._rebuild(context, *pickle.loads(code))
-        return None
+            lock = path.with_name(f"{path.name}.lock")
+            fcntl.lockf(self._unlock.enter_context(lock.open("ab")), fcntl.LOCK_EX)
+            self._unlock.callback(lock.unlink, missing_ok=True)
+        if result := _load(path, context):
+            self._unlock.close()
+        return result
 
     def save_overload(self, signature: Any, result: Any) -> None:
-        if not self._is_cacheable or result.library.has_dynamic_globals:
-            return
-        code, partial = serialize.dumps(result._reduce()), _FOLDER / f"{uuid4().hex}.tmp"
-        with suppress(OSError):  # the disk is full, or the folder read-only
-            try:
-                _FOLDER.mkdir(parents=True, exist_ok=True)
+        with suppress(OSError), self._unlock:  # the disk is full, or the folder read-only
+            if self._is_cacheable and not result.library.has_dynamic_globals:
+                code, partial = serialize.dumps(result._reduce()), _FOLDER / f"{uuid4().hex}.tmp"
+                self._unlock.callback(partial.unlink, missing_ok=True)
                 partial.write_bytes(xxh3_128_digest(code) + code)
                 partial.replace(self._path(signature, result.target_context))
-            finally:
-                partial.unlink(missing_ok=True)
 
     def _path(self, signature: Any, context: Any) -> Path:
         key = repr((self._key, signature, context.codegen().magic_tuple()))
         return _FOLDER / f"{self._name}-{xxh3_128_hexdigest(key.encode())}"
 
 
-@cache
-def _sources_digest(module: str, file: str) -> str:
-    """Of a module and all that it imports, directly or not, apart from libraries. Empty if it has no file."""
-    path = Path(file).absolute()
-    if not path.is_file():
-        return ""
-    own_root = path.parents[module.count(".") + (path.stem == "__init__")]
-    digests, waiting = {}, [(module, path)]
-    while waiting:
-        name, path = waiting.pop()
-        if name not in digests:
-            digests[name], imported = _read_module(name, path, own_root, module.partition(".")[0])
-            waiting += imported
-    return xxh3_128_hexdigest(repr(sorted(digests.items())).encode())
+def _load(path: Path, context: Any) -> Any:
+    try:
+        stored = path.read_bytes()
+    except OSError:
+        return None
+    checksum, code = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+    if checksum != xxh3_128_digest(code):
+        return None
+    with suppress(OSError):
+        path.touch()  # it is still in use
+    return compiler.CompileResult._rebuild(context, *pickle.loads(code))
 
 
-@cache
-def _read_module(
-    name: str, path: Path, own_root: Path, own_package: str
-) -> tuple[str, list[tuple[str, Path]]]:
-    """Its digest, and the modules that it imports."""
-    source, imported = path.read_bytes(), []
-    is_installed = own_root.name.endswith("-packages")
-    for module in _imports(source.decode(), name if path.stem == "__init__" else name.rpartition(".")[0]):
-        package = module.partition(".")[0]
-        if package in _PACKAGES or package == own_package or not is_installed:
-            root = _ROOT if package in _PACKAGES else own_root
-            imported += [(module, file) for file in _files_of(root, module)]
-    return xxh3_128_hexdigest(source), imported
-
-
-def _imports(source: str, package: str) -> Iterator[str]:
-    """Every name that may be a module. Parsing each file would take as long as loading the kernels."""
-    for origin, names in _IMPORT.findall(f"\n{source}"):
-        with suppress(ImportError):  # the line is no code
-            origin = resolve_name(origin, package)
-            yield origin
-            yield from (f"{origin}.{name}".lstrip(".") for name in re.findall(r"[\w.]+", names))
-
-
-@cache
-def _files_of(root: Path, module: str) -> list[Path]:
-    stem = f"{root}/{module.replace('.', '/')}"
-    return [Path(file) for file in (f"{stem}.py", f"{stem}/__init__.py") if os.access(file, os.F_OK)]
-
-
-class _CompileNotice(event.Listener):
-    """Tells the user why the first run is slow."""
-
-    is_given = False
-
-    def on_start(self, started: Any) -> None:
-        if self.is_given or not isinstance(started.data["dispatcher"]._cache, KernelCache):
-            return
-        self.is_given = True
+def _on_miss() -> None:
+    if not _has_missed.is_set():
+        _has_missed.set()
         with suppress(OSError):
             _FOLDER.mkdir(parents=True, exist_ok=True)
-        unkept = f"every time, as {_FOLDER} cannot be written. Set XDG_CACHE_HOME to a folder that can"
-        often = "the first time only" if os.access(_FOLDER, os.W_OK) else unkept
-        print(f"Compiling the code that this step needs. It takes a few seconds, {often}.", file=sys.stderr)
+            _delete_unused()
+        if not _is_recent(_LAST_MISS, _NOTICE_SECONDS):  # or another process of this command has said it
+            unkept = f"every time, as {_FOLDER} cannot be written. Set XDG_CACHE_HOME to a folder that can"
+            often = "the first time only" if os.access(_FOLDER, os.W_OK) else unkept
+            print(
+                f"Compiling the code that this step needs. It takes some seconds, {often}.", file=sys.stderr
+            )
+    with suppress(OSError):
+        _LAST_MISS.touch()
 
-    def on_end(self, ended: Any) -> None:
-        pass
+
+def _delete_unused() -> None:
+    """Orbweb 0.1 kept its kernels in folders. Files stay a while, since another installation may use them."""
+    for path in _FOLDER.iterdir():
+        if path.is_dir():
+            shutil.rmtree(path, ignore_errors=True)
+        elif not _is_recent(path, _UNUSED_SECONDS):
+            path.unlink(missing_ok=True)
 
 
-event.register("numba:compile", _CompileNotice())
+def _is_recent(path: Path, seconds: float) -> bool:
+    try:
+        return time() - path.stat().st_mtime < seconds
+    except OSError:
+        return False

@@ -1,6 +1,5 @@
 """Bytes in, page record out. Pure functions: fetching, and limits on time and memory, are the crawler's."""
 
-from index_builder.urls import resolve
 from scrapy_project.extraction.content_types import (
     declared_type,
     filetype_of,
@@ -18,5 +17,4 @@ __all__ = [
     "filetype_of",
     "is_document",
     "names_unreadable_file",
-    "resolve",
 ]

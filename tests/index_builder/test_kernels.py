@@ -64,6 +64,7 @@ def project(tmp_path):
 
 def run_step(project):
     """The kernel's result, and whether it had to be compiled."""
+    (project / "cache/orbweb/last-compile").unlink(missing_ok=True)
     done = subprocess.run(
         [sys.executable, "-Bc", "from app.deep.er.loop import step; print(step(0))"],
         cwd=project,
@@ -90,3 +91,21 @@ def test_a_damaged_file_in_the_cache_is_a_miss_and_is_written_again(project):
             path.write_bytes(damage(path.read_bytes()))
         assert run_step(project) == (2, True)
     assert run_step(project) == (2, False)
+
+
+def test_two_processes_compile_a_kernel_once_and_clear_what_older_versions_left(project):
+    kernels = project / "cache/orbweb/kernels"
+    for name in ("0123abcd/walk.nbc", "unused", "recent"):
+        (kernels / name).parent.mkdir(parents=True, exist_ok=True)
+        (kernels / name).touch()
+    os.utime(kernels / "unused", (0, 0))
+    program = "from app.deep.er.loop import step; step(0); print(len(step.stats.cache_misses))"
+    options = {"cwd": project, "env": os.environ | {"XDG_CACHE_HOME": str(project / "cache")}, "text": True}
+    both = [
+        subprocess.Popen([sys.executable, "-Bc", program], stdout=subprocess.PIPE, **options) for _ in "ab"
+    ]
+    assert sorted(process.communicate()[0] for process in both) == ["0\n", "1\n"]
+    assert sorted(path.name.partition("-")[0] for path in kernels.iterdir()) == [
+        "app.deep.er.loop.step",
+        "recent",
+    ]

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scrapy_project.extraction import declared_type, filetype_of, is_document, names_unreadable_file, resolve
+from index_builder.urls import resolve
+from scrapy_project.extraction import declared_type, filetype_of, is_document, names_unreadable_file
 from scrapy_project.extraction.html.base_url import Base
 
 DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
