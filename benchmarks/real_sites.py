@@ -29,7 +29,9 @@ def run() -> None:
     with scratch() as folder:
         with _school() as seeds:
             orbweb("crawl", *seeds, "--scope", "site", cwd=folder)
-        print_table("A school's WordPress and wiki", _HEADER, school_rows(SearchEngine.open(folder / "output")))
+        print_table(
+            "A school's WordPress and wiki", _HEADER, school_rows(SearchEngine.open(folder / "output"))
+        )
     with scratch() as folder:
         versioned_docs.build(folder / "site")
         with nginx(folder / "site") as url:

@@ -31,7 +31,9 @@ def block(collection: Collection, entry: str, word: bool, dry_run: bool, list_al
     blocked = operation.block(collection, entry, word=word, dry_run=dry_run)
     warn(blocked.warnings)
     for number, (text, is_new) in enumerate(blocked.entries.items()):
-        if number == 1:
+        if text in blocked.attachments[:1]:
+            say("Its pictures have pages of their own.")
+        elif number == 1:
             say("The same page is stored under other URLs too.")
         done = "Would add to" if dry_run else "Added to" if is_new else "Already in"
         say(f"{done} {short_path(blocked.file)}: {text}")
@@ -47,6 +49,8 @@ def block(collection: Collection, entry: str, word: bool, dry_run: bool, list_al
     verb = (("removes", "would remove"), ("masks it on", "would mask it on"))[word][dry_run]
     _list(f"This {verb} {counted(len(blocked.pages), 'page')}:", blocked.pages, list_all)
     _list(f"This {verb} {counted(len(blocked.images), 'image')}:", blocked.images, list_all)
+    quoting = counted(len(blocked.quoting), "other page")
+    _list(f"This {verb} quotations from {quoting}:", blocked.quoting, list_all)
     _list("These copies of those pages are not blocked:", blocked.unblocked_copies, list_all)
     if below := len(blocked.unblocked_below):
         say(f"That is one page. To block the {below:,} under it too, block '{entry}*'.")

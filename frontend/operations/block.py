@@ -20,17 +20,24 @@ class Blocked(msgspec.Struct):
 
     file: str
     warnings: list[str]  # about the lists as they were
-    entries: dict[str, bool] = {}  # whether each is new: the one given, then any for the page's copies
+    entries: dict[
+        str, bool
+    ] = {}  # whether each is new: the one given, then any for the page's copies and attachments
     home_page_entry: str = ""  # the narrower entry, if a home page's URL has blocked its whole host
     pages: list[str] = []
-    images: list[str] = []
+    images: list[str] = []  # those that are blocked, and those that no other page shows
+    quoting: list[str] = []  # the pages that stay, without what they quote of the removed ones
+    attachments: list[str] = []  # those of `entries` that are for the pages of its pictures
     unblocked_copies: list[str] = []
     unblocked_below: list[str] = []  # the pages in a folder whose own page is blocked
     error: str = ""  # why the rest is unknown, though the entries have been added
 
 
 def block(collection: Collection, entry: str, *, word: bool = False, dry_run: bool = False) -> Blocked:
-    """Blocks a URL or a pattern or, with `word`, a word or a phrase. One page is blocked with its copies."""
+    """Blocks a URL or a pattern or, with `word`, a word or a phrase.
+
+    One page is blocked with its copies, and any page with its attachment pages.
+    """
     kind: Kind = "words" if word else "urls"
     entry = entry.strip()
     rules, before = rules_of(kind, [entry]), collection.load_blacklists()
@@ -57,8 +64,12 @@ def block(collection: Collection, entry: str, *, word: bool = False, dry_run: bo
         indexed = IndexedUrls(collection.current(), before.urls)
         if copies := indexed.copy_entries(entry):
             add(copies)
-        urls = rules_of(kind, [entry, *copies]).urls
-        blocked.pages, blocked.images = indexed.pages(urls), indexed.images(urls)
+        blocked.attachments = [*map(page_entry, indexed.attachments(rules_of(kind, [entry, *copies]).urls))]
+        if blocked.attachments:
+            add(blocked.attachments)
+        rules = rules_of(kind, [*blocked.entries])
+        blocked.pages = indexed.pages(urls := rules.urls)
+        blocked.images, blocked.quoting = indexed.images_and_quoting(before, rules)
         blocked.unblocked_copies = indexed.unblocked_copies(urls)
         if entry.endswith("/"):
             blocked.unblocked_below = indexed.unblocked_below(entry, urls)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from index_builder.collection.journal import aliases
 from index_builder.errors import UsageError
-from index_builder.rules import UrlRules, url_key
+from index_builder.rules import Blacklists, UrlRules, url_key
 from index_builder.rules.editing import page_entry, rules_of
 from index_builder.rules.normal_form import LAST
 from index_builder.rules.url_entries import HostEntry, parse_url_entry
@@ -17,17 +17,33 @@ if TYPE_CHECKING:
 
 class IndexedUrls:
     def __init__(self, generation: Path, already_blocked: UrlRules) -> None:
-        from frontend.search.upgrading import open_index
+        from frontend.search.generation import OpenGeneration
 
-        self._generation = generation
-        self._index = open_index(generation)
+        self._generation, self._opened = generation, OpenGeneration(generation)
+        self._index = self._opened.index
         self._already_blocked = already_blocked
 
     def pages(self, rules: UrlRules) -> list[str]:
         return self._served(self._index.addresses, _blocked(self._index.addresses, rules))
 
-    def images(self, rules: UrlRules) -> list[str]:
-        return self._served(self._index.image_addresses, _blocked(self._index.image_addresses, rules))
+    def images_and_quoting(self, before: Blacklists, added: Blacklists) -> tuple[list[str], list[str]]:
+        """The images that a server would no longer show, and the pages that would lose a quotation."""
+        from frontend.search.reader import IndexReader
+
+        index, after = self._index, Blacklists([*before.lists, *added.lists])
+        old, new = (IndexReader(index, self._opened.records, lists) for lists in (before, after))
+        were_shown, are_shown = (set(index.use_images[it.images.is_live].tolist()) for it in (old, new))
+        quoting = [page for page, quoted in new.quoting.items() if quoted != old.quoting.get(page)]
+        return index.image_addresses.urls.take(sorted(were_shown - are_shown)), new.urls_of(quoting)
+
+    def attachments(self, rules: UrlRules) -> list[str]:
+        """The pages that only show a picture from one of the blocked pages, and are not blocked themselves."""
+        from index_builder.format.relations import ATTACHMENT
+
+        (roles, parents, _), blocked = self._index.relations, _blocked(self._index.addresses, rules)
+        pages = set(self._index.address_pages[sorted(blocked)].tolist())
+        found = {page for page in (roles == ATTACHMENT).nonzero()[0].tolist() if parents[page] - 1 in pages}
+        return self._served(self._index.addresses, self._with_copies(found) - blocked)
 
     def unblocked_copies(self, rules: UrlRules) -> list[str]:
         blocked = _blocked(self._index.addresses, rules)

@@ -78,8 +78,8 @@ def build_index(
         merger.write_catalog(writer, selection)
         if records:
             records.flush()
-        merger.write_groups(writer, selection, aliases, records_path)
         terms = merger.write_pages(writer, selection, aliases, blacklists.words)
+        merger.write_groups(writer, selection, aliases, records_path)
         summary.keywords = _count_keywords(terms, blacklists.noise)
         summary.images = merger.write_images(writer, selection)
         writer.values["summary"] = Summary(time.time(), summary.keywords, blacklists.urls.version)

@@ -96,7 +96,9 @@ class Merger:
     def write_groups(
         self, writer: ContainerWriter, selection: PageSelection, aliases: Mapping[str, str], records: Path
     ) -> None:
-        group_pages(self._identities, selection, aliases, records, self._array("record_sizes")).write(writer)
+        """`write_pages` comes first."""
+        sizes = self._array("record_sizes")
+        group_pages(self._identities, selection, aliases, records, sizes, self._parents).write(writer)
 
     def write_pages(
         self, writer: ContainerWriter, selection: PageSelection, aliases: Mapping[str, str], words: WordRules
@@ -111,6 +113,7 @@ class Merger:
         names = self._array("names").reshape(-1, 3)[is_page]
         kinds, relations = self._content.find(sites, selection, graph, names, is_home[is_page] > 0)
         relations.write(writer)
+        self._parents = relations.parents
         # A page that yields gets no credit for the texts of links to it.
         is_credited = relations.roles[links.documents] == 0
         links = LinkTexts(links.texts, *(column[is_credited] for column in links[1:]))

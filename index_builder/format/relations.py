@@ -12,7 +12,7 @@ ORDINARY, LISTING, ATTACHMENT, TALK = range(4)
 
 class Relations(NamedTuple):
     roles: Array  # of each page
-    parents: Array  # for an attachment or talk page, 1 + the page that it is about; else 0
+    parents: Array  # 1 + the page that an attachment or talk page is about, or a listing's first page; else 0
     teased: Groups  # for each page, the pages of which it may show a title or an excerpt
 
     @classmethod

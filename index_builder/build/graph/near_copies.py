@@ -1,4 +1,4 @@
-"""Groups the pages that make one result: near copies, versions and translations.
+"""Groups the pages that make one result: near copies, versions, translations, and pages with their parents.
 
 Addresses and titles propose pairs, and only those pages' texts are read again and compared. Each rule looks at
 a page a fixed number of times.
@@ -64,7 +64,9 @@ def group_pages(
     aliases: Mapping[str, str],
     records: Path,
     record_sizes: Array,
+    parents: Array,
 ) -> PageGroups:
+    """`parents` is that of `Relations`."""
     listed = np.append(np.flatnonzero(selection.is_page), selection.copies)  # the record of each address
     identities, offsets = [*chain.from_iterable(segments)], offsets_of(record_sizes)
     pages = selection.pages[listed].tolist()
@@ -75,7 +77,7 @@ def group_pages(
             return decode_page(os.pread(file.fileno(), record_sizes[record], offsets[record]))
 
         site = _Site([identities[record] for record in listed.tolist()], aliases, read)
-        pairs = ((pages[one], pages[other]) for one, other in site.pairs())
+        pairs = ((pages[one], pages[other]) for one, other in chain(site.pairs(), site.with_parents(parents)))
         numbers = _components(int(selection.is_page.sum()), pairs)
     has_rivals = (numbers > 0) | (np.bincount(pages, minlength=len(numbers)) > 1)
     return PageGroups(numbers, site.preferences(np.flatnonzero(has_rivals[pages]).tolist()))
@@ -97,6 +99,11 @@ class _Site:
         yield from self._near_copies()
         yield from self._declared_translations()
         yield from self._parallel_paths()
+
+    def with_parents(self, parents: Array) -> Iterator[Pair]:
+        for number in np.flatnonzero(parents).tolist():
+            self._secondary.add(number)
+            yield number, parents.item(number) - 1
 
     def preferences(self, addresses: list[int]) -> Array:
         """Canonical first, then the newest version, then the language without a folder, or else the commonest."""

@@ -7,26 +7,28 @@ import numpy as np
 from index_builder.arrays import Array, joined
 from index_builder.build.graph.copies import PageSelection
 from index_builder.build.graph.links import ResolvedLinks, SegmentLinks
-from index_builder.build.graph.quotations import Quotations, find_quotations
+from index_builder.build.graph.quotations import Quotations, find_quotations, mark_titles
 from index_builder.build.graph.template import Sites, Template, repeated
 from index_builder.build.segments.lines import (
     ALONE,
-    HEADING_NAME,
     IN_TEXT,
     IS_CUT,
     IS_LINK,
     SUBJECT,
     TITLE_NAME,
     Lines,
+    is_name,
 )
 from index_builder.build.spill import SpillList
 from index_builder.format.codecs.groups import Groups
 from index_builder.format.lines import (
     BODY,
     BOILERPLATE,
+    CONTEXT,
     FIRST_TEXT_LINE,
     MAIN_HEADING,
     NO_SNIPPET,
+    REPEATED,
     TITLE,
 )
 from index_builder.format.relations import ATTACHMENT, LISTING, TALK, Relations
@@ -42,8 +44,10 @@ class _Tallies(NamedTuple):
     own: Array  # bytes of running text
     quoted: Array
     shows_file: Array  # it links to a picture's file
+    is_label: Array  # a listed page links to it by name, as a post does to its tags
     named: Array  # a page that it links to by name
-    subject: Array  # a page that it links to, whose name is its own heading after a colon
+    subject: Array  # a page that one of its tabs leads to, whose name is its own heading after a colon
+    mentioner: Array  # a page that links to it from a picture or from running text
 
 
 class OwnContent:
@@ -63,23 +67,35 @@ class OwnContent:
         quotations = find_quotations(self._segments, links, template, pages, names)
         template.discount(quotations.lines)
 
-        tallies = _Tallies(*np.zeros((3, len(names)), np.int32), *np.full((2, len(names)), -1, np.int32))
+        tallies = _Tallies(*np.zeros((4, len(names)), np.int32), *np.full((3, len(names)), -1, np.int32))
         kinds, offsets, teased, teased_counts = [], [], [], np.zeros(len(names), np.int32)
         for (first, lines), linked, quoted in zip(self._segments, links, quotations.lines, strict=True):
             kinds.append(template.kinds(first, lines))
             offsets.append((first, lines.offsets))
             targets = np.empty(len(linked.targets), np.int32)
             count = _tally_links(
-                lines, kinds[-1], linked, pages[first:], names, tallies, targets, teased_counts
+                lines,
+                kinds[-1],
+                linked,
+                pages[first:],
+                names,
+                quotations.is_listed,
+                tallies,
+                targets,
+                teased_counts,
             )
             teased.append(targets[:count].copy())
+            mark_titles(lines, kinds[-1], linked, pages[first:], names)
             _tally_lines(lines, kinds[-1], quoted, pages[first:], tallies)
 
         roles, parents = _roles(tallies, quotations, links, is_home)
+        _join_pagination(roles, parents, sites.hosts[sites.is_page], names)
+        is_label = (roles == LISTING) & (tallies.is_label > 0)
         yields = (pages >= 0) & (roles[selection.pages] > 0)
         for segment_kinds, (first, starts) in zip(kinds, offsets, strict=True):
             for record in np.flatnonzero(yields[first : first + len(starts) - 1]).tolist():
-                _demote(segment_kinds[starts[record] : starts[record + 1]])
+                page = pages[first + record]
+                _demote(segment_kinds[starts[record] : starts[record + 1]], roles[page], is_label[page])
         return kinds, Relations(roles, parents, Groups.of(teased_counts, joined(teased, np.int32)))
 
 
@@ -88,10 +104,9 @@ def _roles(
 ) -> tuple[Array, Array]:
     roles, parents = np.zeros(len(is_home), np.uint8), np.zeros(len(is_home), np.int32)
     is_aside = (links.referrers <= _MOST_REFERRERS) & ~quotations.is_listed & ~is_home
-    for role, fits, others in (
-        (ATTACHMENT, (tallies.own <= _CAPTION) & (tallies.shows_file > 0), tallies.named),
-        (TALK, is_aside, tallies.subject),
-    ):
+    is_picture = (tallies.own <= _CAPTION) & (tallies.shows_file > 0)
+    holders = np.where((tallies.named < 0) & (links.referrers == 1), tallies.mentioner, tallies.named)
+    for role, fits, others in ((ATTACHMENT, is_picture, holders), (TALK, is_aside, tallies.subject)):
         for page in np.flatnonzero(is_aside & fits & (others >= 0)).tolist():
             if page in links.graph.at(others[page]):
                 roles[page], parents[page] = role, 1 + others[page]
@@ -100,10 +115,23 @@ def _roles(
     return roles, parents
 
 
-def _demote(kinds: Array) -> None:
-    """A page that yields has its title and headings counted as running text."""
-    kinds[kinds == TITLE] = NO_SNIPPET
-    kinds[kinds >= MAIN_HEADING] = BODY
+def _join_pagination(roles: Array, parents: Array, hosts: Array, names: Array) -> None:
+    """Listings with one heading and title are the pages of one. The first that was found is their parent."""
+    firsts: dict[tuple[int, ...], int] = {}
+    for page in np.flatnonzero((roles == LISTING) & (names[:, TITLE_NAME] > 0)).tolist():
+        first = firsts.setdefault((hosts[page], *names[page].tolist()), page)
+        parents[page] = 0 if first == page else 1 + first
+
+
+def _demote(kinds: Array, role: int, is_label: bool) -> None:
+    """A page that yields has its title and headings counted as running text.
+
+    A tag's page counts for less still: the posts that bear the tag are found by it themselves.
+    """
+    if role == LISTING:
+        kinds[kinds == BOILERPLATE] = REPEATED  # the dates and tags of what it lists
+    kinds[kinds == TITLE] = CONTEXT if is_label else NO_SNIPPET
+    kinds[kinds >= MAIN_HEADING] = BOILERPLATE if is_label else BODY
 
 
 @inlined
@@ -121,7 +149,9 @@ def _tally_lines(lines: Lines, kinds: Array, quoted: Array, pages: Array, tallie
             lines.offsets[record] + FIRST_TEXT_LINE, lines.offsets[record + 1] if page >= 0 else 0
         ):
             if done < len(quoted) and quoted[done] == line:
-                tallies.quoted[page] += lines.sizes[line] * _is_own(kinds[line])
+                tallies.quoted[page] += lines.sizes[line] * (
+                    _is_own(kinds[line]) or lines.flags[line] & IS_LINK != 0
+                )
                 kinds[line], done = repeated(lines.kinds[line]), done + 1
             elif kinds[line] == BODY and not lines.flags[line] & IS_LINK:
                 tallies.own[page] += lines.sizes[line]
@@ -134,6 +164,7 @@ def _tally_links(
     links: SegmentLinks,
     pages: Array,
     names: Array,
+    is_listed: Array,
     tallies: _Tallies,
     teased: Array,
     teased_counts: Array,
@@ -146,24 +177,23 @@ def _tally_links(
             tallies.shows_file[page] |= links.is_picture[link]
             if target < 0:
                 continue
-            if _is_name(names, target, names[page, SUBJECT]):
+            by_name = is_name(names, target, links.hashes[link])
+            if not by_name and kinds[line] != BODY and is_name(names, target, names[page, SUBJECT]):
                 tallies.subject[page] = target
-            is_name = _is_name(names, target, links.hashes[link])
-            if is_name and _is_own(kinds[line]) and (tallies.named[page] < 0 or kinds[line] == BODY):
+            if role == IN_TEXT and target != page:
+                tallies.mentioner[target] = page
+            if by_name and _is_own(kinds[line]) and (tallies.named[page] < 0 or kinds[line] == BODY):
                 tallies.named[page] = target
+            if by_name and is_listed[page] and kinds[line] <= CONTEXT:
+                tallies.is_label[target] = 1
             # A menu is left out, or every link would be listed.
             following = min(line + 1, lines.offsets[record + 1] - 1)
             is_teaser = (
-                role != ALONE or lines.kinds[line] >= MAIN_HEADING or not lines.flags[following] & IS_LINK
+                role != ALONE or lines.levels[line] >= MAIN_HEADING or not lines.flags[following] & IS_LINK
             )
             is_excerpt = (lines.flags[following] | lines.flags[line - 1]) & IS_CUT != 0
-            is_shown = _is_own(kinds[line]) or lines.kinds[line] >= MAIN_HEADING or is_excerpt
-            if role != IN_TEXT and is_shown and (is_teaser or is_name):
+            is_shown = _is_own(kinds[line]) or lines.levels[line] >= MAIN_HEADING or is_excerpt
+            if role != IN_TEXT and is_shown and (is_teaser or by_name):
                 teased[count], count = target, count + 1
                 teased_counts[page] += 1
     return count
-
-
-@inlined
-def _is_name(names: Array, page: int, name: int) -> bool:
-    return bool(name != 0 and (name == names[page, HEADING_NAME] or name == names[page, TITLE_NAME]))

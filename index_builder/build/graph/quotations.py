@@ -20,12 +20,14 @@ from index_builder.build.segments.lines import (
     OPENING_BYTES,
     TITLE_NAME,
     Lines,
+    is_name,
 )
-from index_builder.format.lines import BOILERPLATE, FIRST_TEXT_LINE, MAIN_HEADING, TERM
+from index_builder.format.lines import BODY, BOILERPLATE, FIRST_TEXT_LINE, MAIN_HEADING, REPEATED, TERM
 from index_builder.jit.kernels import inlined, kernel, wide
 from index_builder.rules.quotations import EXCERPT_LINES
 
 _SHORTEST = 12  # bytes of a quotation
+_FEWEST_TITLES = 3  # that make a list
 _LINE, _HEAD, _SOURCE, _KEY, _STRENGTH = range(5)  # a candidate's columns
 _LOW = 0xFFFFFFFF
 _HEADED = 1 << 16  # added to the strength of a link that is a heading; the rest is the size of its line
@@ -86,7 +88,7 @@ def _list_candidates(
         page, link, links_end = pages[record], links.offsets[record], links.offsets[record + 1]
         owner, head, level, end = -1, 0, 0, lines.offsets[record + 1]
         for line in range(lines.offsets[record] + FIRST_TEXT_LINE, end if page >= 0 else 0):
-            kind, target, role = wide(lines.kinds[line]), -1, 0
+            kind, target, role = wide(lines.levels[line]), -1, 0
             while link < links_end and links.lines[link] <= line:
                 other = links.targets[link]
                 if other >= 0 and links.roles[link] > role and not _has_same_name(names, page, other):
@@ -148,3 +150,28 @@ def _look_for(lines: Lines, pages: Array, keys: Array, bounds: Array, is_there: 
                     middle = low + high >> 1
                     low, high = (middle + 1, high) if keys[middle] < key else (low, middle)
                 is_there[low] |= keys[low] == key
+
+
+@kernel
+def mark_titles(lines: Lines, kinds: Array, links: SegmentLinks, pages: Array, names: Array) -> None:
+    """A link that is its target's title quotes it, if it is a heading, in boilerplate, or one of a list.
+
+    Any other that fills its line counts for as little as boilerplate.
+    """
+    for record in range(len(lines.offsets) - 1):
+        page, titles, first = pages[record], 0, links.offsets[record]
+        for is_counted in (False, True):
+            for link in range(first, links.offsets[record + 1] if page >= 0 else 0):
+                target, line = links.targets[link], wide(links.lines[link])
+                if target < 0 or links.roles[link] != ALONE:
+                    continue
+                if line + 1 < lines.offsets[record + 1] and links.hashes[link] != lines.hashes[line]:
+                    line += kinds[line + 1] == BOILERPLATE  # it is around "Next" and the title
+                kind, name = kinds[line], wide(lines.hashes[line])
+                if is_name(names, target, name) and not is_name(names, page, name):
+                    titles += kind == BODY and not is_counted
+                    is_listed = kind == BODY and is_counted and titles >= _FEWEST_TITLES
+                    if is_listed or (kind == BOILERPLATE and not is_counted) or MAIN_HEADING <= kind < TERM:
+                        kinds[line] = REPEATED
+                    elif kind == BODY and is_counted:
+                        kinds[line] = BOILERPLATE

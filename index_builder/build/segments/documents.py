@@ -43,7 +43,7 @@ class PageDocuments:
     def __init__(self, words: WordRules) -> None:
         self._mask = words.mask
         self._texts: list[bytes] = []
-        self._kinds, self._line_offsets = bytearray(), [0]
+        self._kinds, self._levels, self._line_offsets = bytearray(), bytearray(), [0]
 
     def add(self, page: Page, images: list[tuple[str, str]]) -> int:
         """Returns a hash of all but the URL. Boilerplate counts: a list of links may be all that sets a page apart."""
@@ -60,6 +60,7 @@ class PageDocuments:
         for heading in page.headings:
             if heading.line < count:
                 kinds[start + heading.line] = KIND_OF_LEVEL[heading.level]
+        self._levels += kinds[start - FIRST_TEXT_LINE :]
         for kind, spans in ((_BOILERPLATE, page.boilerplate), (_NO_SNIPPET, page.no_snippet)):
             for first, end in spans:
                 if (size := (end if end < count else count) - first) > 0:
@@ -74,7 +75,8 @@ class PageDocuments:
         texts = Strings.of_bytes(self._texts)
         kinds, offsets = np.frombuffer(self._kinds, np.uint8), np.array(self._line_offsets)
         documents = Documents(encode_documents(texts, languages), kinds, offsets)
-        return documents, *describe(texts, kinds, offsets, link_texts, link_lines)
+        levels = np.frombuffer(self._levels, np.uint8)
+        return documents, *describe(texts, kinds, levels, offsets, link_texts, link_lines)
 
 
 class ImageDocuments:

@@ -36,6 +36,7 @@ class Lines(NamedTuple):
     sizes: Array  # in bytes, up to 65,535
     flags: Array
     kinds: Array
+    levels: Array  # the kinds, but for a heading in boilerplate, which is a heading here
     offsets: Array  # of each record's
 
 
@@ -46,18 +47,25 @@ class LinkPlaces(NamedTuple):
 
 
 def describe(
-    texts: Strings, kinds: Array, offsets: Array, links: EncodedLists, link_lines: Array
+    texts: Strings, kinds: Array, levels: Array, offsets: Array, links: EncodedLists, link_lines: Array
 ) -> tuple[Lines, LinkPlaces, Array]:
     """`links` has the links' texts. Also returns a row of names for each record."""
     count, link_count = len(kinds), len(link_lines)
     hashes, openings = np.empty((2, count), np.uint32)
-    lines = Lines(hashes, openings, np.empty(count, np.uint16), np.empty(count, np.uint8), kinds, offsets)
+    lines = Lines(
+        hashes, openings, np.empty(count, np.uint16), np.empty(count, np.uint8), kinds, levels, offsets
+    )
     places = LinkPlaces(link_lines, np.zeros(link_count, np.uint8), np.empty(link_count, np.uint32))
     starts, names = np.empty(count + 1, np.int64), np.zeros((len(offsets) - 1, 3), np.uint32)
     _describe_lines(texts.data, texts.offsets[-1], lines, starts)
     _describe_links(texts.data, starts, lines, links.strings, links.counts, places)
     _find_names(texts.data, starts, lines, names)
     return lines, places, names
+
+
+@inlined
+def is_name(names: Array, page: int, name: int) -> bool:
+    return bool(name != 0 and (name == names[page, HEADING_NAME] or name == names[page, TITLE_NAME]))
 
 
 @inlined
@@ -106,7 +114,7 @@ def _describe_links(
             size, start, end = bounds[texts.numbers[link] + 1] - first, starts[line], starts[line + 1] - 1
             name = hash_of(data, first, first + size)
             places.lines[link], places.hashes[link] = line, name
-            if size and size >= FILLING_SHARE * (end - start) > 0:
+            if size >= FILLING_SHARE * (end - start) > 0 and _overlap(text, start, end, data, first, size):
                 places.roles[link] = ALONE
                 lines.flags[line] |= IS_LINK
             elif size and lines.flags[line] & IS_CUT and hash_of(text, start, start + size) == name:
@@ -116,6 +124,17 @@ def _describe_links(
                 places.roles[link] = AFTER_EXCERPT
                 lines.flags[line] |= IS_CUT
             link += 1
+
+
+@inlined
+def _overlap(text: Array, start: int, end: int, data: Array, first: int, size: int) -> bool:
+    """Whether the longer of a line and a link's text holds the start of the other. A picture's link does not."""
+    count = min(size, end - start)
+    for shift in range(abs(end - start - size) + 1):
+        in_line, in_link = (start + shift, first) if count == size else (start, first + shift)
+        if first_bytes(text, in_line, count) == first_bytes(data, in_link, count):
+            return True
+    return False
 
 
 @inlined
