@@ -1,0 +1,107 @@
+"""What a listing quotes belongs to the page that it links to, and goes when that page is blocked."""
+
+from contextlib import chdir
+
+import pytest
+
+from frontend import SearchEngine
+from tests.commands import on_disk, orbweb
+from tests.frontend.search.blog import HOST, TEASERS, blog, page, paths
+
+
+def images(engine, query):
+    return sorted(hit.image_url.removeprefix(HOST) for hit in engine.search(query, type="images").results)
+
+
+@pytest.mark.parametrize("layout", TEASERS)
+def test_a_listing_is_found_by_its_own_words_alone(publish, layout):
+    engine = SearchEngine.open(publish(blog(TEASERS[layout])))
+    assert paths(engine, "sprained wrist") == paths(engine, "netball champions") == ["/netball/"]
+    assert paths(engine, "paris trip") == ["/paris/"]
+    assert paths(engine, "news") == paths(engine, "stories") == ["/news/"]
+
+
+@pytest.mark.parametrize("is_rebuilt", [False, True])
+@pytest.mark.parametrize("layout", TEASERS)
+def test_a_block_takes_the_quotations_and_nothing_else(publish, layout, is_rebuilt):
+    rule = f"{HOST}/netball/*"
+    output = publish(blog(TEASERS[layout]), urls=rule * is_rebuilt)
+    (output.parent / "blacklists/urls.txt").write_text(rule)
+    engine = SearchEngine.open(output)
+    for query in ("sprained wrist", '"sprained wrist"', "sprain*", "champions"):
+        assert paths(engine, query) == []
+    assert images(engine, "netball") == []
+    shown = [engine.search("news OR archive"), engine.search("spraned"), engine.suggest("sprai")]
+    shown += [*engine.words(), engine.page(f"{HOST}/may/")]
+    assert "sprained" not in repr(shown)
+    left = engine.page(f"{HOST}/news/").text
+    assert "sprained" not in left
+    assert all(words in left for words in ("Paris trip", "coach to France", "Send your stories"))
+    assert ("/paris-small.jpg" in images(engine, "paris")) == ("{picture}" in TEASERS[layout])
+
+
+def test_block_says_what_goes_and_a_purge_leaves_none_of_it(publish):
+    with chdir(publish(blog()).parent):
+        said = orbweb(f"block {HOST}/netball/")
+        assert f"Added to blacklists/urls.txt: {HOST}/netball/photo/\n" in said
+        pictures = "".join(f"  {HOST}/netball-{size}.jpg\n" for size in ("large", "medium", "small"))
+        assert f"This removes 3 images:\n{pictures}" in said
+        assert f"This removes quotations from 2 other pages:\n  {HOST}/news/\n  {HOST}/may/\n" in said
+        orbweb("index")
+        orbweb("prune")
+        assert on_disk("sprained") == on_disk("netball-small") == []
+
+
+def test_a_picture_that_another_page_shows_stays(publish):
+    pages = [*blog(), page("/sport/", "Sport", '<p>We play on Fridays.<img src="/netball-large.jpg" alt="Team">')]
+    assert images(SearchEngine.open(publish(pages, f"{HOST}/netball/*")), "netball") == ["/netball-large.jpg"]
+
+
+def test_a_page_keeps_its_text_when_its_heading_links_to_a_blocked_copy(publish):
+    body = '<h2><a href="/print/rules">School rules</a></h2><p>No running.'
+    engine = SearchEngine.open(publish([page("/rules/", "School rules", body)], "*/print/*"))
+    assert paths(engine, "running") == ["/rules/"]
+
+
+def test_an_attachment_page_is_one_result_with_its_post(publish):
+    engine = SearchEngine.open(publish(blog()))
+    (hit,) = engine.search("netball", match="all").results
+    assert (hit.url, [other.url for other in hit.alternates]) == (f"{HOST}/netball/", [f"{HOST}/netball/photo/"])
+    assert paths(engine, "team") == ["/netball/photo/"]
+
+
+def test_a_talk_page_is_one_result_with_its_article_but_a_page_on_its_subject_is_not(publish):
+    tabs = '<nav><a href="/Fines">Page</a> <a href="/Talk:Fines">Discussion</a></nav>'
+    pages = [
+        page("/Talk:Fines", "Talk:Fines", f"{tabs}<p>Are the fines fair?"),
+        page("/Fines", "Fines", f'{tabs}<p>Five pence a day. See <a href="/faq">the questions</a>.'),
+        page("/faq", "Questions: Fines", '<p>Who pays the <a href="/Fines">Fines</a>? You do.'),
+    ]
+    engine = SearchEngine.open(publish(blog() + pages))
+    assert paths(engine, "fines") == ["/Fines", "/faq"]
+    assert paths(engine, "fair") == ["/Talk:Fines"]
+
+
+def test_a_tag_yields_to_a_page_that_mentions_it_and_its_pages_are_one_result(publish):
+    text = "Blazers and ties cost three pounds in the hall on Saturday."
+    teaser = f'<h2><a href="/sale/">Jumble sale</a></h2><p>{text}'
+    pages = [
+        page("/sale/", "Jumble sale", f'<p>{text}<footer>Tagged <a href="/tag/uniform/">uniform</a></footer>'),
+        page("/tag/uniform/", "uniform", teaser),
+        page("/tag/uniform/2/", "uniform", f"{teaser}<p>2"),
+    ]
+    assert paths(SearchEngine.open(publish(blog() + pages)), "uniform")[:4] == [
+        "/uniform/",
+        "/staff/",
+        "/tag/uniform/",
+        "/sale/",
+    ]
+
+
+def test_a_list_of_titles_yields_but_other_links_are_content(publish):
+    titles = {"a": "Laptops", "b": "Passwords", "c": "Printing"}
+    items = "".join(f'<p><a href="/{path}">{title}</a>' for path, title in titles.items())
+    pages = [page(f"/{path}", title, f"<p>Ask in room {path}.") for path, title in titles.items()]
+    pages += [page("/it", "Computers", f'{items}<p><a href="/c">Paper jams</a>')]
+    engine = SearchEngine.open(publish(pages))
+    assert (paths(engine, "passwords"), paths(engine, "jams")) == (["/b"], ["/it"])
