@@ -100,7 +100,7 @@ def signal_points(
         _saturate(body, factors[0], weights.body),
         _saturate(frequencies[TITLE, term], factors[1], weights.title),
         _saturate(headings, 1.0, weights.headings),
-        _saturate(frequencies[URL, term] * (body > 0), 1.0, weights.url),
+        _saturate(frequencies[URL, term] * (body > weights.boilerplate), 1.0, weights.url),
         _saturate(frequencies[LINKS, term] * (body > 0), 1.0, weights.links),
     )
 

@@ -6,6 +6,7 @@ A *teaser* is a link to a page, with the excerpt that it heads or ends.
 import re
 from collections import defaultdict
 from collections.abc import Callable
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -14,12 +15,16 @@ from index_builder.typed_urls import INDEX_PAGES
 
 FILLING_SHARE = 0.8  # a link fills its line if its text is this share of it
 EXCERPT_LINES = 4  # the most that follow a link that is no heading
+_READ_MORE = re.compile(
+    r"(?i)\W*(?:read (?:more|on|the .*)|more|continue reading.*|full story|weiterlesen|mehr|lire la suite|leer más"
+    r"|leia mais|leggi tutto|lees meer|läs mer|czytaj więcej|читать далее|подробнее|続きを読む|阅读全文)\W*"
+)
 _CUT = re.compile(r"(?:…|\.\.\.)[\s\])»]*$")
 
 
 def without_quotations(page: Page, is_blocked: Callable[[str], object]) -> Page:
     """The very same object if it quotes no blocked page. Lines are emptied, so that the others keep their numbers."""
-    if not (blocked := [link for link in page.links if is_blocked(link.url)]):
+    if not (blocked := [place for link in page.links if is_blocked(link.url) for place in _places(link)]):
         return page
     layout, removed, pictured = _Layout(page), set[int](), set[int]()
     for link in blocked:
@@ -39,12 +44,21 @@ def without_quotations(page: Page, is_blocked: Callable[[str], object]) -> Page:
         headings=[heading for heading in page.headings if heading.line not in removed],
         anchors=[anchor for anchor in page.anchors if anchor.line not in removed],
         links=[
-            replace(link, text="") if link.line in removed or (link.line, link.text) in gone else link
+            replace(link, text="", spans=[])
+            if link.line in removed or (link.line, link.text) in gone
+            else link
             for link in page.links
         ],
         images=images,
         masked=True,
     )
+
+
+def _places(link: Link) -> list[Link]:
+    """The link, once for each line in which it starts."""
+    lines = {span.line for span in link.spans}
+    starts = {line for line in lines if line - 1 not in lines} - {link.line}
+    return [link, *(replace(link, line=line) for line in sorted(starts))]
 
 
 def _is_on_site(link: Link, page: Page) -> bool:
@@ -64,7 +78,7 @@ class _Layout:
         count = len(self.lines)
         self._boilerplate = {at for first, end in page.boilerplate for at in range(first, min(end, count))}
         self._links: defaultdict[int, list[Link]] = defaultdict(list)
-        for link in page.links:
+        for link in chain.from_iterable(map(_places, page.links)):
             self._links[link.line].append(link)
 
     def teaser(self, link: Link) -> list[int]:
@@ -80,12 +94,14 @@ class _Layout:
         end = at + 1
         while end < len(self.lines) and self.lines[end] and self.lines[end] in link.text[len(line) :]:
             end += 1  # the link is around several lines
-        if _leads_up(link, self._page):
+        if _leads_up(link, self._page) or (at in self._levels and self._page.title.startswith(line)):
             return []
         if at in self._levels and is_on_site:
             return self._section(link)
         if at and at not in self._levels and self._ends_excerpt(link):
             return [*self._with_heading(at - 1), at]
+        if is_on_site and _READ_MORE.fullmatch(line):
+            return [*self._with_heading(at - 1), at] if at and not self._is_link(at - 1) else [at]
         excerpt_end = self._excerpt_end(link, end)
         return [*range(at, excerpt_end)] if is_on_site or excerpt_end > end else []
 
@@ -98,7 +114,9 @@ class _Layout:
         return any(map(self._fills, self._links.get(at, ())))
 
     def _with_heading(self, at: int) -> list[int]:
-        return [at - 1, at] if self._levels.get(at - 1, 0) > 1 and not self._is_link(at - 1) else [at]
+        above = range(at - 1, max(at - 1 - EXCERPT_LINES, -1), -1)
+        head = next((line for line in above if line in self._levels or _CUT.search(self.lines[line])), at)
+        return [*range(head if self._levels.get(head, 0) > 1 and not self._is_link(head) else at, at + 1)]
 
     def _ends_excerpt(self, link: Link) -> bool:
         """Whether it is a "Read more" under an excerpt, and not the start of the next teaser."""

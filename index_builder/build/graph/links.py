@@ -21,9 +21,11 @@ _PICTURE_ENDINGS = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".avif", ".JPG", "
 
 
 class SegmentLinks(NamedTuple):
-    offsets: Array  # of each record's links
-    targets: Array  # the page that each leads to, or -1
+    """Each place where a link stands. The last four are those of `LinkPlaces`."""
+
+    targets: Array  # the page that it leads to, or -1
     is_picture: Array
+    offsets: Array
     lines: Array
     roles: Array
     hashes: Array
@@ -40,7 +42,7 @@ class LinkGraph:
         self._segments.append(
             (targets.counts, targets.strings.numbers_in(self._urls), texts.numbers_in(self._texts))
         )
-        self._places.append(places._replace(lines=places.lines.astype(np.int32)))
+        self._places.append(places)
         return self._urls.add(urls)
 
     def resolve(
@@ -104,8 +106,9 @@ class ResolvedLinks:
     _is_picture: Array
 
     def __iter__(self) -> Iterator[SegmentLinks]:
-        for (counts, urls, _), places in zip(self._segments, self._places, strict=True):
-            yield SegmentLinks(offsets_of(counts), self._url_pages[urls], self._is_picture[urls], *places)
+        for (_, link_urls, _), places in zip(self._segments, self._places, strict=True):
+            urls = link_urls[places.links]
+            yield SegmentLinks(self._url_pages[urls], self._is_picture[urls], *places[1:])
 
 
 def _count_unique(keys: Array) -> tuple[Array, Array]:

@@ -91,6 +91,7 @@ class OwnContent:
         roles, parents = _roles(tallies, quotations, links, is_home)
         _join_pagination(roles, parents, sites.hosts[sites.is_page], names)
         is_label = (roles == LISTING) & (tallies.is_label > 0)
+        is_label |= (parents > 0) & is_label[parents - 1]
         yields = (pages >= 0) & (roles[selection.pages] > 0)
         for segment_kinds, (first, starts) in zip(kinds, offsets, strict=True):
             for record in np.flatnonzero(yields[first : first + len(starts) - 1]).tolist():
@@ -193,7 +194,8 @@ def _tally_links(
             )
             is_excerpt = (lines.flags[following] | lines.flags[line - 1]) & IS_CUT != 0
             is_shown = _is_own(kinds[line]) or lines.levels[line] >= MAIN_HEADING or is_excerpt
-            if role != IN_TEXT and is_shown and (is_teaser or by_name):
+            ends_text = lines.kinds[line] == BODY == kinds[line - 1] and not lines.flags[line - 1] & IS_LINK
+            if role != IN_TEXT and (ends_text or (is_shown and (is_teaser or by_name))):
                 teased[count], count = target, count + 1
                 teased_counts[page] += 1
     return count

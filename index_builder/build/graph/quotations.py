@@ -49,7 +49,7 @@ def find_quotations(
     """`pages` has each record's page, or -1, and `names` has a row for each page."""
     found = []
     for (first, lines), linked in zip(segments, links, strict=True):
-        rows = np.empty((2 * len(lines.kinds), 5), np.int64)
+        rows = np.empty((3 * len(lines.kinds), 5), np.int64)
         is_template = template.on_nearly_all(first, lines)
         found.append(rows[: _list_candidates(lines, linked, is_template, pages[first:], names, rows)].copy())
     keys = np.unique(joined([rows[:, _KEY] for rows in found]))
@@ -86,7 +86,7 @@ def _list_candidates(
     count = 0
     for record in range(len(lines.offsets) - 1):
         page, link, links_end = pages[record], links.offsets[record], links.offsets[record + 1]
-        owner, head, level, end = -1, 0, 0, lines.offsets[record + 1]
+        owner, head, level, heading, end = -1, 0, 0, 0, lines.offsets[record + 1]
         for line in range(lines.offsets[record] + FIRST_TEXT_LINE, end if page >= 0 else 0):
             kind, target, role = wide(lines.levels[line]), -1, 0
             while link < links_end and links.lines[link] <= line:
@@ -101,18 +101,30 @@ def _list_candidates(
                 else not level and (is_heading or line > head + EXCERPT_LINES)
             ):
                 owner, level = -1, 0
-            if is_template[line]:
+            if is_heading:
+                heading = 0 if role or is_name(names, page, wide(lines.hashes[line])) else line
+            elif heading and role and is_name(names, target, wide(lines.hashes[heading])):  # "Read more"
+                for above in range(heading, line + 1):
+                    count = _add(lines, above, heading, page, target, _strength(lines, heading), rows, count)
+                heading = 0
+            if is_template[line] and not (role and lines.flags[min(line + 1, end - 1)] & IS_CUT):
                 continue
-            if role == ALONE and not level:
+            if role == ALONE and not level and target != owner:
                 if lines.flags[line - 1] & IS_CUT and owner < 0:  # "Read more"
                     count = _add(lines, line - 1, line, page, target, 0, rows, count)
                 owner, head, level = target, line, kind * is_heading
-            elif owner >= 0 and (level or not lines.flags[line] & IS_LINK):
-                strength = _HEADED * (level > 0) + min(wide(lines.sizes[head]), 1000) * 2
-                count = _add(lines, line, head, page, owner, strength, rows, count)
+            elif owner >= 0 and (level or target == owner or not lines.flags[line] & IS_LINK):
+                count = _add(lines, line, head, page, owner, _strength(lines, head), rows, count)
             elif 0 < role < ALONE:
                 count = _add(lines, line, line, page, target, 0, rows, count)
     return count
+
+
+@inlined
+def _strength(lines: Lines, head: int) -> int:
+    return (
+        _HEADED * (MAIN_HEADING <= wide(lines.levels[head]) < TERM) + min(wide(lines.sizes[head]), 1000) * 2
+    )
 
 
 @inlined
@@ -165,13 +177,11 @@ def mark_titles(lines: Lines, kinds: Array, links: SegmentLinks, pages: Array, n
                 target, line = links.targets[link], wide(links.lines[link])
                 if target < 0 or links.roles[link] != ALONE:
                     continue
-                if line + 1 < lines.offsets[record + 1] and links.hashes[link] != lines.hashes[line]:
-                    line += kinds[line + 1] == BOILERPLATE  # it is around "Next" and the title
                 kind, name = kinds[line], wide(lines.hashes[line])
                 if is_name(names, target, name) and not is_name(names, page, name):
                     titles += kind == BODY and not is_counted
                     is_listed = kind == BODY and is_counted and titles >= _FEWEST_TITLES
-                    if is_listed or (kind == BOILERPLATE and not is_counted) or MAIN_HEADING <= kind < TERM:
+                    if is_listed or (kind == BOILERPLATE and not is_counted) or kind >= MAIN_HEADING:
                         kinds[line] = REPEATED
                     elif kind == BODY and is_counted:
                         kinds[line] = BOILERPLATE

@@ -69,14 +69,14 @@ class PageDocuments:
         return xxh3_64_intdigest(text[text.index(b"\n", 1) :], seed)
 
     def encoded(
-        self, languages: Array, link_texts: EncodedLists, link_lines: Array
+        self, languages: Array, link_texts: EncodedLists, link_lines: Array, repeats: Array
     ) -> tuple[Documents, Lines, LinkPlaces, Array]:
         """Also returns what `describe` does."""
         texts = Strings.of_bytes(self._texts)
         kinds, offsets = np.frombuffer(self._kinds, np.uint8), np.array(self._line_offsets)
         documents = Documents(encode_documents(texts, languages), kinds, offsets)
         levels = np.frombuffer(self._levels, np.uint8)
-        return documents, *describe(texts, kinds, levels, offsets, link_texts, link_lines)
+        return documents, *describe(texts, kinds, levels, offsets, link_texts, link_lines, repeats)
 
 
 class ImageDocuments:

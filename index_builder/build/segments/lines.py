@@ -41,26 +41,46 @@ class Lines(NamedTuple):
 
 
 class LinkPlaces(NamedTuple):
+    """Where a segment's links stand, in the order of its lines. A link may have several places."""
+
+    links: Array
+    offsets: Array  # of each record's places
     lines: Array  # in the segment
     roles: Array
     hashes: Array  # of their texts
 
 
 def describe(
-    texts: Strings, kinds: Array, levels: Array, offsets: Array, links: EncodedLists, link_lines: Array
+    texts: Strings,
+    kinds: Array,
+    levels: Array,
+    offsets: Array,
+    links: EncodedLists,
+    link_lines: Array,
+    repeats: Array,
 ) -> tuple[Lines, LinkPlaces, Array]:
-    """`links` has the links' texts. Also returns a row of names for each record."""
-    count, link_count = len(kinds), len(link_lines)
+    """`links` has the links' texts, and `repeats` rows of a link and a line. Also returns each record's names."""
+    count = len(kinds)
     hashes, openings = np.empty((2, count), np.uint32)
-    lines = Lines(
-        hashes, openings, np.empty(count, np.uint16), np.empty(count, np.uint8), kinds, levels, offsets
-    )
-    places = LinkPlaces(link_lines, np.zeros(link_count, np.uint8), np.empty(link_count, np.uint32))
+    sizes, flags = np.empty(count, np.uint16), np.empty(count, np.uint8)
+    lines = Lines(hashes, openings, sizes, flags, kinds, levels, offsets)
+    places = _in_order(offsets, links.counts, link_lines, repeats)
     starts, names = np.empty(count + 1, np.int64), np.zeros((len(offsets) - 1, 3), np.uint32)
     _describe_lines(texts.data, texts.offsets[-1], lines, starts)
-    _describe_links(texts.data, starts, lines, links.strings, links.counts, places)
+    _describe_links(texts.data, starts, lines, links.strings, places)
     _find_names(texts.data, starts, lines, names)
     return lines, places, names
+
+
+def _in_order(offsets: Array, counts: Array, link_lines: Array, repeats: Array) -> LinkPlaces:
+    links = np.append(np.arange(len(link_lines)), repeats[:, 0])
+    records = np.repeat(np.arange(len(counts)), counts)[links]
+    lines = offsets[records] + FIRST_TEXT_LINE + np.append(link_lines, repeats[:, 1])
+    lines = np.minimum(lines, offsets[records + 1] - 1).astype(np.int32)
+    order = lines.argsort(kind="stable")
+    links, lines = links[order].astype(np.int32), lines[order]
+    roles, hashes = np.zeros(len(links), np.uint8), np.empty(len(links), np.uint32)
+    return LinkPlaces(links, lines.searchsorted(offsets), lines, roles, hashes)
 
 
 @inlined
@@ -102,28 +122,27 @@ def _describe_lines(text: Array, size: int, lines: Lines, starts: Array) -> None
 
 @kernel
 def _describe_links(
-    text: Array, starts: Array, lines: Lines, texts: EncodedStrings, counts: Array, places: LinkPlaces
+    text: Array, starts: Array, lines: Lines, texts: EncodedStrings, places: LinkPlaces
 ) -> None:
-    (data, bounds), link = texts.dictionary, 0
-    for record in range(len(counts)):
-        for _ in range(counts[record]):
-            line = min(
-                lines.offsets[record] + FIRST_TEXT_LINE + places.lines[link], lines.offsets[record + 1] - 1
-            )
-            first = wide(bounds[texts.numbers[link]])
-            size, start, end = bounds[texts.numbers[link] + 1] - first, starts[line], starts[line + 1] - 1
-            name = hash_of(data, first, first + size)
-            places.lines[link], places.hashes[link] = line, name
-            if size >= FILLING_SHARE * (end - start) > 0 and _overlap(text, start, end, data, first, size):
-                places.roles[link] = ALONE
-                lines.flags[line] |= IS_LINK
-            elif size and lines.flags[line] & IS_CUT and hash_of(text, start, start + size) == name:
-                places.roles[link] = BEFORE_EXCERPT
-                lines.openings[line] = _opening(text, _past_punctuation(text, start + size, end), end)
-            elif size and _is_cut(text, start, end - size):
-                places.roles[link] = AFTER_EXCERPT
-                lines.flags[line] |= IS_CUT
-            link += 1
+    data, bounds = texts.dictionary
+    for place in range(len(places.links)):
+        line, number = places.lines[place], texts.numbers[places.links[place]]
+        first, start, end = wide(bounds[number]), starts[line], starts[line + 1] - 1
+        size = bounds[number + 1] - first
+        places.hashes[place] = name = hash_of(data, first, first + size)
+        if size >= FILLING_SHARE * (end - start) > 0 and _overlap(text, start, end, data, first, size):
+            places.roles[place] = ALONE
+            lines.flags[line] |= IS_LINK
+        elif (
+            0 < size < end - start
+            and lines.flags[line] & IS_CUT
+            and hash_of(text, start, start + size) == name
+        ):
+            places.roles[place] = BEFORE_EXCERPT
+            lines.openings[line] = _opening(text, _past_punctuation(text, start + size, end), end)
+        elif size and _is_cut(text, start, end - size):
+            places.roles[place] = AFTER_EXCERPT
+            lines.flags[line] |= IS_CUT
 
 
 @inlined

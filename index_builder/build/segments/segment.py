@@ -17,7 +17,7 @@ from index_builder.build.segments.lines import Lines, LinkPlaces
 from index_builder.format.catalog import record_checksum
 from index_builder.format.codecs.strings import Strings
 from index_builder.format.columns import COLUMNS
-from index_builder.records import Page, encode_page, image_labels, parse_line, read_lines
+from index_builder.records import Link, Page, encode_page, image_labels, parse_line, read_lines
 from index_builder.rules import Blacklists, url_key
 from index_builder.text.languages import language_number
 from index_builder.typed_urls import INDEX_PAGES
@@ -83,12 +83,23 @@ def _place_of(page: Page) -> tuple[int, int, bool]:
     )
 
 
+def _repeats_of(links: list[Link], first: int) -> list[tuple[int, int]]:
+    """A link's number, with each further line that it opens. A teaser may repeat a link of the menu."""
+    return [
+        (number, span.line)
+        for number, link in enumerate(links, first)
+        for span in link.spans
+        if not span.start and span.line != link.line
+    ]
+
+
 def read_segment(batch: RecordBatch, blacklists: Blacklists, is_filtered: bool) -> Segment:
     """Each record is encoded as soon as it is parsed, while it is still in the processor's cache."""
     records, urls, digests, is_canonical, masked = [], [], [], [], 0
     columns: dict[str, list[Any]] = {name: [] for name in COLUMNS}
     lines: list[int] = []
     link_lines: list[int] = []
+    repeats: list[tuple[int, int]] = []
     places: list[int] = []
     identities = []
     pages, images = PageDocuments(blacklists.words), ImageDocuments(blacklists.words)
@@ -117,6 +128,7 @@ def read_segment(batch: RecordBatch, blacklists: Blacklists, is_filtered: bool) 
         links = [link for link in page.links if not link.nofollow]
         link_targets.add([link.url for link in links])
         link_texts.add([link.text for link in links])
+        repeats += _repeats_of(links, len(link_lines))
         link_lines += map(_LINE, links)
         anchors = sorted(page.anchors, key=_LINE_AND_FRAGMENT)
         fragments.add([anchor.fragment for anchor in anchors])
@@ -125,7 +137,7 @@ def read_segment(batch: RecordBatch, blacklists: Blacklists, is_filtered: bool) 
     languages = np.array([*map(language_number, columns["languages"])], np.uint8)
     texts = link_texts.encoded()
     page_documents, described, link_places, names = pages.encoded(
-        languages, texts, np.array(link_lines, np.int64)
+        languages, texts, np.array(link_lines, np.int64), np.array(repeats, np.int64).reshape(-1, 2)
     )
     image_lists = image_urls.encoded()
     return Segment(

@@ -17,11 +17,11 @@ def listed(text):
 
 @pytest.mark.parametrize("path", ["cats", "print/cats"])
 def test_a_page_is_blocked_with_its_copies_and_stays_gone_after_a_purge(school, path):
-    assert listed(orbweb(f"block {school}{path}")) == [f"{school}cats", f"{school}print/cats"]
+    assert f"This removes 2 pages:\n  {school}cats\n  {school}print/cats\n" in orbweb(f"block {school}{path}")
     assert found("purrs") == []
     report = orbweb("index")
     assert "The blacklists removed 2 pages." in report
-    assert "Generation 1 still holds 3 pages with blocked content" in report  # one lists it
+    assert "Generation 1 still holds 3 pages with blocked content" in report
     assert found("purrs") == []
     orbweb("prune")
     assert on_disk("purrs") == []

@@ -4,7 +4,10 @@ from scrapy_project.extraction import extract
 
 HOST = "https://a.test"
 POSTS = {
-    "netball": ("Netball champions", "The captain, playing with a sprained wrist, scored eleven goals in the final."),
+    "netball": (
+        "Netball champions",
+        "The captain, playing with a sprained wrist, scored eleven goals in the final.",
+    ),
     "paris": ("Paris trip", "The coach to France leaves on Monday, and every pupil needs a passport."),
     "concert": ("Winter concert", "The choir and the orchestra perform carols at the cathedral on Friday."),
     "robots": ("Robotics final", "Our machine sorted forty bricks in two minutes at the regional heat."),
@@ -53,6 +56,8 @@ def blog(teaser=TEASERS["a linked heading"]):
         picture = f'<a href="/{name}/photo/"><img src="/{name}-large.jpg" alt="{title}"></a>'
         return page(f"/{name}/", title, f"<p>{text}</p>{picture}")
 
+    # One link over an uncut paragraph cannot be told from a page's own text.
+    in_may = ["netball", "paris"] if teaser.startswith("<dl>") else ["netball"]
     photo = '<a href="/netball.jpg"><img src="/netball-medium.jpg" alt="Netball team"></a>'
     return [
         page("/", "Welcome", "<p>A school on a hill."),
@@ -60,7 +65,7 @@ def blog(teaser=TEASERS["a linked heading"]):
         *(post(name, *fields) for name, fields in POSTS.items()),
         page("/netball/photo/", "Netball team", photo),
         page("/news/", "News", teasers(POSTS) + "<h2>Tell us</h2><p>Send your stories to the office."),
-        page("/may/", "Archive for May", teasers(["netball"])),
+        page("/may/", "Archive for May", teasers(in_may)),
     ]
 
 

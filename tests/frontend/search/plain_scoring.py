@@ -56,7 +56,7 @@ class Scored(Document):
         headings = sum(weight * tally[kind] for kind, weight in HEADING_COUNTS.items())
         length = sum(self.sizes[kind] for kind in MAIN) / max(sum(averages[kind] for kind in MAIN), 1)
         title_length = self.sizes["title"] / max(averages["title"], 1)
-        counts = [body, tally["title"], headings, tally["url"], tally["links"]]
+        counts = [body, tally["title"], headings, tally["url"] * (body > 0.05), tally["links"]]
         factors = [1 + 0.6 * (length - 1), 1 + 0.6 * (title_length - 1), 1, 1, 1]
         return sum(
             int(most * count / (count + factor * half) + 0.5)

@@ -53,7 +53,10 @@ def test_block_says_what_goes_and_a_purge_leaves_none_of_it(publish):
 
 
 def test_a_picture_that_another_page_shows_stays(publish):
-    pages = [*blog(), page("/sport/", "Sport", '<p>We play on Fridays.<img src="/netball-large.jpg" alt="Team">')]
+    pages = [
+        *blog(),
+        page("/sport/", "Sport", '<p>We play on Fridays.<img src="/netball-large.jpg" alt="Team">'),
+    ]
     assert images(SearchEngine.open(publish(pages, f"{HOST}/netball/*")), "netball") == ["/netball-large.jpg"]
 
 
@@ -66,7 +69,10 @@ def test_a_page_keeps_its_text_when_its_heading_links_to_a_blocked_copy(publish)
 def test_an_attachment_page_is_one_result_with_its_post(publish):
     engine = SearchEngine.open(publish(blog()))
     (hit,) = engine.search("netball", match="all").results
-    assert (hit.url, [other.url for other in hit.alternates]) == (f"{HOST}/netball/", [f"{HOST}/netball/photo/"])
+    assert (hit.url, [other.url for other in hit.alternates]) == (
+        f"{HOST}/netball/",
+        [f"{HOST}/netball/photo/"],
+    )
     assert paths(engine, "team") == ["/netball/photo/"]
 
 
@@ -86,7 +92,9 @@ def test_a_tag_yields_to_a_page_that_mentions_it_and_its_pages_are_one_result(pu
     text = "Blazers and ties cost three pounds in the hall on Saturday."
     teaser = f'<h2><a href="/sale/">Jumble sale</a></h2><p>{text}'
     pages = [
-        page("/sale/", "Jumble sale", f'<p>{text}<footer>Tagged <a href="/tag/uniform/">uniform</a></footer>'),
+        page(
+            "/sale/", "Jumble sale", f'<p>{text}<footer>Tagged <a href="/tag/uniform/">uniform</a></footer>'
+        ),
         page("/tag/uniform/", "uniform", teaser),
         page("/tag/uniform/2/", "uniform", f"{teaser}<p>2"),
     ]

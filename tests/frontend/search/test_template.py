@@ -31,7 +31,9 @@ def test_only_own_content_decides(engine, query, expected):
     assert paths(engine, query) == expected
 
 
-@pytest.mark.parametrize("query", ["charity", '"registered charity"', "chari*", "hillside", "intitle:hillside"])
+@pytest.mark.parametrize(
+    "query", ["charity", '"registered charity"', "chari*", "hillside", "intitle:hillside"]
+)
 def test_what_only_the_template_has_is_still_found(engine, query):
     assert {"/", "/uniform/", "/paris/"} <= set(paths(engine, query))
 
@@ -57,7 +59,11 @@ def test_a_contact_page_keeps_the_address_that_every_footer_has(publish):
 
 def test_a_breadcrumb_counts_only_beside_a_word_of_the_page(publish):
     def numbered(n):
-        return {"url": f"{HOST}/{n}", "text": f"{'Servers' if n < 6 else n}\nword{n}", "boilerplate": [[0, 1]]}
+        return {
+            "url": f"{HOST}/{n}",
+            "text": f"{'Servers' if n < 6 else n}\nword{n}",
+            "boilerplate": [[0, 1]],
+        }
 
     pages = [*map(numbered, range(40)), {"url": f"{HOST}/servers", "text": "Servers hum."}]
     engine = SearchEngine.open(publish(pages))
@@ -66,7 +72,9 @@ def test_a_breadcrumb_counts_only_beside_a_word_of_the_page(publish):
 
 def test_text_that_each_version_repeats_is_content(publish):
     pages = [
-        page(f"/v{version}/{name}/", name, f"<p>Enable {name}.<p>It is safe for {name}.<p>{name} in {version}")
+        page(
+            f"/v{version}/{name}/", name, f"<p>Enable {name}.<p>It is safe for {name}.<p>{name} in {version}"
+        )
         for version in range(1, 7)
         for name in ("cors", "gzip")
     ]
