@@ -1,6 +1,7 @@
 """Finds the listed phrases that a query holds, in any letter case, inflection and order."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Generic, TypeVar
 
 from frontend.search.query.parser import parse
@@ -23,8 +24,7 @@ class PhraseTable(Generic[_Value]):
 
     def parsed(self, phrases: Iterable[str]) -> list[Words]:
         """Each phrase as words that stand side by side, in any inflection."""
-        nodes = (parse(f'"{phrase}"', 1) for phrase in phrases if not self._blocked.spans(phrase))
-        return [Words(node.words) for node in nodes if isinstance(node, Words)]
+        return [words for phrase in phrases if not self._blocked.spans(phrase) and (words := _parsed(phrase))]
 
     def add(self, phrase: Words, value: _Value) -> None:
         for language in self._languages:
@@ -41,6 +41,12 @@ class PhraseTable(Generic[_Value]):
                     is_whole = {stem for part in inside for stem in typed[part]}.issuperset(phrase)
                     if is_whole and not any(self._blocked.spans(" ".join(part.words)) for part in inside):
                         yield inside, value
+
+
+@lru_cache(1 << 16)  # every edit of any list builds the tables again
+def _parsed(phrase: str) -> Words | None:
+    node = parse(f'"{phrase}"', 1)
+    return Words(node.words) if isinstance(node, Words) else None
 
 
 def _is_run_of(stems: list[str], phrase: list[str]) -> bool:
