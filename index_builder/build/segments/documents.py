@@ -11,6 +11,7 @@ from xxhash import xxh3_64_intdigest
 from index_builder.arrays import Array
 from index_builder.build.segments.encoding import EncodedLists, EncodedText, encode_documents
 from index_builder.build.segments.lines import Lines, LinkPlaces, describe
+from index_builder.filetypes import recorded_filetype
 from index_builder.format.codecs.strings import Strings
 from index_builder.format.lines import (
     BODY,
@@ -65,7 +66,8 @@ class PageDocuments:
             for first, end in spans:
                 if (size := (end if end < count else count) - first) > 0:
                     kinds[start + first : start + first + size] = kind * size
-        seed = xxh3_64_intdigest(repr(images).encode()) if images else 0
+        # One text in two formats is two pages, so that `filetype:` finds each.
+        seed = xxh3_64_intdigest(f"{recorded_filetype(page.filetype, page.url)}{images}".encode())
         return xxh3_64_intdigest(text[text.index(b"\n", 1) :], seed)
 
     def encoded(

@@ -94,7 +94,7 @@ def test_a_crawl_makes_every_format_searchable(serve):
     expected = [(name.partition(".")[2], title) for name, (title, _) in SAVED.items()]
     expected += [("epub", "Pupils’ handbook"), ("md", "Trips"), ("csv", "Bus fares")]
     assert [(it.filetype, it.title) for it in crawled.pages[1:]] == expected
-    for stored in crawled.pages[-3:]:
+    for stored in crawled.pages[1:]:
         assert found(f"{stored.text.split()[0]} filetype:{stored.filetype}") == [stored.url]
 
 
