@@ -261,8 +261,9 @@ def _mark(
                 kinds[line] = BOILERPLATE
             is_in_run = place > GAP_LINE and not is_marked and pages >= needed.in_run[record]
             run = run + 1 if is_in_run and (kind != MAIN_HEADING or is_template) else 0
-            for earlier in range(line + 1 - _RUN, line + 1 if run >= _RUN else 0):
-                kinds[earlier] = repeated(lines.kinds[earlier])
+            if run >= _RUN:
+                for earlier in range(line + 1 - _RUN, line + 1):
+                    kinds[earlier] = repeated(lines.kinds[earlier])
         for line in range(start + FIRST_TEXT_LINE, end if breadcrumbs > _MOST_BREADCRUMBS else 0):
             kinds[line] = REPEATED if kinds[line] == CONTEXT else kinds[line]
         _keep_one_name(lines, start, kinds)

@@ -113,3 +113,11 @@ def test_a_list_of_titles_yields_but_other_links_are_content(publish):
     pages += [page("/it", "Computers", f'{items}<p><a href="/c">Paper jams</a>')]
     engine = SearchEngine.open(publish(pages))
     assert (paths(engine, "passwords"), paths(engine, "jams")) == (["/b"], ["/it"])
+
+
+def test_a_page_that_is_not_indexed_is_no_hit_but_what_others_quote_of_it_stays(publish):
+    output = publish(blog())
+    (output.parent / "blacklists/noindex.txt").write_text("a.test/news\n")
+    assert paths(SearchEngine.open(output), "stories") == []
+    (output.parent / "blacklists/noindex.txt").write_text("a.test/paris\n")
+    assert paths(SearchEngine.open(publish(blog())), "coach") == ["/news/"]

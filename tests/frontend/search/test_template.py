@@ -1,5 +1,7 @@
 """A page is its own content: what its site repeats neither makes it a hit, nor keeps it from being one."""
 
+import random
+
 import pytest
 
 from frontend import SearchEngine
@@ -80,3 +82,14 @@ def test_text_that_each_version_repeats_is_content(publish):
     ]
     pages.append(page("/faq/", "Questions", "<p>Is it safe?"))
     assert sorted(paths(SearchEngine.open(publish(pages)), "safe")) == ["/faq/", "/v6/cors/", "/v6/gzip/"]
+
+
+def test_a_line_that_few_pages_have_is_never_template(publish):
+    chance = random.Random(1)
+    menus = [[f"menu{host} item{n}" for n in range(4)] for host in range(3)]
+    pages = []
+    for number, host in enumerate(chance.choices(range(3), [20, 5, 1], k=80)):
+        lines = chance.sample(menus[host], 3) * chance.randint(0, 1)
+        lines.insert(len(lines) if number % 2 else chance.randint(0, len(lines)), f"otter {number}")
+        pages.append({"url": f"https://{host}.test/{number}", "title": "Zoo", "text": "\n".join(lines)})
+    assert SearchEngine.open(publish(pages)).search("otter").total == len(pages)
