@@ -6,69 +6,106 @@ import subprocess
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from time import time
 
 from frontend.cli import main
 from frontend.cli.terminal import warn
+from frontend.operations.sites import sites
 from frontend.web.child import Child
 from frontend.web.threads import background_thread
 from index_builder.collection import Collection
-from index_builder.collection.manifest import read_options
+from index_builder.collection.manifest import read_manifest, read_options
+from index_builder.errors import OrbwebError
 
 
 @contextmanager
-def crawling(*urls: str, **paths: Path | None) -> Iterator[subprocess.Popen[bytes]]:
-    """`orbweb crawl`, with `paths` as its --output, --blacklists and --ignore. It ends with the block."""
+def running_command(
+    arguments: list[str], collection: Collection, log: Path | None = None
+) -> Iterator[subprocess.Popen[bytes]]:
+    """An `orbweb` command on this collection, which prints to `log` if that is given. It ends with the block."""
+    paths = {
+        "output": collection.output,
+        "blacklists": collection.given_blacklists,
+        "ignore": collection.given_ignore,
+    }
     options = [f"--{name}={path}" for name, path in paths.items() if path]
-    crawl = Child(partial(_run_command, ["crawl", *urls, *options]))
+    command = Child(partial(_run_command, [*arguments, *options], log))
     try:
-        yield crawl.process
+        yield command.process
     finally:
-        crawl.stop()  # an unfinished crawl is resumed by the next one
+        command.stop()  # an unfinished crawl is resumed by the next one
 
 
-def _run_command(arguments: list[str], _parent: object) -> None:
+def _run_command(arguments: list[str], log: Path | None, _parent: object) -> None:
+    if log:
+        with log.open("wb") as file:
+            os.dup2(file.fileno(), 1)
+            os.dup2(file.fileno(), 2)
     os.environ["ORBWEB_SERVING"] = "1"  # so that it does not advise starting a server
     main(arguments, prog_name="orbweb")
 
 
 @contextmanager
-def until_stopped() -> Iterator[None]:
-    """Ctrl-C and SIGTERM both end the block quietly, with everything in it cleaned up."""
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+def until_stopped() -> Iterator[threading.Event]:
+    """Ctrl-C and SIGTERM both end the block quietly, with everything in it cleaned up.
+
+    The event tells threads of a SIGTERM at once, since a service manager sends it to the subprocesses too.
+    """
+    terminated = threading.Event()
+
+    def interrupt(*_: object) -> None:
+        terminated.set()
+        raise KeyboardInterrupt
+
+    previous = signal.signal(signal.SIGTERM, interrupt)
     try:
         with suppress(KeyboardInterrupt):
-            yield
+            yield terminated
     finally:
         signal.signal(signal.SIGTERM, previous)
 
 
-def refreshing(collection: Collection, seconds: float, **lists: Path | None) -> AbstractContextManager[None]:
-    """Refreshes the collection whenever it is `seconds` old, so restarting the server puts nothing off."""
-    return background_thread(lambda stop: _refresh_when_due(collection, seconds, stop, **lists))
+def refreshing(collection: Collection, seconds: float) -> AbstractContextManager[None]:
+    """Refreshes the collection whenever a site is `seconds` old, so restarting the server puts nothing off."""
+    return background_thread(partial(_refresh_when_due, collection, seconds))
 
 
-def _refresh_when_due(
-    collection: Collection, seconds: float, stop: threading.Event, **lists: Path | None
-) -> None:
+def refresh_times(collection: Collection) -> dict[str, float]:
+    """When each published seed was last tried. Updating a page or another site does not move that."""
+    published_at = _published_at(collection)
+    return _refresh_times(collection, published_at) if published_at else {}
+
+
+@lru_cache(maxsize=1)
+def _refresh_times(collection: Collection, published_at: float) -> dict[str, float]:
+    try:
+        is_rolled_back = published_at > read_manifest(collection.current()).published + 1
+        found = sites(collection)
+    except OrbwebError:
+        return {}
+    # A rollback counts as a try, or the next refresh would undo it at once.
+    return {site.seed: max(site.last_try, published_at * is_rolled_back) for site in found if site.last_try}
+
+
+def _refresh_when_due(collection: Collection, seconds: float, stop: threading.Event) -> None:
     last_try = 0.0
     while not stop.wait(0.25):
-        published_at = _published_at(collection)
-        if published_at is not None and time() >= max(last_try, published_at) + seconds:
-            if problem := _refresh(collection, stop, **lists):
+        oldest = min(refresh_times(collection).values(), default=_published_at(collection))
+        if oldest is not None and time() >= max(last_try, oldest) + seconds:
+            if problem := _refresh(collection, stop):
                 warn([problem])
             last_try = time()
 
 
-def _refresh(collection: Collection, stop: threading.Event, **lists: Path | None) -> str | None:
+def _refresh(collection: Collection, stop: threading.Event) -> str | None:
     """What went wrong, if anything did. The crawl prints the details."""
     if collection.unfinished() and not read_options(collection.output / "current"):
         # With no saved crawl to repeat, `orbweb crawl` would finish that one and replace the collection.
         return "The collection was not refreshed, since it has no saved crawl to repeat."
     before = _published_at(collection)
-    with crawling(output=collection.output, **lists) as crawl:
+    with running_command(["crawl"], collection) as crawl:
         while not stop.wait(0.25) and crawl.poll() is None:
             pass
     if not crawl.returncode or stop.is_set():
@@ -79,7 +116,7 @@ def _refresh(collection: Collection, stop: threading.Event, **lists: Path | None
 
 
 def _published_at(collection: Collection) -> float | None:
-    """The link's time and not the generation's, so that a rollback is not undone at once."""
+    """When the current generation became so, by a crawl or by a rollback."""
     try:
         return (collection.output / "current").lstat().st_mtime
     except OSError:

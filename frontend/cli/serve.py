@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from frontend.cli.background_crawl import refreshing, until_stopped
+from frontend.cli.job_runner import administering
 from frontend.cli.options import collection_options
 from frontend.cli.terminal import say
 from frontend.web.listening import listen, local_url
@@ -24,6 +25,7 @@ from index_builder.collection import Collection
 )
 @click.option("--workers", type=click.IntRange(1), metavar="N", help="Processes that answer.  [default: 1]")
 @click.option("--refresh", metavar="AGE", help="Crawl again when the collection is this old, such as 24h.")
+@click.option("--admin", is_flag=True, default=None, help="Add the admin page, and keep a log of searches.")
 @click.option("--name", help="The name on every page.  [default: Orbweb]")
 @click.option("--logo", metavar="FILE", help="The picture beside the name.")
 @click.option("--language", metavar="TAG", help="The pages' language, such as de.  [default: the browser's]")
@@ -61,13 +63,16 @@ def serve(output: Path | None, blacklists: Path | None, ignore: Path | None, **f
     set under [serve] in orbweb.toml.
     """
     settings = read_settings(**flags)
-    collection = Collection(output)
-    with until_stopped(), ExitStack() as stack:
+    collection = Collection(output, blacklists, ignore)
+    with until_stopped() as terminated, ExitStack() as stack:
         listener = stack.enter_context(listen(settings.host, settings.port))
-        if settings.refresh:
-            seconds = parse_interval(settings.refresh)
-            stack.enter_context(refreshing(collection, seconds, blacklists=blacklists, ignore=ignore))
-        address = local_url(listener)
+        address, more_lines = local_url(listener), []
+        seconds = parse_interval(settings.refresh) if settings.refresh else None
+        if settings.admin:
+            admin = stack.enter_context(administering(collection, settings, address, terminated))
+            more_lines.append(f"Admin page: {admin}")
+        elif seconds:
+            stack.enter_context(refreshing(collection, seconds))
         if settings.host in ("0.0.0.0", "::"):
             address += " and on this machine's other addresses"
         if settings.public_url:
@@ -76,5 +81,5 @@ def serve(output: Path | None, blacklists: Path | None, ignore: Path | None, **f
             listener,
             settings,
             [collection.output, blacklists, ignore],
-            on_ready=partial(say, f"Serving {collection.output} at {address} (Ctrl-C stops it)"),
+            on_ready=partial(say, f"Serving {collection.output} at {address} (Ctrl-C stops it)", *more_lines),
         )

@@ -15,7 +15,7 @@ from frontend.search.results import Overview
 from index_builder.collection import Collection
 from index_builder.collection.crawl_stats import CrawlStats
 from index_builder.collection.journal import REASON_PHRASES, Reason
-from index_builder.wording import counted, describe_unread_scans, file_size, listed, short_path
+from index_builder.wording import age, counted, describe_unread_scans, file_size, listed, short_path
 
 LISTED = 10
 
@@ -40,7 +40,7 @@ def status(collection: Collection, list_all: bool, as_json: bool) -> None:
     say(
         f"{counted(overview.pages, 'page')}, {counted(overview.keywords, 'keyword')} and "
         f"{counted(overview.images, 'image')} in {collection.output}, generation {summary.generation}.",
-        f"Built {date_of(overview.built_at)}, {_age(time.time() - overview.built_at)} ago. "
+        f"Built {date_of(overview.built_at)}, {age(time.time() - overview.built_at)} ago. "
         f"The index takes {file_size(overview.index_bytes)}, the generation {file_size(summary.generation_bytes)}.",
         f"Blacklists: {sizes} in {short_path(folder)}.",
     )
@@ -100,10 +100,3 @@ def _first(lines: list[str], most: int | None, indent: str = "  ") -> list[str]:
 
 def _more(count: int, most: int | None, indent: str) -> list[str]:
     return [f"{indent}and {count - most:,} more (--all lists them)"] if most and count > most else []
-
-
-def _age(seconds: float) -> str:
-    for unit, length in [("day", 86400), ("hour", 3600)]:
-        if seconds >= 2 * length:
-            return counted(int(seconds // length), unit)
-    return counted(int(seconds // 60), "minute") if seconds >= 60 else "under a minute"

@@ -8,7 +8,7 @@ from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
-from starlette.routing import Route
+from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp
 
 from frontend.web import api, browse, customsearch, openapi, page_api, pages
@@ -46,7 +46,9 @@ def create_app(service: Service) -> ASGIApp:
             Route("/mcp", McpEndpoint(service)),
             Route("/static/{name}", service.assets.static),
             Route("/widget.js", service.assets.widget),
+            *_admin_routes(service),
         ],
+        lifespan=service.counter.lifespan if service.counter else None,
         exception_handlers=dict.fromkeys([HTTPException, OrbwebError, 500], partial(answer_failure, service)),
     )
     site.router.redirect_slashes = False  # behind a proxy it would name the wrong host and path
@@ -56,3 +58,12 @@ def create_app(service: Service) -> ASGIApp:
     if settings.log != "errors":
         app = RequestLog(app, with_addresses=settings.log == "addresses")
     return app
+
+
+def _admin_routes(service: Service) -> list[BaseRoute]:
+    if not service.collection:
+        return []
+    from frontend.web.admin.routes import Admin
+
+    opened = Route("/api/opened", partial(api.opened, service), methods=["POST"])
+    return [opened, *Admin(service, service.collection).routes()]

@@ -45,7 +45,7 @@ async def answer_failure(service: Service, request: Request, error: Exception) -
 def _explain(service: Service, error: Exception, language: Language) -> tuple[int, str, str]:
     _ = language.gettext
     if isinstance(error, HTTPException):
-        title, advice = HTTP_ERRORS[error.status_code]
+        title, advice = HTTP_ERRORS.get(error.status_code, (error.detail, "The request was refused."))
         return error.status_code, _(title), _(advice)
     if isinstance(error, PrivateCollectionError):
         service.log_once(error)

@@ -33,6 +33,8 @@ class Gate:
         self.app = app
         self.service = service
         self.sub_path = unquote(settings.sub_path)
+        # The admin pages have a password of their own.
+        self.open_routes = (*OPEN_ROUTES, "/admin") if service.collection else OPEN_ROUTES
         self.secrets = [secret.encode() for secret in settings.secrets]
         self.checks_host = service.on_loopback or bool(settings.allow_hosts)
         self.host_names = frozenset(settings.allow_hosts) | {settings.host.lower()}
@@ -66,7 +68,7 @@ class Gate:
             dict(scope["headers"]).get(b"host", b""), self.host_names
         ):
             app = await answer_failure(self.service, Request(scope), HTTPException(421))
-        elif self.secrets and not path.startswith(OPEN_ROUTES) and not self._has_secret(Request(scope)):
+        elif self.secrets and not path.startswith(self.open_routes) and not self._has_secret(Request(scope)):
             challenge = {"www-authenticate": 'Basic realm="Search", charset="UTF-8"'}
             app = await answer_failure(self.service, Request(scope), HTTPException(401, headers=challenge))
         return await app(scope, receive, send_with_headers)

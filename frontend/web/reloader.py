@@ -14,7 +14,7 @@ from frontend.search.engine import SearchEngine
 from frontend.web.threads import background_thread
 from index_builder.collection.manifest import is_private
 from index_builder.collection.watcher import FileStates
-from index_builder.errors import DamagedIndexError, OrbwebError
+from index_builder.errors import DamagedIndexError, NoIndexError, OrbwebError
 
 RELOAD_SECONDS = 0.05
 OPEN_SECONDS = 0.5  # between attempts to open the engine, each of which may read the whole index
@@ -36,11 +36,13 @@ class Reloader:
         open_engine: Callable[[], SearchEngine],
         collect_garbage: Callable[[], object] = gc.collect,
         logs_problems: bool = True,
+        expects_index: bool = True,
     ) -> None:
         """`collect_garbage` is called soon after each new generation, and must reach frozen objects too."""
         self._collect_garbage = collect_garbage
         self._open_engine = open_engine
         self._logs_problems = logs_problems
+        self._expects_index = expects_index  # if not, its absence is worth no warning
         self._engine: SearchEngine | None = None
         self._opened: _Opened | None = None
         self._failure: OrbwebError | None = None
@@ -102,6 +104,8 @@ class Reloader:
 
     def _log_problems(self) -> None:
         """A bad blacklist line or a half-copied generation fails no request, so only the log can tell of it."""
+        if isinstance(self._failure, NoIndexError) and not self._expects_index:
+            return
         problems = self._engine.problems if self._engine and not self._failure else [str(self._failure)]
         for problem in problems[:10]:
             if self._logs_problems and problem not in self._logged:

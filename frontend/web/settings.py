@@ -25,6 +25,7 @@ LOGGING = {
     },
 }
 HUNG_SECONDS = 60
+SECRET_BYTES = 24  # of a generated secret, which is written in hexadecimal
 
 
 class ServeSettings(msgspec.Struct, forbid_unknown_fields=True):
@@ -43,6 +44,8 @@ class ServeSettings(msgspec.Struct, forbid_unknown_fields=True):
     query_seconds: Annotated[float, msgspec.Meta(gt=0, le=3600)] = 1.0
     log: Literal["errors", "requests", "addresses"] = "errors"
     refresh: str = ""
+    admin: bool = False
+    admin_password: str | None = None
 
     @property
     def secrets(self) -> list[str]:
@@ -56,7 +59,9 @@ class ServeSettings(msgspec.Struct, forbid_unknown_fields=True):
 
 def read_settings(**flags: object) -> ServeSettings:
     """The checked settings, each in one spelling. A flag that is `None` or `()` was not given."""
-    given = {"password": os.getenv("ORBWEB_PASSWORD"), "token": os.getenv("ORBWEB_TOKEN"), **flags}
+    given = {
+        name: os.getenv(f"ORBWEB_{name.upper()}") for name in ("password", "token", "admin_password")
+    } | flags
     settings = msgspec.structs.replace(
         read_section("serve", ServeSettings),
         **{name: value for name, value in given.items() if value not in (None, ())},
@@ -65,6 +70,10 @@ def read_settings(**flags: object) -> ServeSettings:
         raise UsageError("The host is empty. Give an address, such as 127.0.0.1, or 0.0.0.0 for all of them.")
     if "" in settings.secrets:  # most likely a shell variable that was never set
         raise UsageError("The password or token is empty. Give it a value, or remove it to let everyone in.")
+    if settings.admin and settings.admin_password in ("", *settings.secrets):
+        raise UsageError(
+            "The admin password is empty, or one that visitors have. Give it a value of its own."
+        )
     settings.logo = settings.logo and str(Path(settings.logo).expanduser())
     if settings.logo and not (guess_type(settings.logo)[0] or "").startswith("image/"):
         raise UsageError(f"The logo {settings.logo} is not a picture. Give an SVG, PNG or JPEG file.")

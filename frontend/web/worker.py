@@ -17,6 +17,7 @@ from frontend.web.app import create_app
 from frontend.web.reloader import Reloader
 from frontend.web.service import Service
 from frontend.web.settings import HUNG_SECONDS, LOGGING, ServeSettings
+from index_builder.collection import Collection
 from index_builder.errors import NoIndexError, OrbwebError
 
 SWITCH_INTERVAL = 0.0005  # how long a slow query's thread may keep the event loop waiting; 5 ms otherwise
@@ -30,14 +31,17 @@ def serve(
     listener = socket.socket(fileno=descriptor)
     output, blacklists, ignore = paths
     open_engine = partial(SearchEngine.open, output, blacklists, ignore, follow=False)
-    reloader = Reloader(open_engine, _collect_garbage, logs_problems=is_first)
-    service = Service(settings, reloader, ip_address(listener.getsockname()[0]).is_loopback)
+    reloader = Reloader(
+        open_engine, _collect_garbage, logs_problems=is_first, expects_index=not settings.admin
+    )
+    collection = Collection(output, blacklists, ignore) if settings.admin else None
+    service = Service(settings, reloader, ip_address(listener.getsockname()[0]).is_loopback, collection)
     config = uvicorn.Config(
         create_app(service),
         loop="uvloop",
         http="httptools",
         ws="none",
-        lifespan="off",
+        lifespan="on",
         log_config=None,
         access_log=False,
         server_header=False,

@@ -21,6 +21,7 @@ from frontend.web.listening import listen, local_url
 from frontend.web.reloader import Reloader
 from frontend.web.service import Service
 from frontend.web.settings import read_settings
+from index_builder.collection import Collection
 
 ORBWEB = [sys.executable, "-m", "frontend.cli"]
 
@@ -38,7 +39,8 @@ def serving(output, open_engine=None, on_loopback=True, **settings):
     """The site in a thread of this process, and a client for it."""
     reloader = Reloader(open_engine or partial(SearchEngine.open, output, follow=False))
     reloader.reload()
-    service = Service(read_settings(**settings), reloader, on_loopback)
+    collection = Collection(output) if settings.get("admin") else None
+    service = Service(read_settings(**settings), reloader, on_loopback, collection)
     server = uvicorn.Server(uvicorn.Config(create_app(service), ws="none", log_config=None))
     with reloader.running(), listen("127.0.0.1", 0) as listener, client_for(local_url(listener)) as client:
         thread = threading.Thread(target=server.run, args=[[listener]])

@@ -141,12 +141,12 @@ def test_a_refresh_is_due_by_the_collections_age_and_its_failure_is_logged(tmp_p
 
 def test_a_refresh_that_publishes_and_fails_says_both(publish, monkeypatch, capsys):
     @contextmanager
-    def crawl_that_holds_a_site_back(**_):
+    def crawl_that_holds_a_site_back(*_):
         publish([{"url": "https://a.test/", "text": "avocet"}])
         with subprocess.Popen(["false"]) as process:
             yield process
 
-    monkeypatch.setattr(background_crawl, "crawling", crawl_that_holds_a_site_back)
+    monkeypatch.setattr(background_crawl, "running_command", crawl_that_holds_a_site_back)
     output = publish([{"url": "https://a.test/", "text": "heron"}])
     os.utime(output / "current", (1, 1), follow_symlinks=False)
     with background_crawl.refreshing(Collection(output), 3600):

@@ -1,0 +1,1 @@
+"""The pages under `/admin`: a thin face on `frontend.operations`."""
