@@ -37,7 +37,7 @@ class Service:
         self.settings, self.reloader, self.on_loopback = settings, reloader, on_loopback
         self.collection = collection
         self.counter = collection and SearchCounter(collection, reloader, self.log_once)
-        self.assets = Assets(settings.logo)
+        self.assets = Assets(settings.logo, settings.language, counts_searches=bool(collection))
         self._scheduler = Scheduler(settings.query_seconds)
         self._is_guarded = bool(settings.secrets) or settings.guarded_by_proxy
         self._exposure = server_exposure(settings, on_loopback)

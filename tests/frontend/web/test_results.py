@@ -65,13 +65,19 @@ def test_the_controls_on_the_page(tab, client):
     assert violations(tab) == []
 
 
-def test_the_widget_takes_its_host_pages_language(tab, client):
+def test_the_widget_takes_its_host_pages_language_and_sorts_and_filters_by_date(tab, client):
     tab.goto(f"{client.base_url}about")
     tab.add_script_tag(url=f"{client.base_url}widget.js")
     tab.keyboard.press("Control+k")
     tab.keyboard.type("boots -sell")
-    expect(tab.get_by_role("option")).to_contain_text(["5 March 2020", "Walks", "de"])
+    options = tab.locator("orbweb-search").get_by_role("listbox").get_by_role("option")
+    expect(options).to_contain_text(["5 March 2020", "Walks", "de"])
     assert violations(tab) == []
     tab.evaluate("document.documentElement.lang = 'de'")
     tab.keyboard.type(" ")
-    expect(tab.get_by_role("option")).to_contain_text(["Zeug", "en"])
+    expect(options).to_contain_text(["Zeug", "en"])
+    tab.get_by_role("dialog").get_by_role("combobox", name="Search").fill("boots")
+    tab.get_by_label("Sort").select_option("Newest first")
+    expect(options.locator("b")).to_have_text(["Sale", "Zeug"])
+    tab.get_by_label("Date").select_option("Past week")
+    expect(options.locator("b")).to_have_text(["Sale"])

@@ -61,17 +61,18 @@ def test_ctrl_k_searches_and_enter_goes_to_the_section(tab, embed, demo_site):
     expect(tab).to_have_url(f"{demo_site}garden/bee.html#the-waggle-dance")
 
 
-def test_it_finds_half_typed_misspelt_and_partly_matching_queries(tab, embed):
+def test_it_finds_half_typed_and_misspelt_queries(tab, embed):
     embed()
     tab.get_by_role("button", name="Search").click()
     for query, status in [
         ("puffli", "1 result"),
-        ("pufflnig", "1 result for “puffling”"),
-        ("puffling waggle", "2 results with some of the words"),
-        ("xqzxqz", "No results for “xqzxqz”."),
+        ("xqzxqz", "No results for “xqzxqz”"),
+        ("pufflnig", "1 result · Showing results for “puffling”"),
     ]:
         tab.get_by_role("combobox").fill(query)
         expect(tab.get_by_role("status")).to_have_text(status)
+    tab.get_by_role("button", name="Search instead for “pufflnig”").click()
+    expect(tab.get_by_role("status")).to_have_text("No results for “pufflnig”")
     tab.keyboard.press("Escape")
     expect(tab.get_by_role("dialog")).to_be_hidden()
 
@@ -85,7 +86,7 @@ def test_a_site_may_have_its_own_button_and_its_own_folder(tab, embed, demo_site
     tab.keyboard.press("ArrowDown")
     expect(tab.get_by_role("option").last).to_have_attribute("aria-selected", "true")
     tab.get_by_role("combobox").fill("waggle")
-    expect(tab.get_by_role("status")).to_have_text("No results for “waggle”.")
+    expect(tab.get_by_role("status")).to_have_text("No results for “waggle”")
 
 
 @pytest.mark.parametrize(
@@ -97,3 +98,50 @@ def test_it_says_when_it_is_not_let_in(tab, embed, options, status):
     tab.keyboard.press("Control+k")
     tab.keyboard.insert_text("moon")
     expect(tab.get_by_role("status")).to_contain_text(status)
+
+
+def test_a_hung_server_leaves_no_stale_results_and_times_out(tab, embed):
+    tab.clock.install()
+    embed()
+    tab.keyboard.press("Control+k")
+    tab.keyboard.insert_text("waggle")
+    expect(tab.get_by_role("listbox").get_by_role("option")).to_have_count(1)
+    tab.route("**/api/search?*", lambda route: None)
+    tab.get_by_role("combobox", name="Search").fill("moon")
+    for status in ("Searching…", "Search is not answering. Press Enter to try again."):
+        tab.clock.fast_forward(5000)
+        expect(tab.get_by_role("status")).to_have_text(status)
+        expect(tab.get_by_role("listbox")).to_be_hidden()
+    tab.unroute_all(behavior="ignoreErrors")
+    tab.keyboard.press("Enter")
+    expect(tab.get_by_role("listbox")).to_contain_text("The Moon")
+
+
+def test_it_holds_up_as_a_module_in_a_page_that_swaps_its_body_and_has_shortcuts(tab, embed):
+    embed('type="module" data-token="t0ken" data-lang="fr"')
+    dialog, box = tab.get_by_role("dialog"), tab.get_by_role("combobox", name="Rechercher")
+    tab.evaluate("""() => {
+        window.seen = [];
+        for (const type of ["keydown", "keypress", "keyup"])
+            document.addEventListener(type, event => seen.push(event.key), true);
+        document.body.replaceWith(document.createElement("body"));
+    }""")
+    expect(tab.get_by_role("button", name="Rechercher")).to_be_visible()
+    russian_k = {"key": "л", "code": "KeyK", "ctrlKey": True, "bubbles": True}
+    tab.locator("body").dispatch_event("keydown", russian_k)
+    tab.keyboard.type("the")
+    assert tab.evaluate("seen") == []
+
+    box.hover()
+    tab.mouse.down()
+    tab.mouse.move(2, 2)
+    tab.mouse.up()
+    expect(dialog).to_be_visible()
+
+    # The search page would refuse this visitor, so the rest of the results come here.
+    expect(dialog.locator("b")).to_have_count(8)
+    assert dialog.locator("a[href*='/search?']").count() == 0
+    tab.get_by_role("button", name="Plus de résultats").click()
+    expect(dialog.locator("b")).to_have_count(16)
+    tab.mouse.click(2, 2)
+    expect(dialog).to_be_hidden()
