@@ -18,7 +18,8 @@ from frontend.web.absence import cause_of, find_trace
 from frontend.web.filters import Menu, list_menus
 from frontend.web.listing import Listing, PageSearch, list_results
 from frontend.web.parameters import read_parameters
-from frontend.web.reader import LONGEST_LABEL, LONGEST_URL, Layout, lay_out
+from frontend.web.placement import LONGEST_LABEL, LONGEST_URL
+from frontend.web.reader import Layout, lay_out
 from frontend.web.rendering import query_string, render, visitors_languages
 from frontend.web.service import Service
 from index_builder.records import Page
@@ -28,6 +29,7 @@ from index_builder.typed_urls import guess_url, has_scheme, spellings
 _SITES_TRIED = 20  # for a path that is typed without its site
 # A browser would also take `hours` for a host, and `2024` for an IP address.
 _EVIDENT_HOST = re.compile(r"(?:[^/?#]*(?:\.[^\W\d][\w-]*\.?|:\d+|\])|\d+(?:\.\d+){3}|localhost)(?:[/?#]|$)")
+_ROUTE_SECTION = re.compile(r"(#[/!][^?#]*)[?#].*")  # as in `#/guide?id=setup`
 
 
 class Browse(PageSearch, gc=False):
@@ -101,10 +103,10 @@ def _fill_pane(engine: SearchEngine, asked: Browse, query: str, deadline: Deadli
 def _find_page(engine: SearchEngine, typed: str, deadline: Deadline) -> Page | Pane:
     """The page under any spelling of its address, or else the pane that says why there is none."""
     address, candidates, is_blocked = typed.partition("#")[0], spellings(typed), engine.blacklists.urls.match
-    url = guess_url(typed) or address
+    url, route = guess_url(typed) or address, _ROUTE_SECTION.sub(r"\1", typed)
     if is_blocked(url):
         return Pane("blocked")
-    if page := _first_stored(engine, [typed, *candidates, address, url]):
+    if page := _first_stored(engine, [typed, *candidates, *spellings(route), address, url]):
         return page
     if any(map(is_blocked, candidates)):
         return Pane("blocked")
