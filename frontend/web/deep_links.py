@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from frontend.search.results import PageHit
 from frontend.search.snippets.page_hits import section_url
+from frontend.web.markup import is_web_url
 from index_builder.records import Page
 from index_builder.typed_urls import is_route
 
@@ -54,7 +55,7 @@ def picture_url(page: Page, image_url: str) -> str:
 
 def _scrolls_to_text(url: str, filetype: str) -> bool:
     """A single-page application has no text yet when the browser looks for it."""
-    return filetype in ("html", "txt", "") and not is_route(url.partition("#")[2])
+    return is_web_url(url) and filetype in ("html", "txt", "") and not is_route(url.partition("#")[2])
 
 
 def _with_text(url: str, text: str, prefix: str = "", suffix: str = "") -> str:

@@ -54,7 +54,7 @@ def list_menus(
         sites = [choice(name, hits, site=name) for name, hits in _leading(by_place.sites, host)]
         sites = [each._replace(is_current=each.label == host) for each in sites]
         menus.append(Menu("site", _("Site"), [choice(_("All sites"), site=""), *sites]))
-    if by_place.folders or folder:
+    if folder or any(hits != found.total for hits in by_place.folders.values()):
         counts = by_place.folders | ({asked.site: found.total} if folder else {})
         leading = sorted(_leading(counts, asked.site if folder else ""), key=lambda it: it[0].count("/"))
         folders = [choice(_folder_name(name), hits, site=name) for name, hits in leading]

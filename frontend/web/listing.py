@@ -2,11 +2,12 @@
 
 import functools
 from dataclasses import dataclass
+from itertools import groupby
 from math import ceil
 
 from frontend.search.deadline import Deadline
 from frontend.search.engine import SearchEngine
-from frontend.search.results import Hit, Results
+from frontend.search.results import Hit, PageHit, Results
 from frontend.web.parameters import Match, Search
 
 PAGE_SIZE = {"web": 10, "images": 40}
@@ -31,6 +32,12 @@ class Listing:
     @property
     def hits(self) -> list[Hit]:
         return (self.suggested or self.partial or self.found).results
+
+    @property
+    def groups(self) -> list[tuple[bool, list[tuple[int, Hit]]]]:
+        """The hits, numbered from 1, and then the related pages; true for those."""
+        runs = groupby(enumerate(self.hits, 1), lambda pair: isinstance(pair[1], PageHit) and pair[1].related)
+        return [(is_related, list(run)) for is_related, run in runs]
 
 
 def list_results(engine: SearchEngine, asked: Search, lang: str, deadline: Deadline) -> Listing:

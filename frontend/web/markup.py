@@ -4,12 +4,15 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from operator import itemgetter
+from urllib.parse import quote
+from zlib import crc32
 
 from markupsafe import Markup, escape
 
 from frontend.search.results import Span
 from index_builder.text.analysis import file_name
 
+TINTS = 6  # the style sheet has this many `.tint-N` classes
 _WEB_SCHEME = re.compile("https?://", re.IGNORECASE)
 
 
@@ -20,6 +23,19 @@ def is_web_url(url: str) -> bool:
 
 def without_scheme(url: str) -> str:
     return url.partition("://")[2] if is_web_url(url) else url
+
+
+def destination(url: str, to_pane: str, wants_copy: bool = False) -> str:
+    """A page whose URL is not http(s) can be read only as its stored copy, whose address starts with `to_pane`."""
+    return f"{to_pane}{quote(url)}#here" if wants_copy or not is_web_url(url) else url
+
+
+def split_address(display_url: str) -> tuple[str, str, str, int]:
+    """Its host and its path, and the letter and the tint that stand for the host."""
+    host, slash, path = without_scheme(display_url).partition("/")
+    initial = host.removeprefix("www.")[:1].upper()
+    tint = crc32(host.partition(":")[0].encode()) % TINTS
+    return host, path and slash + path, initial if initial.isalpha() else "", tint
 
 
 def picture_caption(display_url: str) -> str:

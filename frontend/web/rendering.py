@@ -1,23 +1,23 @@
 """Templates, with the filters and the context that every page has."""
 
-from functools import cache
+from functools import cache, lru_cache
 from urllib.parse import quote_plus
-from zlib import crc32
 
 import jinja2
 import msgspec
+from jinja2.ext import Extension
+from jinja2.lexer import Token, TokenStream
 from starlette.requests import Request
 from starlette.responses import Response
 
 from frontend.i18n import N_, choose_language, get_language
 from frontend.search.query.periods import first_day
 from frontend.web.deep_links import passage_url
-from frontend.web.markup import is_web_url, mark, picture_caption, without_scheme
+from frontend.web.markup import destination, is_web_url, mark, picture_caption, split_address, without_scheme
 from frontend.web.parameters import Search
 from frontend.web.service import Service
 from index_builder.wording import counted, file_size
 
-TINTS = 6  # the style sheet has this many `.tint-N` classes
 SIGNAL_NAMES = {
     "body": N_("Body"),
     "title": N_("Title"),
@@ -66,12 +66,15 @@ def visitors_languages(service: Service, request: Request, asked: Search) -> str
 
 def query_string(asked: Search, **changes: str | int | None) -> str:
     """The same request with some parameters changed, less those that are None or at their defaults."""
-    defaults = _defaults(type(asked))
+    values, defaults = msgspec.structs.asdict(asked) | changes, _defaults(type(asked))
     return "&".join(
-        f"{name}={quote_plus(value) if isinstance(value, str) else int(value)}"
-        for name, value in (msgspec.structs.asdict(asked) | changes).items()
-        if value is not None and value != defaults.get(name)
+        [_pair(*item) for item in values.items() if item[1] is not None and item not in defaults.items()]
     )
+
+
+@lru_cache(maxsize=64)  # a page repeats them in most of its links
+def _pair(name: str, value: str | int) -> str:
+    return f"{name}={quote_plus(value) if isinstance(value, str) else int(value)}"
 
 
 def kept_parameters(asked: Search, *names: str) -> dict[str, object]:
@@ -86,12 +89,31 @@ def _defaults(struct: type[Search]) -> dict[str, object]:
     return msgspec.structs.asdict(struct())
 
 
+class _TranslateOnce(Extension):
+    """Puts the translation in place of each `_("...")` that has no placeholders, as its template is compiled."""
+
+    def filter_stream(self, stream: TokenStream) -> list[Token]:
+        gettext = get_language(str(self.environment.globals["language"])).gettext
+        tokens: list[Token] = []
+        for token in stream:
+            tokens.append(token)
+            match tokens[-4:]:
+                case [
+                    Token(_, "name", "_"),
+                    Token(_, "lparen"),
+                    Token(line, "string", text),
+                    Token(_, "rparen"),
+                ]:
+                    tokens[-4:] = [Token(line, "string", gettext(text))]
+        return tokens
+
+
 @cache
 def templates(tag: str) -> jinja2.Environment:
     language = get_language(tag)
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("frontend.web"),
-        extensions=["jinja2.ext.i18n"],
+        extensions=["jinja2.ext.i18n", _TranslateOnce],
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -103,6 +125,8 @@ def templates(tag: str) -> jinja2.Environment:
     environment.tests["web_url"] = is_web_url
     environment.filters.update(
         mark=mark,
+        split_address=split_address,
+        destination=destination,
         without_scheme=without_scheme,
         passage_url=passage_url,
         picture_caption=picture_caption,
@@ -113,6 +137,5 @@ def templates(tag: str) -> jinja2.Environment:
         signal_name=lambda signal: language.gettext(SIGNAL_NAMES.get(signal, signal.capitalize())),
         counted=counted,
         file_size=file_size,
-        tint=lambda text: f"tint-{crc32(text.encode()) % TINTS}",
     )
     return environment

@@ -97,7 +97,9 @@ def test_no_hits_offers_the_correction_and_partial_matches(client):
 
 def test_a_misspelt_word_shows_the_corrected_hits_within_the_filter(client):
     tree = parse(client.get("/search?q=lantren&site=library.test&filetype=pdf"))
-    assert texts(tree, ".correction") == ["Did you mean lantern?"]
+    assert texts(tree, ".correction") == ["Showing results for lantern Search instead for lantren"]
+    as_typed = follow(client, tree, "lantren")
+    assert texts(as_typed, "h1, .correction") == ["No results for “lantren”", "Did you mean lantern?"]
     assert (
         texts(tree, "[data-result]") == texts(follow(client, tree, "lantern"), "[data-result]") == ["Note 45"]
     )
