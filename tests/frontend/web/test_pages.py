@@ -2,6 +2,7 @@
 
 import pytest
 
+from index_builder.collection.journal import JOURNAL, Outcome, Visit, encode_visit
 from tests.frontend.web.serving import attributes, parse, serving, texts, wait_for
 
 
@@ -156,3 +157,13 @@ def test_a_bug_gets_an_error_of_the_usual_shape(output, monkeypatch):
     monkeypatch.setattr("frontend.search.engine.SearchEngine.search", lambda *_, **__: 1 / 0)
     with serving(output) as client:
         assert client.get("/api/search").json()["error"]["code"] == 500
+
+
+def test_about_says_when_the_pages_were_fetched_rather_than_indexed(publish):
+    output = publish([{"url": "https://a.test/", "text": "heron"}])
+    turns = [(Outcome.STORED, 86400), (Outcome.STORED, 3 * 86400), (Outcome.FAILED, 9 * 86400)]
+    visits = [Visit(position=1, url="https://a.test/", outcome=outcome, time=time) for outcome, time in turns]
+    (output / "current" / JOURNAL).write_bytes(b"".join(map(encode_visit, visits)))
+    with serving(output) as client:
+        said = texts(parse(client.get("/about")), "h1 + p")
+    assert said == ["The pages were fetched between 2 January 1970 and 4 January 1970."]
