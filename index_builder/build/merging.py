@@ -18,6 +18,7 @@ from index_builder.build.graph.own_content import OwnContent
 from index_builder.build.graph.pagerank import pagerank
 from index_builder.build.graph.template import Sites
 from index_builder.build.interning import Interner
+from index_builder.build.segments.lines import NAME_COUNT
 from index_builder.build.segments.segment import Segment
 from index_builder.build.spill import SpillList
 from index_builder.format.catalog import Labels
@@ -110,7 +111,7 @@ class Merger:
         writer.pack("pageranks", pagerank(*graph.graph).astype(np.float32))
         folders, identities, is_home = self._array("places").reshape(-1, 3).T.copy()
         sites = Sites(self._columns.array("hosts").astype(np.int64), folders, identities, is_page)
-        names = self._array("names").reshape(-1, 3)[is_page]
+        names = self._array("names").reshape(-1, NAME_COUNT)[is_page]
         kinds, relations = self._content.find(sites, selection, graph, names, is_home[is_page] > 0)
         relations.write(writer)
         self._parents = relations.parents

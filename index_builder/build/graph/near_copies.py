@@ -36,6 +36,7 @@ _DIGITS, _WORD = re.compile(r"\d+"), re.compile(r"\w+")
 _PLAINLY_A_VERSION = re.compile(r"v.*|latest|stable")
 _HOLDS_VERSIONS = re.compile(r"[^/]*|.*/(?:docs?|documentation|manual|api|ref|reference|versions?)")
 _INDEX_PAGE = re.compile(r"(?<=/)index\.\w+$")
+_SOURCE = re.compile(r"(.*?)(?:\.html)?\.(?:md|rst)(?:\.txt)?")
 _REDIRECT_NOTICE = re.compile(r"[?&]redirect=no\b")
 
 Pair = tuple[int, int]
@@ -96,6 +97,7 @@ class _Site:
     def pairs(self) -> Iterator[Pair]:
         yield from self._same_canonical()
         yield from self._redirect_notices()
+        yield from self._sources()
         yield from self._near_copies()
         yield from self._declared_translations()
         yield from self._parallel_paths()
@@ -167,6 +169,16 @@ class _Site:
                         self._secondary.add(number)
                         yield number, target
                         break
+
+    def _sources(self) -> Iterator[Pair]:
+        """Generators of docs publish each page's Markdown or reStructuredText beside it."""
+        for number, each in enumerate(self._identities):
+            if each.url.endswith((".txt", ".md")) and (source := _SOURCE.fullmatch(each.url)):
+                stem = source[1].replace("/_sources/", "/", 1)
+                for page in {self._find(stem + ending) for ending in (".html", "/", "")}:
+                    if page is not None and self._overlap(number, page) >= 0.6:
+                        self._secondary.add(number)
+                        yield number, page
 
     def _links_to(self, source: int, target: int) -> bool:
         return any(self._find(link.url) == target for link in self._read(source).links)

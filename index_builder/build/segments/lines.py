@@ -19,8 +19,10 @@ OPENING_BYTES = 24  # a line is taken for an excerpt if it opens with so many of
 IS_LINK, IS_CUT = 1, 2
 # Where a link stands: in running text; after an excerpt that is cut short; before one, in the same line; alone.
 IN_TEXT, AFTER_EXCERPT, BEFORE_EXCERPT, ALONE = range(4)
-# The hashes that a page is known by: its main heading, its title's first part, and that heading after a colon.
-HEADING_NAME, TITLE_NAME, SUBJECT = range(3)
+# The hashes that a page is known by: its main heading, its title's first and last parts, and that heading after
+# a colon.
+HEADING_NAME, TITLE_NAME, LAST_NAME, SUBJECT = range(4)
+NAME_COUNT = 4
 
 _BREAK, _COLON, _SPACE = b"\n: "
 _ELLIPSES = tuple(int.from_bytes(it.encode(), "little") for it in ("…", "..."))
@@ -65,7 +67,7 @@ def describe(
     sizes, flags = np.empty(count, np.uint16), np.empty(count, np.uint8)
     lines = Lines(hashes, openings, sizes, flags, kinds, levels, offsets)
     places = _in_order(offsets, links.counts, link_lines, repeats)
-    starts, names = np.empty(count + 1, np.int64), np.zeros((len(offsets) - 1, 3), np.uint32)
+    starts, names = np.empty(count + 1, np.int64), np.zeros((len(offsets) - 1, NAME_COUNT), np.uint32)
     _describe_lines(texts.data, texts.offsets[-1], lines, starts)
     _describe_links(texts.data, starts, lines, links.strings, places)
     _find_names(texts.data, starts, lines, names)
@@ -85,7 +87,11 @@ def _in_order(offsets: Array, counts: Array, link_lines: Array, repeats: Array) 
 
 @inlined
 def is_name(names: Array, page: int, name: int) -> bool:
-    return bool(name != 0 and (name == names[page, HEADING_NAME] or name == names[page, TITLE_NAME]))
+    return name != 0 and name in (
+        wide(names[page, HEADING_NAME]),
+        wide(names[page, TITLE_NAME]),
+        wide(names[page, LAST_NAME]),
+    )
 
 
 @inlined
@@ -173,6 +179,7 @@ def _find_names(text: Array, starts: Array, lines: Lines, names: Array) -> None:
             heading += 1
         heading = heading if heading < end else title
         names[record, TITLE_NAME] = lines.hashes[title] if lines.sizes[title] else 0
+        names[record, LAST_NAME] = lines.hashes[first + TITLE_END] if lines.sizes[first + TITLE_END] else 0
         names[record, HEADING_NAME] = lines.hashes[heading] if lines.sizes[heading] else 0
         at, end = starts[heading], starts[heading + 1] - 1
         while at < end and text[at] != _COLON:

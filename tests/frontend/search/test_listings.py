@@ -121,3 +121,10 @@ def test_a_page_that_is_not_indexed_is_no_hit_but_what_others_quote_of_it_stays(
     assert paths(SearchEngine.open(output), "stories") == []
     (output.parent / "blacklists/noindex.txt").write_text("a.test/paris\n")
     assert paths(SearchEngine.open(publish(blog())), "coach") == ["/news/"]
+
+
+def test_listings_whose_titles_open_with_the_name_of_the_site_stay_apart(publish):
+    pages = blog()
+    for listing in pages[-2:]:
+        listing.title, listing.headings = f"Hillside - Archive {listing.url[-4:-1]}", listing.headings[1:]
+    assert sorted(paths(SearchEngine.open(publish(pages)), "archive")) == ["/may/", "/news/"]
