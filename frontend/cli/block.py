@@ -51,7 +51,11 @@ def block(collection: Collection, entry: str, word: bool, dry_run: bool, list_al
     _list(f"This {verb} {counted(len(blocked.images), 'image')}:", blocked.images, list_all)
     quoting = counted(len(blocked.quoting), "other page")
     _list(f"This {verb} quotations from {quoting}:", blocked.quoting, list_all)
-    _list("These copies of those pages are not blocked:", blocked.unblocked_copies, list_all)
+    _list(
+        "These copies, versions and translations of those pages are not blocked:",
+        blocked.unblocked_copies,
+        list_all,
+    )
     if below := len(blocked.unblocked_below):
         say(f"That is one page. To block the {below:,} under it too, block '{entry}*'.")
     if not (blocked.pages or blocked.images):

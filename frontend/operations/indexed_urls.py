@@ -47,7 +47,9 @@ class IndexedUrls:
 
     def unblocked_copies(self, rules: UrlRules) -> list[str]:
         blocked = _blocked(self._index.addresses, rules)
-        return self._served(self._index.addresses, self._with_copies(blocked) - blocked)
+        return self._served(
+            self._index.addresses, self._with_copies(blocked | self._grouped_with(blocked)) - blocked
+        )
 
     def unblocked_below(self, folder: str, rules: UrlRules) -> list[str]:
         return [url for url in self.pages(rules_of("urls", [f"{folder}*"]).urls) if not rules.match(url)]
@@ -66,6 +68,7 @@ class IndexedUrls:
         same = self._with_copies({number for number in named if number is not None})
         if not same:
             return []
+        same = self._with_copies(same | self._naming_as_canonical(same))
         others = self._served(addresses, same - _blocked(addresses, rules_of("urls", [entry]).urls))
         return [text for text in map(page_entry, others) if self._blocks_only(text, same)]
 
@@ -79,6 +82,20 @@ class IndexedUrls:
         nearby = self._index.addresses.between(key, key + LAST).tolist()
         urls = self._index.addresses.urls
         return "*" not in entry and not any(rules.match(urls[at]) for at in nearby if at not in numbers)
+
+    def _grouped_with(self, numbers: set[int]) -> set[int]:
+        """The pages that make one result with some addresses."""
+        groups = self._index.groups.numbers
+        wanted = set(groups[self._index.address_pages[sorted(numbers)]].tolist()) - {0}
+        return {page for page, group in enumerate(groups.tolist()) if group in wanted}
+
+    def _naming_as_canonical(self, numbers: set[int]) -> set[int]:
+        """A wiki's redirect, or a print view, shows the same text under an address of its own."""
+        urls = set(map(url_key, self._index.addresses.urls.take(sorted(numbers))))
+        records = (
+            (page, self._index.record(self._opened.records, page)) for page in self._grouped_with(numbers)
+        )
+        return {page for page, record in records if record.canonical and url_key(record.canonical) in urls}
 
     def _with_copies(self, numbers: set[int]) -> set[int]:
         pages = self._index.address_pages.tolist()

@@ -26,9 +26,8 @@ class IndexReader:
         is_blocked = np.zeros(index.pages.size, bool)
         is_blocked[index.address_pages[~allowed]] = True
         if blacklists.noindex:
-            allowed[index.addresses.order[blacklists.noindex.blocked_keys(index.addresses.keys.all())]] = (
-                False
-            )
+            unlisted = blacklists.noindex.blocked_keys(index.addresses.keys.all())
+            allowed[index.addresses.order[unlisted]] = False
         is_live = np.zeros(index.pages.size, bool)
         is_live[index.address_pages[allowed]] = True
         self.quoting = self._quoting(is_blocked, is_live) if is_blocked.any() else {}
@@ -75,9 +74,7 @@ class IndexReader:
         found = {}
         for page in pages_teasing(self.index, is_blocked):
             try:
-                if is_live[page] and (
-                    quoted := quoting(self.index, self.records, page, self.blacklists.urls)
-                ):
+                if is_live[page] and (quoted := quoting(self.index, self.records, page, self.blacklists)):
                     found[page] = quoted
             except OrbwebError:
                 is_live[page] = False

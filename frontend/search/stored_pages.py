@@ -6,7 +6,7 @@ import numpy as np
 
 from index_builder.arrays import Array
 from index_builder.format.index import Index
-from index_builder.rules import UrlRules
+from index_builder.rules import Blacklists
 from index_builder.rules.quotations import without_quotations
 
 
@@ -24,10 +24,10 @@ def pages_teasing(index: Index, is_blocked: Array) -> list[int]:
     return sorted({*(teased.offsets.searchsorted(places, "right") - 1).tolist()})
 
 
-def quoting(index: Index, records: int | None, page: int, rules: UrlRules) -> Quoting | None:
-    """The same as a build under these rules would remove."""
+def quoting(index: Index, records: int | None, page: int, blacklists: Blacklists) -> Quoting | None:
+    """The same as a build under these lists would remove."""
     record = index.record(records, page)
-    if (left := without_quotations(record, rules.match)) is record:
+    if (left := without_quotations(record, blacklists.is_blocked)) is record:
         return None
     pairs = enumerate(zip(record.text.split("\n"), left.text.split("\n"), strict=True))
     uses, shown = np.arange(*index.use_pages.searchsorted([page, page + 1])), {it.url for it in left.images}

@@ -25,7 +25,7 @@ class Blacklists:
     ) -> None:
         self.lists = lists
         self.urls = UrlRules([found for found in lists if found.kind == "urls"])
-        self._is_blocked = lru_cache(1 << 14)(self.urls.match)  # most of a page's links are on every page
+        self.is_blocked = lru_cache(1 << 14)(self.urls.match)  # most of a page's links are on every page
         self.noindex = UrlRules([found for found in lists if found.kind == "noindex"])
         self.words = words or WordRules([found for found in lists if found.kind == "words"])
         noise = [found for found in lists if found.kind == "ignore"]
@@ -57,7 +57,7 @@ class Blacklists:
             images = [image for image in page.images if not self.urls.match(image.url)]
             if len(images) < len(page.images):
                 page = replace(page, images=images, masked=True)
-            page = without_quotations(page, self._is_blocked)
+            page = without_quotations(page, self.is_blocked)
         return self._mask_words(page) if self.words else page
 
     def _mask_words(self, page: Page) -> Page:

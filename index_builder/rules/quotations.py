@@ -15,6 +15,8 @@ from index_builder.typed_urls import INDEX_PAGES
 
 FILLING_SHARE = 0.8  # a link fills its line if its text is this share of it
 EXCERPT_LINES = 4  # the most that follow a link that is no heading
+_SHORTEST_EXCERPT = 30  # characters, unless it is cut short
+_MOST_REPEATS = 3  # of a teaser's link on one page
 _READ_MORE = re.compile(
     r"(?i)\W*(?:read (?:more|on|the .*)|more|continue reading.*|full story|weiterlesen|mehr|lire la suite|leer más"
     r"|leia mais|leggi tutto|lees meer|läs mer|czytaj więcej|читать далее|подробнее|続きを読む|阅读全文)\W*"
@@ -80,6 +82,7 @@ class _Layout:
         self._links: defaultdict[int, list[Link]] = defaultdict(list)
         for link in chain.from_iterable(map(_places, page.links)):
             self._links[link.line].append(link)
+        self._inner_links = {span.line for span in page.self_links if not span.start}
 
     def teaser(self, link: Link) -> list[int]:
         """The lines, in order, that stand for the page that a link leads to."""
@@ -111,7 +114,7 @@ class _Layout:
         return bool(line) and is_there and len(link.text) >= FILLING_SHARE * len(line)
 
     def _is_link(self, at: int) -> bool:
-        return any(map(self._fills, self._links.get(at, ())))
+        return at in self._inner_links or any(map(self._fills, self._links.get(at, ())))
 
     def _with_heading(self, at: int) -> list[int]:
         above = range(at - 1, max(at - 1 - EXCERPT_LINES, -1), -1)
@@ -160,7 +163,9 @@ class _Layout:
                 return end + 1
             end += 1
         at = link.line
-        if self._is_link(at - 1) or not _is_on_site(link, self._page):
+        is_prose = any(len(line) >= _SHORTEST_EXCERPT for line in self.lines[first:end])
+        is_term = len(link.spans) > _MOST_REPEATS  # as a type is in a table of functions
+        if self._is_link(at - 1) or is_term or not (is_prose and _is_on_site(link, self._page)):
             return first
         if self._is_link(end) and not self._is_link(end + 1) and end + 1 < len(self.lines):
             return end

@@ -128,3 +128,29 @@ def test_listings_whose_titles_open_with_the_name_of_the_site_stay_apart(publish
     for listing in pages[-2:]:
         listing.title, listing.headings = f"Hillside - Archive {listing.url[-4:-1]}", listing.headings[1:]
     assert sorted(paths(SearchEngine.open(publish(pages)), "archive")) == ["/may/", "/news/"]
+
+
+def test_a_table_keeps_its_rows_when_a_page_that_they_link_to_is_blocked(publish):
+    row = (
+        '<tr><td><a href="/String">String</a><td>name{0}()<td>Returns the name of otter number {0}, in full.'
+    )
+    pages = [page("/Zoo", "Zoo", f"<table>{''.join(map(row.format, range(5)))}</table>")]
+    assert SearchEngine.open(publish(pages, "*/String")).page(f"{HOST}/Zoo").text.count("otter") == 5
+
+
+def test_block_takes_a_copy_that_names_the_page_as_canonical_and_lists_a_translation(publish):
+    text = "The library opens at eight and closes at five."
+    pages = [
+        {"url": f"{HOST}/Opening", "title": "Opening", "text": text},
+        {
+            "url": f"{HOST}/Hours",
+            "title": "Opening",
+            "text": f"From Hours\n{text}",
+            "canonical": f"{HOST}/Opening",
+        },
+        {"url": f"{HOST}/de/Opening", "title": "Zeiten", "text": "Ab acht Uhr.", "lang": "de"},
+    ]
+    with chdir(publish(pages).parent):
+        said = orbweb(f"block {HOST}/Opening")
+    assert f"This removes 2 pages:\n  {HOST}/Opening\n  {HOST}/Hours\n" in said
+    assert f"not blocked:\n  {HOST}/de/Opening\n" in said
