@@ -53,7 +53,10 @@ class Job(msgspec.Struct):
 
     @property
     def error(self) -> str:
-        return self.report.rpartition("Error: ")[2].strip() if self.state == "failed" else ""
+        if self.state != "failed":
+            return ""
+        _, found, message = f"\n{self.report}".rpartition("\nError: ")
+        return message if found else "It ended with no message. What it printed is under “Recent changes”."
 
 
 class Progress(msgspec.Struct):

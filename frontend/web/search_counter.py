@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from datetime import date
 
 from frontend.operations.searches import LONGEST_QUERY, QUERIES_A_DAY, Tally, add_counts
-from frontend.search.results import Results
+from frontend.search.results import PageHit, Results
 from frontend.web.parameters import Search
 from frontend.web.reloader import Reloader
 from frontend.web.threads import background_thread
@@ -24,8 +24,9 @@ def is_new_search(asked: Search) -> bool:
 
 
 def full_matches(found: Results) -> int:
-    """How many pages have every word. A search with none has failed, whatever else it lists."""
-    return found.total if found.total_all is None else found.total_all
+    """How many pages have every word, or else are pinned. A search with none has failed, whatever it lists."""
+    matches = found.total if found.total_all is None else found.total_all
+    return matches or sum(isinstance(hit, PageHit) and hit.recommended for hit in found.results)
 
 
 class SearchCounter:
