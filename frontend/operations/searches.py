@@ -38,12 +38,12 @@ DELETE FROM counts WHERE day = :day AND query IN (
 _TOTALS = """
 SELECT query, total, results, total_opened FROM (
     SELECT query, sum(searches) AS total, results, sum(min(opened, searches)) AS total_opened, max(day)
-    FROM counts WHERE day >= ? AND searches GROUP BY query
+    FROM counts WHERE day >= ? AND searches > 0 GROUP BY query
 ) ORDER BY total DESC, query
 """
 _DAYS = """
 SELECT day, sum(searches), sum(searches * (results = 0)), sum(min(opened, searches))
-FROM counts WHERE day >= ? AND searches GROUP BY day
+FROM counts WHERE day >= ? AND searches > 0 GROUP BY day
 """
 
 
@@ -105,7 +105,7 @@ def daily_counts(collection: Collection, rules: Blacklists) -> list[dict[str, ob
         database.row_factory = sqlite3.Row
         rows = database.execute(
             "SELECT day, query, searches, results, min(opened, searches) AS opened "
-            "FROM counts WHERE searches ORDER BY day DESC, searches DESC, query"
+            "FROM counts WHERE searches > 0 ORDER BY day DESC, searches DESC, query"
         )
         return list(map(dict, rows))
 

@@ -54,7 +54,12 @@ def create_app(service: Service) -> ASGIApp:
     site.router.redirect_slashes = False  # behind a proxy it would name the wrong host and path
     app: ASGIApp = MethodOverride(Gate(site, service))
     if settings.allow_origins:  # outside the gate, since a preflight request carries no password
-        app = CORSMiddleware(app, settings.allow_origins, allow_headers=["authorization", "x-goog-api-key"])
+        app = CORSMiddleware(
+            app,
+            settings.allow_origins,
+            allow_methods=["GET", "POST"],
+            allow_headers=["authorization", "x-goog-api-key"],
+        )
     if settings.log != "errors":
         app = RequestLog(app, with_addresses=settings.log == "addresses")
     return app
@@ -63,7 +68,11 @@ def create_app(service: Service) -> ASGIApp:
 def _admin_routes(service: Service) -> list[BaseRoute]:
     if not service.collection:
         return []
+    from frontend.web.admin import beacons
     from frontend.web.admin.routes import Admin
 
-    opened = Route("/api/opened", partial(api.opened, service), methods=["POST"])
-    return [opened, *Admin(service, service.collection).routes()]
+    return [
+        Route("/api/opened", partial(api.opened, service), methods=["POST"]),
+        Route("/api/returned", partial(beacons.returned, service), methods=["POST"]),
+        *Admin(service, service.collection).routes(),
+    ]

@@ -42,6 +42,10 @@ class SearchCounter:
             tally.searches += 1
             tally.results = full_matches(found)
 
+    def take_back(self, query: str) -> None:
+        with self._lock:
+            self._tally(query).searches -= 1
+
     def opened(self, query: str) -> None:
         with self._lock:
             self._tally(query).opened += 1

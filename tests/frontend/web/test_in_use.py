@@ -23,7 +23,7 @@ JOINING = """<title>Joining</title><h1>Joining</h1>
 <ol start="3"><li>Fill in the form<ol type="a"><li>in ink</ol><li>Run this:<pre>if member:
     borrow(&lt;book&gt;)</pre></ol>"""
 NEWS = [f"news/{n}" for n in range(25)]
-LINKS = "library/ library/guide library/joining old to-banned gone staff hidden notes.txt".split()
+LINKS = ["library/", "library/guide", "library/joining", "old", "to-banned", "gone", "staff", "hidden", "notes.txt"]
 
 
 @pytest.fixture(scope="module")
@@ -115,8 +115,12 @@ def test_on_a_phone_the_filter_is_in_view_and_targets_are_large(tab, home):
     assert violations(tab) == []
     tab.get_by_role("link", name="news/ 25").click()
     expect(tab.get_by_role("button", name="Folder: news/")).to_be_in_viewport(ratio=1)
-    heights = "all => all.filter(each => each.getBoundingClientRect().height < 43.5).map(each => each.outerHTML)"
-    assert tab.locator("a:visible, button:visible, input:visible, summary:visible").evaluate_all(heights) == []
+    heights = (
+        "all => all.filter(each => each.getBoundingClientRect().height < 43.5).map(each => each.outerHTML)"
+    )
+    assert (
+        tab.locator("a:visible, button:visible, input:visible, summary:visible").evaluate_all(heights) == []
+    )
     words = """name => [...name.textContent.matchAll(/\\S+/g)].map(word => {
         const range = new Range();
         range.setStart(name.firstChild, word.index);

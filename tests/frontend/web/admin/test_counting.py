@@ -13,7 +13,10 @@ def test_only_new_whole_searches_are_counted(publish, tmp_path, monkeypatch):
         client.get("/search?q=heron", headers={"cache-control": "max-age=0"})
         for path in ("/api/suggest?q=her", "/healthz", "/", "/search?q=turnip", f"/search?q={'a' * 121}"):
             client.get(path).raise_for_status()
-        client.get("/search?q=grey+zebra")
+        for _ in range(2):
+            client.get("/search?q=grey+zebra")
+        for parameters in ("q=grey+zebra", "q=heron&page=2", "q=never"):
+            assert client.post(f"/api/returned?{parameters}").status_code == 204
         for parameters in ("q=heron", "q=gre&prefix=1", "q=grey&prefix=1"):
             assert client.post(f"/api/opened?{parameters}").status_code == 204
     rows = [tuple(row.values())[1:] for row in exported("searches")]  # stopping has written the last counts

@@ -45,7 +45,7 @@ class Librarian:
         wait_for(lambda: found() == titles, 60)
 
     def audit(self):
-        """Pages that are audited twice in a row get both widths, and the operations between run at either."""
+        """Each audit leaves the other width, so that operations run at both."""
         self.tab.set_viewport_size({"width": 360, "height": 700})
         assert self.tab.evaluate("document.documentElement.scrollWidth") <= 360
         self.tab.set_viewport_size({"width": next(self._widths), "height": 700})
@@ -103,6 +103,8 @@ def mend_failed_searches(librarian, home):
     with tab.expect_request("**/api/opened?*"):
         tab.locator("[data-result]").first.click()
     tab.wait_for_url("**/uniform")
+    with tab.expect_response("**/api/returned?*"):
+        tab.go_back()
     tab.goto(f"{home}admin/searches")
     assert tab.get_by_role("row", name="uniform").inner_text().split() == ["uniform", "1", "1", "100%"]
     librarian.audit()
