@@ -38,6 +38,53 @@ class BuildSummary(msgspec.Struct):
     index_bytes: int = 0
 
 
+class IndexBuilder:
+    """Takes batches of records as they come, and then writes a generation's `index/`."""
+
+    def __init__(
+        self, generation: Path, blacklists: Blacklists, is_filtered: bool, cleanup: ExitStack
+    ) -> None:
+        """`is_filtered` says that the batches are the generation's own records. Otherwise it writes those too."""
+        self._generation, self._blacklists, self._summary = generation, blacklists, BuildSummary()
+        self._read = partial(read_segment, blacklists=blacklists, is_filtered=is_filtered)
+        self._merger = Merger(cleanup.enter_context(tempfile.TemporaryFile(dir=generation)))  # noqa: SIM115
+        self._records = (
+            None if is_filtered else cleanup.enter_context((generation / RECORDS).open("wb", 1 << 20))
+        )
+        if gc.isenabled():  # a build makes millions of small containers, and no cycles
+            gc.disable()
+            cleanup.callback(gc.enable)
+
+    def add(self, batches: Iterator[RecordBatch], map_tasks: TaskMap | None = None) -> None:
+        for segment in (map_tasks or map)(self._read, batches):
+            if self._records:
+                self._records.writelines(segment.records)
+            self._summary.blocked += segment.blocked
+            self._summary.masked += segment.masked
+            self._merger.add(segment)
+
+    def write(self, aliases: Mapping[str, str]) -> BuildSummary:
+        merger, summary, blacklists = self._merger, self._summary, self._blacklists
+        if self._records:
+            self._records.flush()
+        path = self._generation / INDEX / FILE_NAME
+        path.parent.mkdir(exist_ok=True)
+        path.unlink(missing_ok=True)  # a server may have the old file mapped
+        with path.open("wb") as file:
+            writer, selection = ContainerWriter(file), merger.select()
+            summary.pages, summary.copies = int(selection.is_page.sum()), len(selection.copies)
+            summary.repeated = len(selection.is_page) - summary.pages - summary.copies
+            merger.write_catalog(writer, selection)
+            terms = merger.write_pages(writer, selection, aliases, blacklists.words)
+            merger.write_groups(writer, selection, aliases, self._generation / RECORDS)
+            summary.keywords = _count_keywords(terms, blacklists.noise)
+            summary.images = merger.write_images(writer, selection)
+            writer.values["summary"] = Summary(time.time(), summary.keywords, blacklists.urls.version)
+            writer.finish()
+        summary.index_bytes = path.stat().st_size
+        return summary
+
+
 def build_index(
     sources: list[Path],
     generation: Path,
@@ -49,43 +96,11 @@ def build_index(
 
     `aliases` says which stored URL a redirected one stands for. `map_tasks` is an ordered `map` on a cluster.
     """
-    records_path, index_path = generation / RECORDS, generation / INDEX / FILE_NAME
-    is_filtered = sources == [records_path]
-    index_path.parent.mkdir(parents=True, exist_ok=True)
-    summary = BuildSummary()
-    with ExitStack() as stack:
-        if gc.isenabled():  # a build makes millions of small containers, and no cycles
-            gc.disable()
-            stack.callback(gc.enable)
-        records = None if is_filtered else stack.enter_context(records_path.open("wb", buffering=1 << 20))
-        spill_file = stack.enter_context(tempfile.TemporaryFile(dir=generation))
-        merger, read = (
-            Merger(spill_file),
-            partial(read_segment, blacklists=blacklists, is_filtered=is_filtered),
-        )
-        for segment in (map_tasks or map)(read, batches(sources)):
-            if records:
-                records.writelines(segment.records)
-            summary.blocked += segment.blocked
-            summary.masked += segment.masked
-            merger.add(segment)
-
-        index_path.unlink(missing_ok=True)  # a server may have the old file mapped
-        writer = ContainerWriter(stack.enter_context(index_path.open("wb")))
-        selection = merger.select()
-        summary.pages, summary.copies = int(selection.is_page.sum()), len(selection.copies)
-        summary.repeated = len(selection.is_page) - summary.pages - summary.copies
-        merger.write_catalog(writer, selection)
-        if records:
-            records.flush()
-        terms = merger.write_pages(writer, selection, aliases, blacklists.words)
-        merger.write_groups(writer, selection, aliases, records_path)
-        summary.keywords = _count_keywords(terms, blacklists.noise)
-        summary.images = merger.write_images(writer, selection)
-        writer.values["summary"] = Summary(time.time(), summary.keywords, blacklists.urls.version)
-        writer.finish()
-    summary.index_bytes = index_path.stat().st_size
-    return summary
+    generation.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as cleanup:
+        builder = IndexBuilder(generation, blacklists, sources == [generation / RECORDS], cleanup)
+        builder.add(batches(sources), map_tasks)
+        return builder.write(aliases)
 
 
 def _count_keywords(terms: Strings, noise: frozenset[str]) -> int:

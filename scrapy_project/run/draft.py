@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
+from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
@@ -39,6 +40,10 @@ class Draft:
     @property
     def folder(self) -> Path:
         return self._workspace or self._collection.draft()
+
+    @cached_property
+    def records(self) -> Path:
+        return self.folder / RECORDS
 
     def turns(self) -> Turns:
         if not self._files:

@@ -22,7 +22,7 @@ from scrapy_project.run.totals import Totals
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from scrapy_project.workers.builder import Built
+    from scrapy_project.workers.building import Built
 
 _SHOWN = 5  # of a list that could be long
 _SMALL_SITE = 100  # pages; a larger one links to many outside URLs even when it was crawled whole

@@ -136,8 +136,9 @@ class Run:
         self.totals.other_items += len(turn.items) * (not record and not turn.drop_reason)
         if not turn.is_written:
             self.report.turn(visit, record)
-        if record and visit.change not in ("unchanged", "kept"):
-            self.builder.prepare()
+        # Not before a resumed draft has been cut to its whole turns.
+        if record and visit.change not in ("unchanged", "kept") and not turn.is_written:
+            self.builder.prepare(None if self.partial else self._draft.records, self._blacklists)
 
     def _complete(self, visit: Visit, turn: Turn) -> None:
         if self._is_customized:
@@ -234,7 +235,7 @@ class Run:
         build = partial(self.builder.build, pages=pages, reusable=current if may_reuse else None)
         self.report.indexing(pages)
         with ExitStack() as stack:
-            folder, records = draft.folder, draft.folder / RECORDS
+            folder, records = draft.folder, draft.records
             if self.partial or later or verdict.held or totals.rules != {blacklists.version}:
                 # The records change once more, and the draft must stay as it is until they are published.
                 folder, scratch = (stack.enter_context(self.collection.workspace()) for _ in range(2))

@@ -3,11 +3,13 @@
 import socket
 import subprocess
 import sys
+import time
 
 import pytest
 
 from frontend import SearchEngine
-from tests.scrapy_project.crawling import crawl, run
+from tests.commands import orbweb
+from tests.scrapy_project.crawling import ORBWEB, crawl, run
 from tests.site import page
 
 PATCHED = """
@@ -22,7 +24,7 @@ build = builder.Builder.build
 builder.Builder.build = lambda *arguments, **named: forks.FORKS.stop() or build(*arguments, **named)
 """
 BUSY_FORK = """
-import sys
+import functools, sys
 from multiprocessing.connection import Connection
 from scrapy_project.workers import builder
 from scrapy_project.workers.forks import FORKS
@@ -30,7 +32,7 @@ code = f"import socket, time; held = socket.create_connection(('127.0.0.1', {sys
 connection = Connection(FORKS.fork().detach())
 busy = type("Run", (), {"__reduce__": lambda _: (exec, (code,))})()
 if sys.argv[2] == "builder":
-    connection.send(builder._serve)
+    connection.send(functools.partial(builder.serve, None, None))
 connection.send(busy)
 input()
 FORKS._running[0].kill()
@@ -40,10 +42,24 @@ FORKS._running[0].wait()
 
 def test_a_large_build_is_done_in_the_crawls_own_process(serve):
     site = serve({"/": page("Cats")})
-    patch = "builder._MOST_PAGES_APART = 0" + LOSE_SERVER
+    patch = "builder.MOST_PAGES = 0" + LOSE_SERVER
     done = run(sys.executable, "-c", PATCHED.format(patch), "crawl", site.url)
     assert (done.returncode, done.stderr) == (0, "")
     assert SearchEngine.open("output").search("cats").total == 1
+
+
+def test_an_index_that_is_built_during_the_crawl_equals_one_that_is_built_afterwards(serve):
+    def slow(number):
+        words = " ".join(f"w{number * step % 997}" for step in range(80_000))
+        return lambda request: time.sleep(0.1) or page(f"Page {number}", f"/{number % 12 + 1}", text=words)
+
+    site = serve({f"/{number}": slow(number) for number in range(1, 13)})
+    assert run(*ORBWEB, "crawl", f"{site.url}1").returncode == 0
+    answers = []
+    for _ in ("crawled", "rebuilt"):
+        answers.append(SearchEngine.open().search("w1 OR page", limit=20).results)
+        orbweb("index")
+    assert (answers[0], len(answers[0])) == (answers[1], 12)
 
 
 def test_a_build_whose_process_is_lost_says_so_and_can_go_on(serve):
