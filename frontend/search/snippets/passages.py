@@ -68,7 +68,7 @@ _HEADING_SIZE = 160  # characters
 
 # Factors on a window's score. Any main text beats the title, which is shown anyway, and the title beats boilerplate.
 _DESCRIPTION_FACTOR, _TITLE_FACTOR, _BOILERPLATE_FACTOR = 0.9, 1e-4, 1e-8
-_REPEATED_TITLE_FACTOR = 0.7  # for the main heading, where the title has the whole query
+_REPEATED_TITLE_FACTOR = 0.7  # for a heading, where the title has the whole query
 _SPREAD_PENALTY = 0.2  # for words that are a whole window apart
 _HEADING_BONUS = 0.3  # for a heading that is just the query
 
@@ -241,11 +241,12 @@ def _best_window(text: StoredText, slots: Slots, occurrences: Array, count: int)
         score = (1 + weight_of(slots, filled)) * (1 - _SPREAD_PENALTY * spread / _WINDOW)
         if kind == MAIN_HEADING and is_titled:
             score *= _REPEATED_TITLE_FACTOR
-        elif kind >= MAIN_HEADING and (
-            first == 0 or occurrences[first - 1, LINE] != occurrences[first, LINE]
-        ):
+        elif kind >= MAIN_HEADING and first and occurrences[first - 1, LINE] == occurrences[first, LINE]:
+            score *= _REPEATED_TITLE_FACTOR if is_titled else 1
+        elif kind >= MAIN_HEADING:
             recall, precision, _ = line_fit(text, slots, occurrences, first, count)
-            score *= 1 + _HEADING_BONUS * recall * precision * (precision > 0.999 or not is_titled)
+            repeats_title = is_titled and precision < 0.999  # as in: 3 responses to "Sports day"
+            score *= _REPEATED_TITLE_FACTOR if repeats_title else 1 + _HEADING_BONUS * recall * precision
         elif kind == BOILERPLATE:
             score *= _BOILERPLATE_FACTOR
         elif kind < GAP:

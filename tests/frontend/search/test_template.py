@@ -93,3 +93,10 @@ def test_a_line_that_few_pages_have_is_never_template(publish):
         lines.insert(len(lines) if number % 2 else chance.randint(0, len(lines)), f"otter {number}")
         pages.append({"url": f"https://{host}.test/{number}", "title": "Zoo", "text": "\n".join(lines)})
     assert SearchEngine.open(publish(pages)).search("otter").total == len(pages)
+
+
+def test_a_snippet_is_the_post_and_not_a_later_heading_that_repeats_its_title(publish):
+    post = page(
+        "/day/", "Sports day 2026", "<p>Merlin house won.<h3>3 responses to Sports day 2026</h3><p>Thanks!"
+    )
+    assert "Merlin house won." in SearchEngine.open(publish([post])).search("sports day").results[0].snippet
