@@ -9,7 +9,7 @@ from index_builder.collection import Collection
 from index_builder.collection.generations import describe
 from index_builder.collection.manifest import INDEX, find_damage, read_manifest, without_remedy
 from index_builder.collection.ocr_cache import unneeded_scans
-from index_builder.errors import OrbwebError
+from index_builder.errors import OrbwebError, OutdatedIndexError
 from index_builder.wording import counted
 
 
@@ -100,6 +100,8 @@ def _check_format(generation: Path) -> list[str]:
 
     try:
         verify_index(generation / INDEX)
+    except OutdatedIndexError:  # that is no damage: it is rebuilt when it is opened
+        return []
     except OrbwebError as error:
         return [str(error)]
     return []

@@ -9,6 +9,7 @@ from networkx.algorithms.link_analysis.pagerank_alg import _pagerank_python  # t
 
 from frontend import SearchEngine
 from frontend.search import word_list
+from frontend.search.upgrading import open_index
 from index_builder.build import build_index
 from index_builder.build.segments import segment
 from index_builder.collection import Collection
@@ -151,7 +152,7 @@ def test_a_new_column_is_one_line(tmp_path, monkeypatch):
 @pytest.mark.usefixtures("stored", "new_columns")
 def test_an_index_that_lacks_a_new_column_is_rebuilt_when_it_is_opened():
     assert found("naps") == ["https://pets.test/cats.html"]
-    assert Index(Collection().current() / "index").labels["initials"].names == ["P", "C"]
+    assert open_index(Collection().current()).labels["initials"].names == ["P", "C"]
 
 
 @pytest.mark.parametrize("separator", ["", " ", "\n"])

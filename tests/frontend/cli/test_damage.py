@@ -84,7 +84,7 @@ def test_searching_needs_only_the_index(school):
 def test_an_older_index_is_rebuilt_from_its_records(school, monkeypatch, caplog, tmp_path):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setattr(container, "FORMAT_VERSION", container.FORMAT_VERSION + 1)
-    assert "older format" in orbweb("verify", status=1)
+    assert "Whole: " in orbweb("verify")
     assert orbweb("search purrs").startswith("1. Cats")
     assert f"{school}dogs/" in orbweb("block '*/dogs/*' --dry-run")
     assert caplog.text.count("Rebuilding it from its records") == 1
