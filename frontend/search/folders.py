@@ -17,6 +17,7 @@ from index_builder.rules.normal_form import LAST, url_key
 _SAMPLE = 2000  # addresses from which a folder's subfolders are learnt
 _MOST_SUBFOLDERS = 50
 _NEARLY_ALL = 0.95  # a subfolder with this share of the addresses filters nothing, so its own are offered
+_MOST_DESCENTS = 8
 
 
 class Subfolders(NamedTuple):
@@ -45,7 +46,7 @@ class FolderCounter:
         return dict((+Counter(dict(zip(found.names, counts, strict=False)))).most_common())
 
 
-def _subfolders(reader: IndexReader, site: str) -> Subfolders:
+def _subfolders(reader: IndexReader, site: str, descents: int = _MOST_DESCENTS) -> Subfolders:
     """The keys are sorted, so a folder is a range of them, and an even sample finds all but the smallest."""
     index, words = reader.index, reader.blacklists.words
     keys, prefix = index.addresses.keys, url_key(f"{site}/")
@@ -53,9 +54,10 @@ def _subfolders(reader: IndexReader, site: str) -> Subfolders:
     sample = keys.take(np.arange(start, end, (end - start) // _SAMPLE + 1))
     paths = (key[len(prefix) :].partition("?")[0] for key in sample)
     largest = Counter(path.partition("/")[0] for path in paths if "/" in path).most_common(_MOST_SUBFOLDERS)
-    names = [f"{site}/{quote(name)}" for name, size in largest if size > 1 and not words.spans(name)]
-    if names and largest[0][1] >= _NEARLY_ALL * len(sample) and not words.spans(largest[0][0]):
-        return _subfolders(reader, names[0])
+    sizes = [(name, size) for name, size in largest if size > 1 and not words.spans(name)]
+    names = [f"{site}/{quote(name)}" for name, _ in sizes]
+    if descents and sizes and sizes[0][1] >= _NEARLY_ALL * len(sample):
+        return _subfolders(reader, names[0], descents - 1)
     folders = np.full(len(keys), -1, np.int32)
     for number, name in enumerate(names):
         for first, last in site_ranges(name, keys):

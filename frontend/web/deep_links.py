@@ -18,7 +18,7 @@ _SEPARATORS = ("…", "·")  # a snippet adds these to the page's words
 
 
 def passage_url(hit: PageHit) -> str:
-    """The snippet's first match. The top of the page if its title has all that matched."""
+    """The snippet's first match, unless the heading above it, or else the title, has all that matched."""
     url = hit.section_url or hit.url
     if not hit.highlights or not _scrolls_to_text(hit.url, hit.filetype):
         return url
@@ -28,7 +28,7 @@ def passage_url(hit: PageHit) -> str:
     if all(snippet[start:end].casefold() in folded_heading for start, end in hit.highlights):
         return url
     start = snippet.rfind(" ", 0, hit.highlights[0][0]) + 1
-    if start < len(heading) and snippet.startswith(heading):
+    if start < len(heading) and snippet.startswith(f"{heading} "):
         return url
     before, (word, *after) = snippet[:start].split()[-CONTEXT_WORDS:], snippet[start:].split(None, 2)
     if cuts := [place for place, each in enumerate(before) if each in _SEPARATORS]:

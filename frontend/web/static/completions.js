@@ -87,7 +87,7 @@ function updateLinks() {
     const parameters = new URLSearchParams(link.search);
     if ((parameters.get("q") ?? "") === box.value) continue;
     parameters.set("q", box.value);
-    for (const name of ["page", "match", "spell"]) parameters.delete(name); // they were for the last query
+    for (const name of ["page", "match", "spell", "prefix"]) parameters.delete(name); // they were for the last query
     link.search = parameters;
   }
 }

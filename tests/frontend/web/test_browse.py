@@ -9,7 +9,8 @@ from selectolax.lexbor import LexborHTMLParser
 from frontend.web import reader
 from frontend.web.markup import mark
 from frontend.web.reader import PART_CHARACTERS, lay_out
-from index_builder.records import Anchor, Image, Link, Page
+from frontend.web.structure import Block
+from index_builder.records import Anchor, Cell, Gap, Image, Link, LinkSpan, ListItem, Page
 from tests.frontend.web.serving import attributes, parse, serving, texts
 
 
@@ -161,3 +162,38 @@ def test_the_parts_hold_every_word_link_and_picture_once(monkeypatch, seed):
     assert sorted(image.url for block in blocks for image in block.images) == sorted(
         each.url for each in images
     )
+
+
+def test_a_link_without_spans_is_not_put_inside_a_word():
+    page = Page(url="u", text="Wherever there is room, sit here.", links=[Link("https://a.test/", "here")])
+    [(_, [block])] = lay_out(page, "", 0, lambda _: []).groups
+    assert [html for html, _ in block.runs] == ["Wherever there is room, sit ", "here", "."]
+
+
+def blocks_in(nodes):
+    return [
+        each for node in nodes for each in ([node] if isinstance(node, Block) else blocks_in(node.children))
+    ]
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_no_structure_however_wrong_loses_a_line_or_adds_markup(monkeypatch, seed):
+    monkeypatch.setattr(reader, "PART_CHARACTERS", 30)
+    draw, lines = random.Random(seed), [f"line{number}" for number in range(12)]
+
+    def ranges(most):
+        return [(draw.randrange(14), draw.randrange(14)) for _ in range(draw.randrange(most))]
+
+    page = Page(
+        url="https://a.test/",
+        text="\n".join(lines),
+        code=ranges(3),
+        boilerplate=ranges(2),
+        gaps=[Gap(line, column, "<") for line, column in ranges(5)],
+        self_links=[LinkSpan(draw.randrange(14), start, end, "x") for start, end in ranges(9)],
+        list_items=[ListItem(first, end, 1) for first, end in ranges(20)],
+        tables=[[[Cell(*cell) for cell in ranges(4)] for _ in range(3)] for _ in ranges(3)],
+    )
+    layouts = [lay_out(page, "", part, lambda _: []) for part in (1, 2, 3)]
+    blocks = blocks_in(node for layout in layouts for _, nodes in layout.groups for node in nodes)
+    assert ["".join(html for html, _ in block.runs).replace("&lt;", "") for block in blocks] == lines

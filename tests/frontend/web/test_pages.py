@@ -2,7 +2,10 @@
 
 import pytest
 
+from frontend import SearchEngine
+from frontend.web.deep_links import passage_url
 from index_builder.collection.journal import JOURNAL, Outcome, Visit, encode_visit
+from index_builder.records import Anchor, Heading
 from tests.frontend.web.serving import attributes, parse, serving, texts, wait_for
 
 
@@ -167,3 +170,44 @@ def test_about_says_when_the_pages_were_fetched_rather_than_indexed(publish):
     with serving(output) as client:
         said = texts(parse(client.get("/about")), "h1 + p")
     assert said == ["The pages were fetched between 2 January 1970 and 4 January 1970."]
+
+
+@pytest.mark.parametrize(
+    ("page", "query", "ending"),
+    [
+        ({"title": "Herons", "anchors": []}, "heron", "/"),
+        ({}, "nests", "/#nests"),
+        ({}, "heron", "/#nests:~:text=A%20well%2Dfed%2C-,heron,-stands."),
+        ({"anchors": []}, "stands", "/#:~:text=A%20well%2Dfed%2C%20heron-,stands."),
+        ({"url": "https://a.test/#/birds", "anchors": []}, "heron", "/#/birds"),
+        (
+            {"url": "https://a.test/#/birds", "anchors": [Anchor("/birds?id=nests", 1)]},
+            "heron",
+            "/#/birds?id=nests",
+        ),
+    ],
+)
+def test_where_a_title_leads(publish, page, query, ending):
+    record = {
+        "url": "https://a.test/",
+        "text": "Birds\nNests\nA well-fed, heron stands.",
+        "headings": [Heading("Nests", 2, 1)],
+        "anchors": [Anchor("nests", 1)],
+    }
+    (hit,) = SearchEngine.open(publish([record | page])).search(query).results
+    assert passage_url(hit) == f"https://a.test{ending}"
+
+
+def test_the_pane_opens_a_section_of_a_route(publish):
+    pages = [
+        {
+            "url": f"https://a.test/#/{name}",
+            "text": f"Top\nAll {name}",
+            "anchors": [Anchor(f"/{name}?id=all", 1)],
+        }
+        for name in ("birds", "trees")
+    ]
+    with serving(publish(pages)) as client:
+        assert texts(follow(client, parse(client.get("/search?q=trees")), "Stored copy"), "#here") == [
+            "All trees"
+        ]
