@@ -19,3 +19,16 @@ def outside_data():
     if not (folder := os.environ.get("ORBWEB_TEST_DATA")):
         pytest.skip("ORBWEB_TEST_DATA does not name a folder of outside test data")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def model():
+    """The default model, which is downloaded the first time."""
+    from index_builder.meaning.model import ModelError
+    from index_builder.meaning.model_files import find_model
+    from index_builder.meaning.settings import MeaningSettings
+
+    try:
+        return find_model(MeaningSettings(), [], print)
+    except ModelError as error:
+        pytest.skip(str(error))

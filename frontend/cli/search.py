@@ -18,13 +18,23 @@ from index_builder.wording import counted
 
 _ALTERNATES = 3
 
+MATCH_OPTION = click.option(
+    "--match",
+    type=click.Choice(["auto", "all", "any"]),
+    help="Go by words and meaning, or require all or any of the words.  [default: auto]",
+)
+
 
 @click.command(cls=QueryCommand)
 @click.argument("words", nargs=-1, required=True, metavar="QUERY")
 @click.option("--images", is_flag=True, help="Search images instead of pages.")
 @click.option("--limit", type=click.IntRange(1), default=10, metavar="N", help="Hits to show.  [default: 10]")
 @click.option("--page", type=click.IntRange(1), default=1, metavar="N", help="Show the Nth page of hits.")
-@click.option("--any", "any_word", is_flag=True, help="Also find pages that have only some of the words.")
+@MATCH_OPTION
+@click.option("--any", "any_word", is_flag=True, help="The same as --match any.")
+@click.option(
+    "--spell/--no-spell", default=True, help="Correct an evident slip, under --match auto.  [default: on]"
+)
 @click.option(
     "--sort",
     type=click.Choice(["relevance", "date", "oldest"]),
@@ -33,7 +43,7 @@ _ALTERNATES = 3
 )
 @click.option("--lang", metavar="TAG", help="The language in which to show translated pages, such as de.")
 @click.option("--explain", is_flag=True, help="Show what each signal added to each score.")
-@click.option("--json", "as_json", is_flag=True, help="Print what /api/search returns.")
+@click.option("--json", "as_json", is_flag=True, help="Print what /api/search returns; --match is then all.")
 @pass_collection
 def search(
     collection: Collection,
@@ -41,7 +51,9 @@ def search(
     images: bool,
     limit: int,
     page: int,
+    match: str | None,
     any_word: bool,
+    spell: bool,
     sort: str,
     lang: str | None,
     explain: bool,
@@ -51,18 +63,33 @@ def search(
     engine = open_engine(collection)
     query = printable(" ".join(words))
     kind: Literal["images", "web"] = "images" if images else "web"
-    match: Literal["any", "all"] = "any" if any_word else "all"
+    match = match or ("any" if any_word else "all" if as_json else "auto")
     results = engine.search(
-        query, type=kind, page=page, limit=limit, match=match, sort=sort, lang=lang, explain=explain
+        query,
+        type=kind,
+        page=page,
+        limit=limit,
+        match=match,
+        spell=spell,
+        sort=sort,
+        lang=lang,
+        explain=explain,
     )
     if as_json:
         print_json([results])
         return
     first = (page - 1) * limit + 1
+    if results.corrected:
+        say(f"Showing results for {results.corrected}. Add --no-spell to search for {results.query}.", "")
+    related = next((hit for hit in results.results if isinstance(hit, PageHit) and hit.related), None)
     for rank, hit in enumerate(results.results, first):
+        if hit is related:
+            say("Related pages", "")
         click.echo("\n".join(_hit_lines(rank, hit, engine.blacklists.words)) + "\n")
     noun = "image" if images else "page"
     say(_count_line(results, first, noun), *advice(results))
+    if results.total_all:
+        say(f"Add --match all for the {counted(results.total_all, noun)} with every word.")
     if not results.total and (some := engine.search(query, type=kind, match="any", snippets=False).total):
         say(f"Add --any for {counted(some, noun)} with some of the words.")
 
@@ -102,6 +129,8 @@ def _hit_lines(rank: int, hit: Hit, blocked: WordRules) -> Iterator[str]:
         if day or hit.snippet:
             snippet = "".join(_highlighted(printable(hit.snippet), hit.highlights))
             yield indent + " · ".join(filter(None, [day, snippet]))
+        if hit.missing:
+            yield indent + click.style(printable(f"Missing: {', '.join(hit.missing)}"), dim=True)
         for section in hit.sections:
             yield f"{indent}> {printable(section.title)}  {click.style(address(section.url), fg='green')}"
         for other in hit.alternates[:_ALTERNATES]:

@@ -7,7 +7,7 @@ import click
 
 from frontend.cli.opening import open_engine
 from frontend.cli.options import QueryCommand, pass_collection
-from frontend.cli.search import explained
+from frontend.cli.search import MATCH_OPTION, explained
 from frontend.cli.terminal import date_of, printable, say
 from frontend.operations import why as operation
 from frontend.operations.why import Indexed, NotIndexed, Ranked
@@ -19,8 +19,9 @@ from index_builder.wording import counted, listed, remedy_for_scans
 @click.command(cls=QueryCommand)
 @click.argument("url")
 @click.argument("words", nargs=-1, metavar="[QUERY]")
+@MATCH_OPTION
 @pass_collection
-def why(collection: Collection, url: str, words: tuple[str, ...]) -> None:
+def why(collection: Collection, url: str, words: tuple[str, ...], match: str | None) -> None:
     """Say why this page is or is not in the index, or in the results of QUERY."""
     engine = open_engine(collection)
     answer = operation.why(engine, printable(url).strip())
@@ -29,7 +30,7 @@ def why(collection: Collection, url: str, words: tuple[str, ...]) -> None:
         return
     say(*_indexed(answer))
     if query := printable(" ".join(words)):
-        say(*_ranked(operation.rank(engine, answer.page.url, query), query))
+        say(*_ranked(operation.rank(engine, answer.page.url, query, match or "auto"), query))
 
 
 def _indexed(answer: Indexed) -> Iterator[str]:
@@ -62,9 +63,13 @@ def _not_indexed(answer: NotIndexed) -> Iterator[str]:
 
 def _ranked(ranked: Ranked, query: str) -> Iterator[str]:
     standing = ranked.standing
+    if ranked.corrected:
+        yield f"The query is corrected to {shlex.quote(query := ranked.corrected)}."
     if standing.rank:
         yield f"For {shlex.quote(query)} it ranks {standing.rank:,} of {standing.total:,}."
         yield f"  Its {explained(standing.explanation)}"
+        if standing.unmet:
+            yield f"  Missing: {', '.join(standing.unmet)}"
         if isinstance(ranked.first, PageHit):
             yield f"The first is {ranked.first.url}"
             yield f"  Its {explained(ranked.first.explanation or {})}"
@@ -77,3 +82,5 @@ def _ranked(ranked: Ranked, query: str) -> Iterator[str]:
             yield f"  It has {part[1:]}, which the query excludes."
         else:
             yield f"  Missing: {part}"
+    if standing.is_too_far:
+        yield "  It has too little of the query's words and meaning to be listed without that."

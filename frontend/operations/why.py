@@ -52,6 +52,7 @@ class Ranked(msgspec.Struct):
     standing: Standing
     first: Hit | None  # the top hit, if the page is a lower one
     blocked: dict[str, str]  # the unmet parts of the query that are blocked words, each with its rule
+    corrected: str | None = None  # the query that was searched in place of the typed one
 
 
 def why(engine: "SearchEngine", typed: str) -> Indexed | NotIndexed:
@@ -85,11 +86,13 @@ def why(engine: "SearchEngine", typed: str) -> Indexed | NotIndexed:
     )
 
 
-def rank(engine: "SearchEngine", url: str, query: str) -> Ranked:
-    standing = engine.standing(url, query)
-    first = engine.search(query, limit=1, explain=True).results[0] if (standing.rank or 0) > 1 else None
+def rank(engine: "SearchEngine", url: str, query: str, match: str = "auto") -> Ranked:
+    best = engine.search(query, match=match, limit=1, explain=True)
+    standing = engine.standing(url, best.corrected or query, match=match)
+    first = best.results[0] if (standing.rank or 0) > 1 else None
     rules = {part: engine.blacklists.words.match(part) for part in standing.unmet}
-    return Ranked(standing, first, {part: short_path(str(rule)) for part, rule in rules.items() if rule})
+    blocked = {part: short_path(str(rule)) for part, rule in rules.items() if rule}
+    return Ranked(standing, first, blocked, best.corrected)
 
 
 def _visit(engine: "SearchEngine", url: str) -> Visit | None:

@@ -15,6 +15,7 @@ class Answer(Struct, gc=False):
     total: int
     hits: list[Hit]
     doubtful: list[str]  # the query's words that may be misspelt
+    total_all: int | None = None
 
 
 class AnswerCache:

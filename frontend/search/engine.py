@@ -17,6 +17,7 @@ from frontend.search.matching.weighting import weigh
 from frontend.search.notices import notices_of
 from frontend.search.query.languages import preferred_languages
 from frontend.search.query.parser import parse
+from frontend.search.query.questions import plain_text
 from frontend.search.query.tree import Query
 from frontend.search.results import Facets, Overview, PageFacts, Results, Span, Standing, TermInfo, WordEntry
 from frontend.search.searcher import Request, Searcher
@@ -106,7 +107,7 @@ class SearchEngine:
         read, end = self._reader(searcher, deadline, prefix), min(start + limit, depth)
 
         def answer(text: str) -> tuple[Results, str | None]:
-            parsed = read(text, _is_any(match))
+            parsed = _matching(read, text, match)
             request = Request(parsed, _is_images(type), start, end, explain, snippets, sort, languages)
             return _results(searcher, text, request, read, start // limit + 1, deadline, started, lang)
 
@@ -151,9 +152,7 @@ class SearchEngine:
         searcher = self._searcher()
         matcher = searcher.matcher(_is_images(type), deadline or NO_DEADLINE)
         parsed = self._parse(searcher, query, match, matcher.deadline)
-        documents = matcher.documents(parsed.root, matcher.reader.live) | searcher.pins.bitmap(
-            matcher, parsed
-        )
+        documents = searcher.documents(matcher, parsed)
         facets = reports.facets(searcher.reader, documents, _is_images(type))
         if not _is_images(type) and (near or len(facets.sites) == 1):
             facets.folders = searcher.folders.count(near or next(iter(facets.sites)), documents)
@@ -176,16 +175,13 @@ class SearchEngine:
         page = searcher.reader.page_at(url)
         return None if page is None else reports.facts(searcher.reader, page)
 
-    def standing(self, url: str, query: str, *, deadline: Deadline | None = None) -> Standing:
+    def standing(
+        self, url: str, query: str, *, match: str = "all", deadline: Deadline | None = None
+    ) -> Standing:
         searcher = self._searcher()
         matcher = searcher.matcher(False, deadline or NO_DEADLINE)
-        parsed = self._parse(searcher, query, "all", matcher.deadline)
-        matches = searcher.match(matcher, parsed).matches
-        ranker, page = searcher.ranker(False), searcher.reader.page_at(url)
-        standing = reports.standing(searcher.reader, matcher, matches, ranker, parsed, page)
-        if pinned := searcher.pins.shown(matcher, parsed):
-            return searcher.pins.standing(pinned, page, ranker.top_k(matches, matches.total), standing)
-        return standing
+        parsed = self._parse(searcher, query, match, matcher.deadline)
+        return searcher.standing(matcher, parsed, searcher.reader.page_at(url))
 
     def pin_problem(self, url: str) -> str:
         """Why a pin of this page would not show; empty if it would."""
@@ -224,7 +220,7 @@ class SearchEngine:
         return [
             *searcher.blacklists.problems,
             *searcher.pins.problems,
-            *filter(None, [self._generations.problem]),
+            *filter(None, [self._generations.problem, searcher.generation.problem]),
         ]
 
     def warm_up(self) -> None:
@@ -262,6 +258,8 @@ class SearchEngine:
             matcher.occurs(word, matcher.reader.live)
             searcher.corrector(of_images, read, NO_DEADLINE).correct("qqqq", ["qqqq"])
             familiarity(word, vocabulary.languages)
+        question = _matching(read, "how is qqqq", "auto")
+        searcher.search(Request(question, False, 0, 1, snippets=True), NO_DEADLINE)
         _ = searcher.overview, searcher.reader.collapser.pages_with_others, searcher.reader.index.records
 
     def _searcher(self) -> Searcher:
@@ -278,7 +276,7 @@ class SearchEngine:
         return query if query.isascii() else query.encode(errors="replace").decode()
 
     def _parse(self, searcher: Searcher, typed: str, match: str, deadline: Deadline) -> Query:
-        return self._reader(searcher, deadline)(self._checked(typed), _is_any(match))
+        return _matching(self._reader(searcher, deadline), self._checked(typed), match)
 
     def _reader(
         self, searcher: Searcher, deadline: Deadline, prefix: bool = False, brackets_exclude: bool = False
@@ -313,14 +311,15 @@ def _results(
     took = round(1000 * (perf_counter() - started), 3)
     hits, is_cached = [*found.hits], cached is not None
     return Results(
-        typed, found.total, page, is_cached, took, advice.suggestion, notices, hits
+        typed, found.total, page, is_cached, took, advice.suggestion, notices, hits, total_all=found.total_all
     ), advice.evident
 
 
-def _is_any(match: str) -> bool:
+def _matching(read: Read, typed: str, match: str) -> Query:
     if match not in ("auto", "all", "any"):
         raise UsageError('`match` must be "auto", "all" or "any".')
-    return match == "any"
+    query = read(typed, match == "any")
+    return replace(query, question=plain_text(typed, query.root)) if match == "auto" else query
 
 
 def _is_images(type: str) -> bool:

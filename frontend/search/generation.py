@@ -15,6 +15,8 @@ from frontend.search.suggest.spelling import Speller
 from frontend.search.upgrading import open_index
 from index_builder.arrays import Array
 from index_builder.collection.journal import RECORDS
+from index_builder.errors import OrbwebError
+from index_builder.meaning.reader import VectorIndex
 
 
 class OpenGeneration:
@@ -25,6 +27,16 @@ class OpenGeneration:
             self.records = os.open(folder / RECORDS, os.O_RDONLY)
             weakref.finalize(self, os.close, self.records)
         self.index = open_index(folder)
+        self.problem = ""  # why its vectors cannot be used
+
+    @cached_property
+    def vectors(self) -> VectorIndex | None:
+        """Without them, search works by words."""
+        try:
+            return VectorIndex.open(self.folder)
+        except (OrbwebError, OSError) as error:
+            self.problem = f"Search works by words alone. {error}"
+            return None
 
     @cached_property
     def moments(self) -> Array:

@@ -6,9 +6,10 @@ import numpy as np
 from msgspec.structs import asdict
 
 from frontend.search.matching.bitmaps import contains, flags_of
-from frontend.search.matching.matcher import Matcher, Matches
-from frontend.search.query.tree import NOTHING, Query, required_parts, spelled
-from frontend.search.ranking.ranker import Ranker, shown_scores
+from frontend.search.matching.matcher import Matcher
+from frontend.search.query.tree import NOTHING, Query, required_parts, sought, spelled
+from frontend.search.ranking.ranked_hits import RankedHits
+from frontend.search.ranking.ranker import shown_scores
 from frontend.search.ranking.top_k import documents_of
 from frontend.search.reader import IndexReader
 from frontend.search.results import Facets, Overview, PageFacts, PageSummary, Standing
@@ -109,14 +110,24 @@ def facts(reader: IndexReader, page: int) -> PageFacts:
 
 
 def standing(
-    reader: IndexReader, matcher: Matcher, matches: Matches, ranker: Ranker, query: Query, page: int | None
+    reader: IndexReader, matcher: Matcher, ranked: RankedHits, query: Query, page: int | None
 ) -> Standing:
-    """`matches` is collapsed, so a page has the rank and the score of its group."""
-    if page is not None and contains(matcher.documents(query.root, matcher.reader.live), page):
-        top, keys = ranker.top_k(matches, matches.total), reader.collapser.result_keys
-        rank = int(np.flatnonzero(keys[documents_of(top.score_docs)] == keys[page])[0])
-        (score,) = shown_scores(top.score_docs[rank : rank + 1])
-        return Standing(rank + 1, top.total, [], score, ranker.explain(matches, top, [rank])[0])
-    parts = () if page is None or query.root == NOTHING else required_parts(query.root)
-    unmet = [part for part in parts if not contains(matcher.documents(part, matcher.reader.live), page or 0)]
-    return Standing(None, matches.total, sorted(map(spelled, unmet)), 0.0, {})
+    """A page has the rank and the score of its group. `ranked` must list every hit."""
+    top, keys = ranked.top, reader.collapser.result_keys
+    if page is None or query.root == NOTHING:
+        return Standing(None, top.total, [], 0.0, {})
+    parts = required_parts(query.root)
+    is_match = contains(matcher.documents(query.root, matcher.reader.live), page)
+    unmet = [
+        part
+        for part in parts
+        if not (is_match or contains(matcher.documents(part, matcher.reader.live), page))
+    ]
+    names = sorted(map(spelled, unmet))
+    if not (is_match or (ranked.fusion and contains(ranked.collapsed.matches.documents, page))):
+        return Standing(
+            None, top.total, names, 0.0, {}, ranked.fusion is not None and all(map(sought, unmet))
+        )
+    rank = int(np.flatnonzero(keys[documents_of(top.score_docs)] == keys[page])[0])
+    (score,) = shown_scores(top.score_docs[rank : rank + 1])
+    return Standing(rank + 1, top.total, names, score, ranked.explain(range(rank, rank + 1))[0])

@@ -117,6 +117,9 @@ class Standing(msgspec.Struct):
     unmet: list[str]  # the parts of the query that the page fails, such as `cat` or `-dog`
     score: float
     explanation: dict[str, float]
+    is_too_far: bool = (
+        False  # `match=auto` would have listed it without those words, if it were nearer to the query
+    )
 
 
 class WordUse(msgspec.Struct, gc=False):

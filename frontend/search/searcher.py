@@ -1,5 +1,6 @@
 """Answers parsed queries from one generation under one version of the blacklists: match, rank, present."""
 
+import sys
 from functools import cached_property, lru_cache
 from typing import Self
 
@@ -17,14 +18,17 @@ from frontend.search.pins import Pins
 from frontend.search.query.rewriting import rewrite
 from frontend.search.query.synonyms import Synonyms
 from frontend.search.query.tree import Node, Query
-from frontend.search.ranking.by_date import ranks_by_date
 from frontend.search.ranking.collapsing import Collapsed
-from frontend.search.ranking.ranker import Ranker, TopDocs
+from frontend.search.ranking.hybrid import HybridRanker
+from frontend.search.ranking.ranked_hits import RankedHits
+from frontend.search.ranking.ranker import Ranker
 from frontend.search.reader import IndexReader
-from frontend.search.results import Hit, ImageHit, Overview, PageHit
+from frontend.search.results import Hit, ImageHit, Overview, PageHit, Standing
+from frontend.search.snippets.fused_hits import fused_hits
 from frontend.search.snippets.image_hits import image_hits
 from frontend.search.snippets.page_hits import bare_hits, page_hits
 from frontend.search.suggest.correction import Corrector, Read, doubtful_words
+from index_builder.arrays import Array
 from index_builder.rules import Blacklists
 
 _HITS_AT_ONCE = 100  # this bounds the buffers for snippets, and the time between two checks of the deadline
@@ -57,6 +61,7 @@ class Searcher:
         self.has_translations = len(index.labels["languages"].names) > 1 and index.groups.numbers.any()
         self.synonyms = Synonyms(blacklists, index.pages.vocabulary.languages)
         self.pins = Pins(self.reader)
+        self._hybrid = HybridRanker(generation, self.reader)
         self.cache = AnswerCache(cache_size)
         pages, images = index.pages.vocabulary.words, index.images.vocabulary.words
         self.starts_word = lru_cache(WORDS_KEPT)(
@@ -64,29 +69,55 @@ class Searcher:
         )
 
     def search(self, request: Request, deadline: Deadline) -> Answer:
-        matcher, ranker = self.matcher(request.of_images, deadline), self.ranker(request.of_images)
-        collapsed = self.match(matcher, request.query, request.languages)
-        matches = collapsed.matches
-        pinned, first = self.pins.shown(matcher, request.query), []
-        top = ranker.top_k(
-            matches, request.end if request.sort == "relevance" and not pinned else matches.total
-        )
+        matcher, query = self.matcher(request.of_images, deadline), request.query
+        pinned, first = self.pins.shown(matcher, query), []
+        needed = request.end if request.sort == "relevance" and not pinned else sys.maxsize
+        ranked = self.rank(matcher, query, needed, request.languages)
+        doubtful = [] if pinned else doubtful_words(ranked.with_every_word)
+        total_all = ranked.with_every_word.total if ranked.top.total > ranked.with_every_word.total else None
         if pinned:
             first = self.pins.hits(
-                pinned, matches, request.query.root, top, request.snippets, request.explain
+                pinned, ranked.collapsed.matches, query.root, ranked.top, request.snippets, request.explain
             )[request.start : request.end]
-            top, request = self.pins.without(pinned, top), request.after(len(pinned))
+            ranked.top, request = self.pins.without(pinned, ranked.top), request.after(len(pinned))
         if request.sort != "relevance":
             moments = self.generation.image_moments if request.of_images else self.generation.moments
-            ranks = ranks_by_date(moments, collapsed.shown(top.score_docs), request.sort == "oldest")
-            top.score_docs = top.score_docs[ranks]
-        hits = self._present(request, collapsed, top)
+            ranked.sort_by_date(moments, request.sort == "oldest")
+        hits = self._present(request, ranked)
         if request.explain and request.snippets:
-            explanations = ranker.explain(matches, top, range(request.start, request.start + len(hits)))
+            explanations = ranked.explain(range(request.start, request.start + len(hits)))
             for hit, explanation in zip(hits, explanations, strict=True):
                 assert isinstance(hit, PageHit | ImageHit)
                 hit.explanation = explanation
-        return Answer(len(pinned) + top.total, first + hits, [] if pinned else doubtful_words(matches))
+        return Answer(len(pinned) + ranked.top.total, first + hits, doubtful, total_all)
+
+    def rank(self, matcher: Matcher, query: Query, k: int, languages: tuple[str, ...] = ()) -> RankedHits:
+        """At least the first k hits in order. Images have no vectors, so they need every word."""
+        matches, of_images = matcher.match(query), matcher.reader is not self.reader.pages
+        if of_images:
+            collapsed, ranker = Collapsed(matches), self.ranker(True)
+        else:
+            ranker = self.generation.page_ranker
+            collapsed = self.reader.collapser.collapse(matcher, matches, query.root, languages, ranker)
+        ranked = RankedHits(collapsed, ranker.top_k(collapsed.matches, min(k, matches.total)), ranker)
+        return (
+            self._hybrid.widen(matcher, query, languages, ranked)
+            if query.question and not of_images
+            else ranked
+        )
+
+    def documents(self, matcher: Matcher, query: Query) -> Array:
+        """A bitmap of all that the query finds, before groups are collapsed."""
+        found: Array = matcher.documents(query.root, matcher.reader.live) | self.pins.bitmap(matcher, query)
+        if query.question:
+            found |= self.rank(matcher, query, 1).collapsed.matches.documents
+        return found
+
+    def standing(self, matcher: Matcher, query: Query, page: int | None) -> Standing:
+        ranked = self.rank(matcher, query, sys.maxsize)
+        standing = reports.standing(self.reader, matcher, ranked, query, page)
+        pinned = self.pins.shown(matcher, query)
+        return self.pins.standing(pinned, page, ranked.top, standing) if pinned else standing
 
     def query(self, node: Node, match_any: bool = False) -> Query:
         """A parsed query under the lists: with its synonyms and pins, and without its noise words."""
@@ -94,22 +125,14 @@ class Searcher:
         query = rewrite(node, self.blacklists.noise, match_any)
         return replace(query, pins=pins) if (pins := self.pins.pinned_for(node)) else query
 
-    def match(self, matcher: Matcher, query: Query, languages: tuple[str, ...] = ()) -> Collapsed:
-        matches = matcher.match(query)
-        if matcher.reader is not self.reader.pages:
-            return Collapsed(matches)
-        return self.reader.collapser.collapse(
-            matcher, matches, query.root, languages, self.generation.page_ranker
-        )
-
     def matcher(self, of_images: bool, deadline: Deadline) -> Matcher:
         return Matcher(self.reader.images if of_images else self.reader.pages, deadline)
 
     def ranker(self, of_images: bool) -> Ranker:
         return self.generation.image_ranker if of_images else self.generation.page_ranker
 
-    def _present(self, request: Request, collapsed: Collapsed, top: TopDocs) -> list[Hit]:
-        matches = collapsed.matches
+    def _present(self, request: Request, ranked: RankedHits) -> list[Hit]:
+        collapsed, top, matches = ranked.collapsed, ranked.top, ranked.collapsed.matches
         hits: list[Hit] = []
         deadline, end = matches.lookup.deadline, min(request.end, top.total)
         step = _HITS_AT_ONCE if request.snippets or request.of_images else 40 * _HITS_AT_ONCE
@@ -119,6 +142,8 @@ class Searcher:
             if top.collapsed is not None:
                 images = image_hits(self.reader, score_docs, top.collapsed, deadline)
                 hits += images if request.snippets else [Hit(hit.url, hit.score) for hit in images]
+            elif request.snippets and ranked.fusion:
+                hits += fused_hits(self.reader, matches, request.query, score_docs, first, ranked.fusion)
             elif request.snippets:
                 hits += page_hits(self.reader, matches, request.query.root, score_docs, first)
             else:

@@ -91,6 +91,11 @@ class Model:
         """A unit vector of float32."""
         return self._embed(self.card.query_prefix + query)
 
+    def has_word(self, word: str) -> bool:
+        """Whether its vocabulary has the word whole."""
+        encode = self._runtime[3]
+        return len(encode(word[:_MOST_CHARACTERS]).ids) <= len(encode("a").ids)
+
     def embed_passages(self, texts: list[str]) -> Array:
         """A row of int8 for each text, scaled to fill that range."""
         vectors = np.array([self._embed(self.card.passage_prefix + text) for text in texts])

@@ -28,7 +28,7 @@ class Nearest(NamedTuple):
 
     pages: Array
     similarity: Array
-    best: Array  # the cosine of its best passage
+    best: Array  # the cosine of its best passage, other than its title: a few words are often near by chance
     places: Array  # the start and end of its best passage that can be quoted; zeros if none can
 
 
@@ -41,6 +41,7 @@ class VectorIndex:
         self._centre, self._places, self._bits = arrays["centre"], arrays["places"], arrays["bits"]
         self._vectors = arrays["vectors"]
         self._sizes = np.array(table.sizes)
+        self.passages = int(self._sizes.sum())
         self._starts = offsets_of(self._sizes)[:-1].astype(np.int64)
         self._openings = self._starts + (self._sizes > 1)
 
@@ -78,8 +79,10 @@ class VectorIndex:
         best = np.where(is_there, best, best.mean(axis=1, where=is_there, keepdims=True))
 
         places = self._places[rows]
+        is_text = (rows != self._starts[slots, None]) & np.isfinite(cosines)
+        best_text = cosines[np.arange(len(slots)), is_text.argmax(axis=1)]
         quoted = places[np.arange(len(slots)), (places[..., 1] > places[..., 0]).argmax(axis=1)]
-        return Nearest(self.pages[slots], best @ BEST_WEIGHTS + OPENING_WEIGHT * opening, best[:, 0], quoted)
+        return Nearest(self.pages[slots], best @ BEST_WEIGHTS + OPENING_WEIGHT * opening, best_text, quoted)
 
     def _unit_vectors(self, rows: Array) -> Array:
         vectors = self._vectors[rows]

@@ -22,7 +22,7 @@ from index_builder.text.chunks import UNSPACED, class_of
 def rewrite(node: Node, noise: frozenset[str], match_any: bool = False) -> Query:
     dropped: set[Words] = set()
     node = _without_noise(_by_address(node), noise, dropped)
-    return Query(_any_word(node) if match_any else node, frozenset(dropped))
+    return Query(any_word(node) if match_any else node, frozenset(dropped))
 
 
 def _by_address(node: Node) -> Node:
@@ -57,7 +57,7 @@ def _without_noise(node: Node, noise: frozenset[str], dropped: set[Words]) -> No
     return combine(And, (_without_noise(part, noise, dropped) for part in rest))
 
 
-def _any_word(node: Node) -> Node:
+def any_word(node: Node) -> Node:
     """For `match=any`: one of the words is enough, while filters and exclusions still hold."""
     wanted: list[Node] = []
     conditions = []

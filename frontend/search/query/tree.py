@@ -57,6 +57,7 @@ class Query(msgspec.Struct, frozen=True, gc=False):
     root: Node
     noise: frozenset[Words]  # the noise words that were taken out of it: they rank, but are not required
     pins: tuple[int, ...] = ()  # the pages that come first, if they pass its filters and exclusions
+    question: str = ""  # its words as they were typed, if `match=auto` may list pages that lack some
 
 
 def combine(kind: type[And] | type[Or], parts: Iterable[Node]) -> Node:

@@ -27,6 +27,7 @@ class WordRanker:
         """`moments` has each document's date as a number, or 0."""
         self._moments = moments if moments is not None and moments.any() else None
         self._corpus, self._priors = corpus, Priors.of(UNIT * priors)
+        self.priors = self._priors.scores
         self._ranks = rank_directory(corpus.postings)
 
     def top_k(self, matches: Matches, k: int) -> TopDocs:
@@ -37,7 +38,7 @@ class WordRanker:
         return self._dated_second_phase(matches, score_docs, self._moments)
 
     def explain(self, matches: Matches, top: TopDocs, ranks: Iterable[int]) -> list[dict[str, float]]:
-        explainer = Explainer(matches, self._priors.scores)
+        explainer = Explainer(matches, self.priors)
         return [
             {
                 name: round(part / POINT, 4)
@@ -80,7 +81,7 @@ class WordRanker:
         fits = gains[order, GAINS.index("whole heading")]
         score_docs = np.sort(score_docs)
         places = score_docs.searchsorted(leaders[order])
-        score_docs[places] = with_newest_first(leaders[order], moments, fits, self._priors.scores)
+        score_docs[places] = with_newest_first(leaders[order], moments, fits, self.priors)
         return TopDocs(matches.total, score_docs[::-1], rescored=leaders)
 
 

@@ -32,6 +32,14 @@ class Collapsed(Struct, gc=False):
         places = ranked.searchsorted(pages) % len(ranked)
         return with_documents(score_docs, np.where(ranked[places] == pages, shown[places], pages))
 
+    def shown_flags(self, size: int) -> Array:
+        """A flag for each page: whether it is shown as a hit."""
+        flags = flags_of(self.matches.documents, size)
+        if self.stand_ins:
+            flags[self.stand_ins[0]] = False
+            flags[self.stand_ins[1]] = True
+        return flags
+
 
 class Collapser:
     def __init__(self, index: Index, is_address_allowed: Array) -> None:

@@ -17,7 +17,7 @@ from frontend.search.reader import IndexReader
 from frontend.search.results import Hit, PageHit, Section
 from frontend.search.snippets.alternates import alternates_of
 from frontend.search.snippets.highlighter import Highlighter
-from frontend.search.snippets.passages import PIECES, passages_of, stored_titles
+from frontend.search.snippets.passages import ANYWHERE, PIECES, passages_of, stored_titles
 from frontend.search.snippets.sections import sections_of
 from index_builder.arrays import Array
 from index_builder.dates import day_number
@@ -34,11 +34,17 @@ def bare_hits(reader: IndexReader, root: Node, score_docs: Array) -> list[Hit]:
 
 
 def page_hits(
-    reader: IndexReader, matches: Matches, root: Node, score_docs: Array, first_rank: int
+    reader: IndexReader,
+    matches: Matches,
+    root: Node,
+    score_docs: Array,
+    first_rank: int,
+    places: Array = ANYWHERE,
 ) -> list[PageHit]:
+    """`places` may have a row for each page: the range of its tokens in which its snippet starts, or zeros."""
     corpus, index, words = reader.pages.corpus, reader.index, reader.blacklists.words or None
     documents, query = documents_of(score_docs), matches.weighted
-    texts, highlights = passages_of(corpus, query.slots, documents, matches.lookup.deadline)
+    texts, highlights = passages_of(corpus, query.slots, documents, matches.lookup.deadline, places)
     shown = list(map(words.mask, texts)) if words and words.spans("\0".join(texts)) else texts
     titles, descriptions, headings, fragments, snippets = [shown[first::PIECES] for first in range(PIECES)]
     # The stored positions do not fit text that a new rule has masked, and miss words that got no slot.

@@ -43,8 +43,8 @@ def test_a_hyphen_excludes_and_two_make_an_option(pets):
 
 
 def test_no_hits_is_success_with_advice(pets):
-    assert orbweb("search kennnel") == "No pages match.\nDid you mean: kennel\n"
-    assert "Add --any for 2 pages" in orbweb("search kennel fish")
+    assert orbweb("search kennnel --no-spell") == "No pages match.\nDid you mean: kennel\n"
+    assert "Add --any for 2 pages" in orbweb("search kennel fish --match all")
     assert sorted(found("kennel fish", "--any")) == ["http://a.test/dog", "http://a.test/fish"]
 
 

@@ -105,9 +105,10 @@ def test_parameters_narrow_the_query(cse, parameters, total):
     assert len(all_items(cse, q="lantern", **parameters)) == total
 
 
-def test_no_hits_means_no_items_and_a_correction(cse):
+def test_a_slip_is_corrected_and_no_hits_means_no_items(cse):
+    assert "items" not in cse.list(q="qqqq").execute()
     answer = cse.siterestrict().list(q="lantren", siteSearch="notes.test").execute()
-    assert "items" not in answer
+    assert answer["items"]
     assert answer["spelling"]["correctedQuery"] == "lantern"
 
 

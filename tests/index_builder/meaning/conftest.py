@@ -1,17 +1,6 @@
 import pytest
 
-from index_builder.meaning.model import ModelError
-from index_builder.meaning.model_files import find_model
-from index_builder.meaning.settings import SWITCH, MeaningSettings
-
-
-@pytest.fixture(scope="session")
-def model():
-    """The default model, which is downloaded the first time."""
-    try:
-        return find_model(MeaningSettings(), [], print)
-    except ModelError as error:
-        pytest.skip(str(error))
+from index_builder.meaning.settings import SWITCH
 
 
 @pytest.fixture(autouse=True)
