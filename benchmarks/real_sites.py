@@ -27,7 +27,7 @@ _HEADER = ["Measure", "Result"]
 
 def run() -> None:
     with scratch() as folder:
-        with _school() as seeds:
+        with running_school() as seeds:
             orbweb("crawl", *seeds, "--scope", "site", cwd=folder)
         print_table(
             "A school's WordPress and wiki", _HEADER, school_rows(SearchEngine.open(folder / "output"))
@@ -41,7 +41,7 @@ def run() -> None:
 
 
 @contextmanager
-def _school() -> Iterator[list[str]]:
+def running_school() -> Iterator[list[str]]:
     script = outside_data() / "school/setup.sh"
     program("php", "the packages that are listed at the top of school/setup.sh")
     with ExitStack() as probes:
