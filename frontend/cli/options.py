@@ -47,7 +47,9 @@ class QueryCommand(click.Command):
     ignore_unknown_options = True
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        known = [name for parameter in self.get_params(ctx) for name in parameter.opts]
+        known = [
+            name for parameter in self.get_params(ctx) for name in parameter.opts + parameter.secondary_opts
+        ]
         for word in takewhile("--".__ne__, args):
             if word.startswith("--") and " " not in word and word.partition("=")[0] not in known:
                 raise click.UsageError(f"No such option: {word}. To search for it, put -- before it.", ctx)
