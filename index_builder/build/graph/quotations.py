@@ -109,7 +109,7 @@ def _list_candidates(
                 heading = 0
             if is_template[line] and not (role and lines.flags[min(line + 1, end - 1)] & IS_CUT):
                 continue
-            if role == ALONE and not level and target != owner:
+            if role == ALONE and (is_heading or not level) and target != owner:
                 if lines.flags[line - 1] & IS_CUT and owner < 0:  # "Read more"
                     count = _add(lines, line - 1, line, page, target, 0, rows, count)
                 owner, head, level = target, line, kind * is_heading

@@ -8,6 +8,7 @@ import numpy as np
 from index_builder.arrays import Array, joined
 from index_builder.build.segments.lines import IS_LINK, Lines
 from index_builder.format.lines import (
+    BODY,
     BOILERPLATE,
     CONTEXT,
     DESCRIPTION_LINE,
@@ -145,7 +146,11 @@ def _key(lines: Lines, line: int, place: int, group: int) -> int:
 
     So the heading "Docker" stays its page's own, though every page's menu has that line.
     """
-    kind = wide(lines.kinds[np.uintp(line)])
+    return _key_as(wide(lines.kinds[np.uintp(line)]), lines, line, place, group)
+
+
+@inlined
+def _key_as(kind: int, lines: Lines, line: int, place: int, group: int) -> int:
     style = kind << 4 | wide(lines.flags[np.uintp(line)] & IS_LINK) << 3 | min(place, FIRST_TEXT_LINE)
     return (wide(lines.hashes[np.uintp(line)]) + (wide(group) * 509 + style) * 0x3779B1) & 0xFFFFFFFF
 
@@ -242,6 +247,9 @@ def _mark(
             if not lines.sizes[line] or place == GAP_LINE:
                 continue
             pages = _count_of(on_host, lines, line, place, sites.hosts[record])
+            if place == FIRST_TEXT_LINE and kind == BODY:  # a skip link, which most pages' markup gives away
+                key = _key_as(BOILERPLATE, lines, line, place, sites.hosts[record])
+                pages += wide(on_host.counts[_cell(on_host, key)])
             is_marked, is_common = NO_SNIPPET <= kind <= BOILERPLATE, pages >= needed.common[record]
             is_template = (
                 pages >= needed.most[record]

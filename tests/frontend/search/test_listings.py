@@ -6,7 +6,7 @@ import pytest
 
 from frontend import SearchEngine
 from tests.commands import on_disk, orbweb
-from tests.frontend.search.blog import HOST, TEASERS, blog, page, paths
+from tests.frontend.search.blog import HOST, POSTS, TEASERS, blog, page, paths
 
 
 def images(engine, query):
@@ -154,3 +154,11 @@ def test_block_takes_a_copy_that_names_the_page_as_canonical_and_lists_a_transla
         said = orbweb(f"block {HOST}/Opening")
     assert f"This removes 2 pages:\n  {HOST}/Opening\n  {HOST}/Hours\n" in said
     assert f"not blocked:\n  {HOST}/de/Opening\n" in said
+
+
+def test_teasers_under_a_linked_heading_belong_to_their_own_pages(publish):
+    title, text = POSTS["paris"]
+    body = f'<h2><a href="/news/">Latest</a></h2><h3><a href="/paris/">{title}</a></h3><p>{text}'
+    assert paths(SearchEngine.open(publish([*blog(), page("/front/", "Front", body)])), "passport") == [
+        "/paris/"
+    ]

@@ -100,3 +100,11 @@ def test_a_snippet_is_the_post_and_not_a_later_heading_that_repeats_its_title(pu
         "/day/", "Sports day 2026", "<p>Merlin house won.<h3>3 responses to Sports day 2026</h3><p>Thanks!"
     )
     assert "Merlin house won." in SearchEngine.open(publish([post])).search("sports day").results[0].snippet
+
+
+def test_a_first_line_is_template_also_on_a_page_where_it_is_not_marked(publish):
+    pages = [
+        {"url": f"{HOST}/{n}", "text": f"Skip to content\nword{n}", "boilerplate": [[0, 1]] * (n > 0)}
+        for n in range(9)
+    ]
+    assert SearchEngine.open(publish(pages)).search("word0", match="all").results[0].snippet == "word0"
