@@ -26,7 +26,7 @@ class Alternate(msgspec.Struct, gc=False):
     display_url: str
     lang: str
     version: str  # its folder, such as "v2"; empty if it has none
-    label: str  # what sets it apart from the hit, such as "v1, de"; else its address
+    label: str  # what sets it apart from the hit, such as "v1, de"; else the end of its address
 
 
 class PageHit(Hit, gc=False):

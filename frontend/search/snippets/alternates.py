@@ -1,5 +1,7 @@
 """Presents the other addresses of a hit: its copies, versions and translations."""
 
+from os.path import commonprefix
+
 from frontend.search.reader import IndexReader
 from frontend.search.results import Alternate
 from index_builder.editions import split_version
@@ -18,7 +20,13 @@ def alternates_of(reader: IndexReader, page: int, shown: int) -> list[Alternate]
     varying = [column for column in (versions, languages) if len(set(column)) > 1]
     labels = [", ".join(filter(None, (column[row] for column in varying))) for row in range(len(urls))]
     labels = [
-        label if label and labels.count(label) == 1 else place
+        label if label and labels.count(label) == 1 else _apart_from(places[0], place)
         for label, place in zip(labels, places, strict=True)
     ]
     return [*map(Alternate, urls, display_urls, languages, versions, labels)][1:]
+
+
+def _apart_from(shown: str, place: str) -> str:
+    """Without the host and the folders that it shares with the address that is shown."""
+    shared = commonprefix([shown, place.rstrip("/")]).rfind("/")
+    return f"…{place[shared:]}" if shared > 0 else place

@@ -23,7 +23,17 @@ JOINING = """<title>Joining</title><h1>Joining</h1>
 <ol start="3"><li>Fill in the form<ol type="a"><li>in ink</ol><li>Run this:<pre>if member:
     borrow(&lt;book&gt;)</pre></ol>"""
 NEWS = [f"news/{n}" for n in range(25)]
-LINKS = ["library/", "library/guide", "library/joining", "old", "to-banned", "gone", "staff", "hidden", "notes.txt"]
+LINKS = [
+    "library/",
+    "library/guide",
+    "library/joining",
+    "old",
+    "to-banned",
+    "gone",
+    "staff",
+    "hidden",
+    "notes.txt",
+]
 
 
 @pytest.fixture(scope="module")
@@ -128,6 +138,7 @@ def test_on_a_phone_the_filter_is_in_view_and_targets_are_large(tab, home):
         return new Set([...range.getClientRects()].map(box => box.top)).size;
     })"""
     assert tab.locator(".brand span").evaluate(words) == [1, 1, 1], "no word of the name is broken"
+    assert tab.locator(".brand span").evaluate("name => name.scrollWidth <= name.clientWidth")
     assert tab.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
 
 
