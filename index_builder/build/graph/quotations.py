@@ -1,7 +1,7 @@
 """Finds the lines that a page quotes from a page that it links to.
 
 A teaser's link makes the lines beside it candidates. A candidate is a quotation if a line of the linked page
-opens in the same way.
+is the same or, for one that is cut short or stands under a heading, opens in the same way.
 """
 
 from collections.abc import Iterable
@@ -27,6 +27,7 @@ from index_builder.jit.kernels import inlined, kernel, wide
 from index_builder.rules.quotations import EXCERPT_LINES
 
 _SHORTEST = 12  # bytes of a quotation
+_SHORTEST_IN_MENU = 80  # a page's table of contents is in the site's too, but does not quote it
 _FEWEST_TITLES = 3  # that make a list
 _LINE, _HEAD, _SOURCE, _KEY, _STRENGTH = range(5)  # a candidate's columns
 _LOW = 0xFFFFFFFF
@@ -143,10 +144,11 @@ def _add(
     """The lowest bit of the strength says that the line is cut short."""
     is_long = lines.sizes[line] >= OPENING_BYTES + 4 and lines.kinds[line] != BOILERPLATE
     is_cut = lines.flags[line] & IS_CUT != 0
-    key = wide(lines.openings[line] if is_long or is_cut else lines.hashes[line])
+    key = wide(lines.openings[line] if is_cut or (is_long and strength >= _HEADED) else lines.hashes[line])
     rows[count, _LINE], rows[count, _HEAD], rows[count, _SOURCE] = line, head, page
     rows[count, _KEY], rows[count, _STRENGTH] = target << 32 | key, strength + is_cut
-    return count + (wide(lines.sizes[line]) >= _SHORTEST)
+    is_in_menu = lines.kinds[line] == BOILERPLATE == lines.kinds[head] and not is_cut
+    return count + (wide(lines.sizes[line]) >= (_SHORTEST_IN_MENU if is_in_menu else _SHORTEST))
 
 
 @kernel

@@ -162,3 +162,21 @@ def test_teasers_under_a_linked_heading_belong_to_their_own_pages(publish):
     assert paths(SearchEngine.open(publish([*blog(), page("/front/", "Front", body)])), "passport") == [
         "/paris/"
     ]
+
+
+def test_a_table_of_contents_in_a_sidebar_is_not_quoted_from_that_of_the_site(publish):
+    sidebar = '<nav><h3><a href="/contents/">Table of contents</a></h3><p>Feeding the otters</nav>'
+    pages = [
+        page("/zoo/", "Zoo", f"<p>Open daily.{sidebar}"),
+        page("/contents/", "All", "<p>Feeding the otters"),
+    ]
+    assert "/zoo/" in paths(SearchEngine.open(publish(pages)), "otters")
+
+
+def test_a_paragraph_after_a_link_is_no_quotation_for_opening_as_the_linked_page_does(publish):
+    opening = "<p>It is also possible to build it with"
+    pages = [
+        page("/a/", "A", f'<p><a href="/b/">Other ways</a>{opening} MinGW.'),
+        page("/b/", "B", f"{opening} make."),
+    ]
+    assert paths(SearchEngine.open(publish(pages)), "build") == ["/b/", "/a/"]
