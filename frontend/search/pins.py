@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec.structs import replace
 
-from frontend.search.matching.bitmaps import bitmap_with, contains
+from frontend.search.matching.bitmaps import bitmap_with, contains, to_array
 from frontend.search.matching.matcher import Matcher, Matches
 from frontend.search.query.phrase_table import PhraseTable
 from frontend.search.query.tree import And, Node, Query, Words, required_parts, sought
@@ -71,6 +71,13 @@ class Pins:
 
     def bitmap(self, matcher: Matcher, query: Query) -> Array:
         return bitmap_with(np.array(self.shown(matcher, query), np.int64), matcher.reader.corpus.size)
+
+    def total(self, pages: list[int], matches: Matches) -> int:
+        """The count of the matches together with these pages."""
+        if not pages:
+            return matches.total
+        keys = self._reader.collapser.result_keys
+        return matches.total + len(np.setdiff1d(keys[pages], keys[to_array(matches.documents)]))
 
     def hits(
         self, pages: list[int], matches: Matches, root: Node, top: TopDocs, snippets: bool, explain: bool

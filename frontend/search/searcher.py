@@ -74,7 +74,7 @@ class Searcher:
         needed = request.end if request.sort == "relevance" and not pinned else sys.maxsize
         ranked = self.rank(matcher, query, needed, request.languages)
         doubtful = [] if pinned else doubtful_words(ranked.with_every_word)
-        total_all = ranked.with_every_word.total if ranked.top.total > ranked.with_every_word.total else None
+        total_all = self.pins.total(pinned, ranked.with_every_word)
         if pinned:
             first = self.pins.hits(
                 pinned, ranked.collapsed.matches, query.root, ranked.top, request.snippets, request.explain
@@ -89,7 +89,8 @@ class Searcher:
             for hit, explanation in zip(hits, explanations, strict=True):
                 assert isinstance(hit, PageHit | ImageHit)
                 hit.explanation = explanation
-        return Answer(len(pinned) + ranked.top.total, first + hits, doubtful, total_all)
+        total = len(pinned) + ranked.top.total
+        return Answer(total, first + hits, doubtful, total_all if total > total_all else None)
 
     def rank(self, matcher: Matcher, query: Query, k: int, languages: tuple[str, ...] = ()) -> RankedHits:
         """At least the first k hits in order. Images have no vectors, so they need every word."""

@@ -126,7 +126,7 @@ async def search(service: Service, request: Request) -> Response:
             type=type,
             offset=offset,
             limit=asked.num,
-            match="auto",
+            match="all" if asked.or_terms or asked.hq else "auto",  # every result must have those words
             sort=asked.order,
             lang=asked.hl,
             deadline=deadline,

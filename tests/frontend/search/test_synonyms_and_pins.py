@@ -189,3 +189,9 @@ def test_a_corrected_query_gets_its_synonyms_and_pins(opened):
     engine = opened()
     assert names(engine, "holidyas", match="auto")[:2] == ["calendar.pdf", "holidays"]
     assert set(names(engine, "canteeen", match="auto")) >= MEALS
+
+
+def test_the_count_of_hits_with_every_word_includes_pins(opened):
+    engine = opened(pins=f"soup stew = {HOST}tutor\nsoup stew = {HOST}lunch")
+    widened = engine.search("soup stew", match="auto")
+    assert (widened.total, widened.total_all, engine.search("soup stew").total) == (3, 2, 2)

@@ -146,6 +146,11 @@ def test_dates_sort_and_narrow(varied, parameters, ages):
     assert [int(item["title"]) for item in all_items(varied, q="news", num=3, **parameters)] == ages
 
 
+def test_a_query_is_read_as_on_the_search_page_but_added_terms_are_required(varied):
+    assert {item["title"] for item in all_items(varied, q="40 400")} == {"40", "400"}
+    assert all_items(varied, q="40", orTerms="400") == all_items(varied, q="40", hq="400") == []
+
+
 def test_a_pinned_item_is_labelled(varied):
     [item] = all_items(varied, q="coffee")
     assert (item["title"], item["labels"][0]["name"]) == ("he", "recommended")
