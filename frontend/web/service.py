@@ -36,7 +36,7 @@ class Service:
         """`collection` is for the admin pages and the search log, which exist only if it is given."""
         self.settings, self.reloader, self.on_loopback = settings, reloader, on_loopback
         self.collection = collection
-        self.counter = collection and SearchCounter(collection, reloader, self.log_once)
+        self.counter = SearchCounter(collection, reloader, self.log_once) if collection else None
         self.assets = Assets(settings.logo, settings.language, counts_searches=bool(collection))
         self._scheduler = Scheduler(settings.query_seconds)
         self._is_guarded = bool(settings.secrets) or settings.guarded_by_proxy
