@@ -1,7 +1,5 @@
 """Presents the other addresses of a hit: its copies, versions and translations."""
 
-from os.path import commonprefix
-
 from frontend.search.reader import IndexReader
 from frontend.search.results import Alternate
 from index_builder.editions import split_version
@@ -28,5 +26,7 @@ def alternates_of(reader: IndexReader, page: int, shown: int) -> list[Alternate]
 
 def _apart_from(shown: str, place: str) -> str:
     """Without the host and the folders that it shares with the address that is shown."""
-    shared = commonprefix([shown, place.rstrip("/")]).rfind("/")
-    return f"…{place[shared:]}" if shared > 0 else place
+    folder = place.rstrip("/").rpartition("/")[0]
+    while folder and not shown.startswith(f"{folder}/"):
+        folder = folder.rpartition("/")[0]
+    return f"…{place[len(folder) :]}" if folder else place

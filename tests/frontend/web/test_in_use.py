@@ -208,7 +208,8 @@ def test_the_list_keeps_its_place_and_each_page_has_its_title(tab, home, site):
     chosen.click()
     expect(tab).to_have_title(f"{title} · Northumberland Metropolitan Libraries")
     tab.wait_for_load_state()
-    assert (top := scroller.evaluate("list => list.scrollTop")) > 0
+    top = scroller.evaluate("list => list.scrollTop")
+    assert top > 0
     tab.locator("article a").dispatch_event("click")
     expect(tab.locator("article")).to_contain_text("The library has")
     tab.get_by_label("URL").fill(f"{site.url}library/joining")
