@@ -145,13 +145,14 @@ class SearchEngine:
         *,
         type: str = "web",
         match: str = "all",
+        prefix: bool = False,
         near: str = "",
         deadline: Deadline | None = None,
     ) -> Facets:
         """`folders` are those in or beside `near`, a host or a folder, or else those of the hits' only host."""
         searcher = self._searcher()
         matcher = searcher.matcher(_is_images(type), deadline or NO_DEADLINE)
-        parsed = self._parse(searcher, query, match, matcher.deadline)
+        parsed = _matching(self._reader(searcher, matcher.deadline, prefix), self._checked(query), match)
         documents = searcher.documents(matcher, parsed)
         facets = reports.facets(searcher.reader, documents, _is_images(type))
         if not _is_images(type) and (near or len(facets.sites) == 1):

@@ -20,8 +20,12 @@ _SEPARATORS = ("…", "·")  # a snippet adds these to the page's words
 def passage_url(hit: PageHit) -> str:
     """The snippet's first match, unless the heading above it, or else the title, has all that matched."""
     url = hit.section_url or hit.url
-    if not hit.highlights or not _scrolls_to_text(hit.url, hit.filetype):
+    if not _scrolls_to_text(hit.url, hit.filetype):
         return url
+    if not hit.highlights:  # if it was found by its meaning, the snippet is the passage that answers
+        opening = hit.snippet.removeprefix("…").split()[:CONTEXT_WORDS]
+        is_whole = hit.missing and opening and "·" not in hit.snippet and "…" not in opening
+        return _with_text(url, " ".join(opening)) if is_whole else url
     snippet, heading = hit.snippet, (hit.section if hit.section_url else hit.title) or ""
     folded_heading = heading.casefold()
     # A heading's words often stand first in a table of contents, where a text fragment would stop.

@@ -1,5 +1,6 @@
 """The menus that narrow and sort a list of results."""
 
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -79,10 +80,11 @@ def _count(engine: SearchEngine, asked: Search, found: Results, deadline: Deadli
     """Each filter is counted without its own choice, so that the others stay on offer."""
     searched = replace(asked, q=asked.without_conditions(found.corrected)) if found.corrected else asked
     queries = replace(searched, site="").query, replace(searched, filetype="").query
-    facets = {
-        query: engine.facets(query, type=asked.type, match=asked.match, near=asked.site, deadline=deadline)
-        for query in set(queries)
-    }
+    # Where `auto` added no page, `all` has the same counts, and spares a second ranking.
+    is_strict = asked.match == "auto" and found.total_all is None and not (asked.site or asked.filetype)
+    match = "all" if is_strict else asked.match
+    count = partial(engine.facets, type=asked.type, match=match, prefix=asked.prefix, near=asked.site)
+    facets = {query: count(query, deadline=deadline) for query in set(queries)}
     return facets[queries[0]], facets[queries[1]]
 
 

@@ -31,6 +31,9 @@ SIGNAL_NAMES = {
     "exact words": N_("Exact words"),
     "date": N_("Date"),
     "meaning": N_("Meaning"),
+    "words": N_("Words"),
+    "coverage": N_("Share of the words"),
+    "pin": N_("Recommended"),
 }
 
 

@@ -5,6 +5,10 @@ from datetime import date, timedelta
 import pytest
 from playwright.sync_api import expect
 
+from frontend.operations.embed import embed
+from index_builder.collection import Collection
+from index_builder.meaning.settings import MeaningSettings
+from tests.frontend.search.test_auto import PAGES as SCHOOL
 from tests.frontend.search.test_sections import PAGE
 from tests.frontend.web.accessibility import violations
 from tests.frontend.web.serving import serving
@@ -81,3 +85,25 @@ def test_the_widget_takes_its_host_pages_language_and_sorts_and_filters_by_date(
     expect(options.locator("b")).to_have_text(["Sale", "Zeug"])
     tab.get_by_label("Date").select_option("Past week")
     expect(options.locator("b")).to_have_text(["Sale"])
+
+
+def test_pins_missing_words_and_related_pages_on_the_page_in_the_pane_and_in_the_widget(tab, publish, model):
+    output = publish(SCHOOL)
+    (output.parent / "blacklists/pins.txt").write_text("canteen = http://school.test/transport\n")
+    embed(Collection(output), MeaningSettings())
+    with serving(output, query_seconds=30) as client:
+        for route in ("search", "browse"):
+            tab.goto(f"{client.base_url}{route}?q=canteen")
+            expect(tab.locator("li", has_text="Recommended")).to_contain_text("Transport")
+            expect(tab.locator("h2:text('Related pages') + ol li")).to_contain_text(["Missing: canteen"])
+            tab.get_by_role("link", name="with every word").click()
+            expect(tab.locator("[data-result]")).to_have_text(["Transport", "Canteen", "Canteen menu"])
+        tab.goto(f"{client.base_url}search?q=canteen")
+        tab.add_script_tag(url=f"{client.base_url}widget.js")
+        tab.keyboard.press("Control+k")
+        tab.keyboard.insert_text("canteen ")
+        expect(tab.get_by_role("group", name="Recommended")).to_contain_text("Transport")
+        expect(tab.get_by_role("group", name="Related pages")).to_contain_text("Missing: canteen")
+        assert violations(tab) == []
+        tab.get_by_role("button", name="with every word").click()
+        expect(tab.get_by_role("status")).to_have_text("3 results")
