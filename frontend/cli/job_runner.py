@@ -16,9 +16,8 @@ from frontend.operations.jobs import Job, State, current_generation
 from frontend.web.settings import SECRET_BYTES, ServeSettings, parse_interval
 from frontend.web.threads import background_thread
 from index_builder.collection import Collection
-from index_builder.collection.manifest import read_options
+from index_builder.collection.manifest import OPTIONS, read_options
 from index_builder.errors import BusyError, OrbwebError
-from index_builder.typed_urls import spellings
 
 POLL_SECONDS = 0.2
 RETRY_SECONDS = 60  # after a fault of the queue itself
@@ -84,9 +83,11 @@ class _JobRunner:
     def _prepare(self, job: Job, listed: list[Job]) -> list[str]:
         """The job's command. It is chosen only now, since earlier jobs may have changed the collection."""
         target = job.target
-        if job.kind in ("refresh", "accept"):
+        if job.kind != "index":
             self._discard_stopped_addition(listed)
-            is_whole = not target or self._seeds() == [target]
+        if job.kind in ("refresh", "accept"):
+            options = read_options(self._collection.output / "current")
+            is_whole = not target or bool(options and options.seeds == [target])
             return ["crawl", *[f"--only={target}"] * (not is_whole), *["--force"] * (job.kind == "accept")]
         if job.kind == "rollback" and current_generation(self._collection) not in (job.before, target):
             raise OrbwebError("Another change came first, and going back would have undone that too.")
@@ -98,17 +99,14 @@ class _JobRunner:
             "rollback": ["rollback", target],
         }[job.kind]
 
-    def _seeds(self) -> list[str]:
-        options = read_options(self._collection.output / "current")
-        return options.seeds if options else []
-
     def _discard_stopped_addition(self, listed: list[Job]) -> None:
         """A refresh would finish that crawl, and so add a site that its administrator had stopped."""
-        if (draft := self._collection.unfinished()) and (options := read_options(draft)):
-            stopped = (job.target for job in listed if job.kind == "add" and job.state == "stopped")
-            if (set(options.seeds) - set(self._seeds())) & {
-                url for each in stopped for url in spellings(each)
-            }:
+        additions = [job for job in listed if job.kind == "add"]
+        if any(job.is_pending for job in additions) or not (draft := self._collection.unfinished()):
+            return
+        with suppress(FileNotFoundError):
+            begun = (draft / OPTIONS).stat().st_mtime  # by whichever crawl last took it up
+            if any(job.state == "stopped" and 0 < job.started <= begun <= job.ended for job in additions):
                 self._collection.discard_draft()
 
     def _execute(self, job: Job, arguments: list[str], stop: threading.Event) -> None:
@@ -122,9 +120,10 @@ class _JobRunner:
         elif stop.is_set() or self._terminated.is_set():
             state = "running"
         report = _report(log, was_ended=bool(state))
-        say(*report.splitlines())
         if state != "running":
             jobs.finish(collection, job, state or "failed", report)
+        if report:
+            say(*report.splitlines())
 
     def _reason_to_end(self, job: Job, before: str) -> State | None:
         """The state to leave the job in, if its command must end now. One that stays `running` goes on later."""

@@ -53,9 +53,11 @@ class Job(msgspec.Struct):
 
     @property
     def error(self) -> str:
+        """Why it failed, less any closing advice on an option, which is only of use in a terminal."""
         if self.state != "failed":
             return ""
         _, found, message = f"\n{self.report}".rpartition("\nError: ")
+        message = re.sub(r" (?:To|If) [^.]* --\w[^.]*\.$", "", message)
         return message if found else "It ended with no message. What it printed is under “Recent changes”."
 
 

@@ -4,7 +4,7 @@ import msgspec
 from starlette.requests import Request
 from starlette.responses import Response
 
-from frontend.web.parameters import ApiSearch, Filtered, Search, read_parameters
+from frontend.web.parameters import ApiSearch, Filtered, read_parameters
 from frontend.web.service import Service
 
 SUGGESTIONS = "application/x-suggestions+json"
@@ -37,21 +37,6 @@ async def search(service: Service, request: Request) -> Response:
     )
     service.count_search(request, asked, results)
     return json_response(results)
-
-
-async def opened(service: Service, request: Request) -> Response:
-    """A visitor has opened a result. A search made while typing counts only now, and only if its words were whole."""
-    asked = read_parameters(request, Search)
-    assert service.counter
-    if asked.prefix:
-        found = await service.search(
-            request, lambda engine, deadline: engine.search(asked.query, snippets=False, deadline=deadline)
-        )
-        if not found.total:
-            return Response(status_code=204)
-        service.counter.searched(asked.q, found)
-    service.counter.opened(asked.q)
-    return Response(status_code=204)
 
 
 async def suggest(service: Service, request: Request) -> Response:

@@ -72,7 +72,7 @@ def _admin_routes(service: Service) -> list[BaseRoute]:
     from frontend.web.admin.routes import Admin
 
     return [
-        Route("/api/opened", partial(api.opened, service), methods=["POST"]),
+        Route("/api/opened", partial(beacons.opened, service), methods=["POST"]),
         Route("/api/returned", partial(beacons.returned, service), methods=["POST"]),
         *Admin(service, service.collection).routes(),
     ]

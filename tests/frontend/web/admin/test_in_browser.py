@@ -15,7 +15,7 @@ TOPICS = ["canteen", "holidays", "uniform", "fines", "gossip", "trips"]
 class Librarian:
     def __init__(self, tab, client):
         self.tab, self._client = tab, client
-        self._widths = cycle([360, 1200])
+        self._widens = cycle([False, True])
 
     def open(self, name):
         self.tab.get_by_role("link", name=name).click()
@@ -45,11 +45,13 @@ class Librarian:
         wait_for(lambda: found() == titles, 60)
 
     def audit(self):
-        """Each audit leaves the other width, so that operations run at both."""
+        """On a phone. Every other audit then widens the page and looks again, so operations run at both widths."""
         self.tab.set_viewport_size({"width": 360, "height": 700})
         assert self.tab.evaluate("document.documentElement.scrollWidth") <= 360
-        self.tab.set_viewport_size({"width": next(self._widths), "height": 700})
         assert violations(self.tab) == []
+        if next(self._widens):
+            self.tab.set_viewport_size({"width": 1200, "height": 700})
+            assert violations(self.tab) == []
 
 
 @pytest.fixture
@@ -160,7 +162,6 @@ def look_after_sites(librarian, school):
     librarian.press("Save", then="refresh every day.")
     school.routes = {"/": page("Moved")}
     librarian.press("Refresh now", then="The last refresh was held back: it would lose")
-    librarian.audit()
     librarian.audit()
     librarian.finds("canteen", ["Canteen"])
     librarian.press("Accept the changes", then="Sites")

@@ -4,6 +4,8 @@ import os
 import signal
 from pathlib import Path
 
+import pytest
+
 from frontend.cli.job_runner import _JobRunner
 from frontend.operations import jobs
 from index_builder.collection import Collection
@@ -74,3 +76,22 @@ def test_each_site_is_refreshed_when_its_own_interval_has_passed(tmp_path, monke
     ]
     jobs.set_interval(collection, news.url, "")
     assert due_after(50, "24h") == [wiki.url]
+
+
+@pytest.mark.parametrize(
+    ("whose", "is_kept"), [("stopped", False), ("retried", True), ("a terminal's", True)]
+)
+def test_a_refresh_drops_only_the_draft_of_a_stopped_addition(publish, tmp_path, monkeypatch, whose, is_kept):
+    monkeypatch.chdir(tmp_path)
+    collection = Collection(publish([{"url": "https://a.test/", "text": "heron"}]))
+    jobs.submit(collection, "add", "b.test/")
+    jobs.begin(collection, addition := jobs.list_jobs(collection)[0])
+    (options := collection.draft() / "options.json").write_text("{}")
+    os.utime(options, (0, jobs.time() + 60 * (whose == "a terminal's")))
+    jobs.finish(collection, addition, "stopped", "")
+    jobs.submit(collection, "refresh")
+    if whose == "retried":
+        jobs.submit(collection, "add", "b.test/")
+    listed = jobs.list_jobs(collection)
+    assert _JobRunner(collection, "", None)._prepare(listed[1], listed) == ["crawl"]
+    assert options.exists() == is_kept
