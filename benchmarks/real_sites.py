@@ -80,7 +80,7 @@ def docs_rows(engine: SearchEngine) -> Iterator[list[str]]:
 
 
 def _urls(engine: SearchEngine, query: str, limit: int, lang: str = "") -> list[str]:
-    return [hit.url for hit in engine.search(query, limit=limit, lang=lang).results]
+    return [hit.url for hit in engine.search(query, limit=limit, match="auto", lang=lang).results]
 
 
 def _share(flags: list[bool]) -> str:
