@@ -2,18 +2,29 @@
 
 from collections.abc import Callable
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from frontend.search.matching.bitmaps import bitmap_of, bitmap_with
 from frontend.search.matching.blocked_words import BlockedWords
-from frontend.search.query.tree import Filter, Variant, Words
+from frontend.search.query.tree import Filter, Words
 from index_builder.arrays import Array
 from index_builder.format.corpus import Corpus
 from index_builder.rules import Blacklists
 
 _FILTERS_KEPT = 32
 WORDS_KEPT = 1 << 12
+
+
+class Variant(NamedTuple):
+    """Words that some documents have in place of the typed ones: a synonym, or another way to write them."""
+
+    words: Words
+    document_count: int
+    own: (
+        Array | None
+    )  # for a phrase, the documents that have it in their own content, so that it is sought once
 
 
 class CorpusReader:

@@ -97,8 +97,10 @@ class Matcher:
 
     def _terms(self, node: Words | Prefix) -> list[int]:
         if isinstance(node, Words):
-            forms = [node, *(variant.words for variant in variants_of(node, self.lookup))]
-            return [term for form in forms for entry in self.lookup.entries(form) for term in entry.terms]
+            entries = self.lookup.entries(node)
+            for variant in variants_of(node, self.lookup):
+                entries += self.lookup.entries(variant.words)
+            return [term for entry in entries for term in entry.terms]
         expansion = self.lookup.expansion(node.text)
         return [*np.append(expansion.whole_terms, expansion.other_terms).tolist()]
 
@@ -139,7 +141,10 @@ class Matcher:
             return self._prefix(node, within, reach)
         found = self._words(node, within, reach)
         for variant in variants_of(node, self.lookup):
-            found = found | self._words(variant.words, within ^ found, reach)
+            if reach == _OWN and variant.own is not None:
+                found = found | within & variant.own
+            else:
+                found = found | self._words(variant.words, within ^ found, reach)
         return found
 
     def _having(self, terms: list[int] | Array, within: Array, reach: int) -> Array:

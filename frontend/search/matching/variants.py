@@ -7,22 +7,25 @@ from itertools import islice, pairwise
 import numpy as np
 
 from frontend.search.matching.bitmaps import cardinality, documents_with
-from frontend.search.matching.corpus_reader import WORDS_KEPT
+from frontend.search.matching.corpus_reader import WORDS_KEPT, Variant
 from frontend.search.matching.phrases import documents_with_phrase
 from frontend.search.matching.scratch import Scratch
 from frontend.search.matching.term_lookup import TermLookup
 from frontend.search.query.joining import ENDING, may_join
-from frontend.search.query.tree import Variant, Words
+from frontend.search.query.tree import Words
 from index_builder.arrays import Array
-from index_builder.format.lines import REPEATED_NO_SNIPPET
+from index_builder.format.lines import BOILERPLATE, REPEATED_NO_SNIPPET
+from index_builder.format.vocabulary import TermInfo
 from index_builder.jit.kernels import inlined, kernel, wide
 from index_builder.text.chunks import UNSPACED, class_of
 from index_builder.text.folding import with_digraphs
 
+_KEPT_BYTES = 1 << 26  # if every word had a bitmap
 _LONGEST = 60  # bytes; a cut is a bit of an int64
 _JOINERS = tuple(b"-._")
 _PARTICLES = ("in", "on")  # the noise words that end compounds such as `login` and `addon`
-_RARE_PAIR = 10
+_RARE_PAIR = 10  # a letter is no initial if its word is in so many times more documents without it
+_SHORTEST_INFLECTED, _LONGEST_SUFFIX = 3, 2  # bytes
 _RUNS = re.compile(r"\d+|\D+")
 _DIGRAPH = re.compile(r"(?<=[aou])e|(?<=a)a|(?<=d)j")  # its second letter
 _MOST_WAYS = 8  # in which one word is cut at joiners, and in which a number is grouped
@@ -37,8 +40,8 @@ def variants_of(node: Words, lookup: TermLookup) -> tuple[Variant, ...]:
     kept = lookup.reader.variants
     if (found := kept.get(node)) is None:
         candidates = dict.fromkeys([*node.synonyms, *_candidates(node, lookup)])
-        found = tuple(Variant(words, count) for words in candidates if (count := _count(words, lookup)))
-        if len(kept) >= WORDS_KEPT:
+        found = tuple(filter(None, (_found(words, lookup) for words in candidates)))
+        if len(kept) >= WORDS_KEPT or len(kept) * lookup.reader.live.nbytes > _KEPT_BYTES:
             kept.clear()
         kept[node] = found
     return found
@@ -59,7 +62,7 @@ def _candidates(node: Words, lookup: TermLookup) -> Iterator[Words]:
 
 
 def _ways_to_write(joined: str, node: Words, lookup: TermLookup) -> Iterator[tuple[str, ...]]:
-    if joined in lookup.reader.blacklists.noise:  # `a.m.` is not `am`
+    if joined in lookup.reader.blacklists.noise:  # `I.T.` is not `it`
         return
     yield (joined,)
     if (plain := _DIGRAPH.sub("", joined)) != joined and _has_digraph_letter(plain, lookup):
@@ -69,7 +72,7 @@ def _ways_to_write(joined: str, node: Words, lookup: TermLookup) -> Iterator[tup
     if node.unfinished and len(joined) < ENDING:
         return
     key = joined.encode()
-    heads, count = _walk(*lookup.corpus.vocabulary.words, key, _STATES.array, _CUTS.array)
+    heads, count = _walk(*lookup.corpus.vocabulary.words, key, node.unfinished, _STATES.array, _CUTS.array)
     yield from [_cut(key, cuts) for cuts in _CUTS.array[:count].tolist()]
     if joined.isdigit():
         yield from islice(_groupings(joined, lookup), _MOST_WAYS) if may_join(joined) else ()
@@ -97,7 +100,11 @@ def _is_initial(letter: str, word: str, lookup: TermLookup) -> bool:
     """Whether it often stands before the word, as in `x ray`. If not, it is more likely a slip."""
     if lookup.entry(letter + word).terms:
         return False
-    return _RARE_PAIR * _count(Words((letter, word)), lookup) >= _count(Words((word,)), lookup)
+    pair, alone = (
+        _found(Words((letter, word)), lookup),
+        lookup.corpus.postings.counts(lookup.entry(word).terms),
+    )
+    return pair is not None and _RARE_PAIR * pair.document_count >= sum(alone)
 
 
 def _groupings(digits: str, lookup: TermLookup) -> Iterator[tuple[str, ...]]:
@@ -117,23 +124,31 @@ def _cut(key: bytes, cuts: int) -> tuple[str, ...]:
     return tuple(key[start:end].decode() for start, end in pairwise(places))
 
 
-def _count(node: Words, lookup: TermLookup) -> int:
-    entries, documents, corpus = lookup.entries(node), lookup.reader.live, lookup.corpus
+def _found(node: Words, lookup: TermLookup) -> Variant | None:
+    entries = lookup.entries(node)
     if not all(entry.terms for entry in entries) or lookup.blocked.has_phrase(node):
-        return 0
+        return None
+    own, live = _documents(entries, BOILERPLATE, lookup), lookup.reader.live
+    count = cardinality(own & live) or cardinality(_documents(entries, REPEATED_NO_SNIPPET, lookup) & live)
+    return Variant(node, count, own if len(entries) > 1 else None) if count else None
+
+
+def _documents(entries: list[TermInfo], reach: int, lookup: TermLookup) -> Array:
+    reader, corpus = lookup.reader, lookup.corpus
+    documents = reader.live | reader.blocked
     for entry in entries:
-        lists = corpus.lists_of(entry.terms, REPEATED_NO_SNIPPET)
+        lists = corpus.lists_of(entry.terms, reach)
         documents = documents_with(corpus.postings, lists, documents, lookup.deadline)
-    if len(entries) > 1 and documents.any():
-        slots = [np.array(lookup.spellings(entry, exact=False), np.int64) for entry in entries]
-        documents = documents_with_phrase(
-            lookup.reader, slots, "", REPEATED_NO_SNIPPET, documents, lookup.deadline
-        )
-    return cardinality(documents)
+    if len(entries) == 1 or not documents.any():
+        return documents
+    slots = [np.array(lookup.spellings(entry, exact=False), np.int64) for entry in entries]
+    return documents_with_phrase(reader, slots, "", reach, documents, lookup.deadline)
 
 
 @kernel
-def _walk(words: Array, offsets: Array, key: bytes, states: Array, found: Array) -> tuple[int, int]:
+def _walk(
+    words: Array, offsets: Array, key: bytes, is_prefix: bool, states: Array, found: Array
+) -> tuple[int, int]:
     """Follow `key` through the sorted words as through a trie, stepping over the joiners of compounds.
 
     Returns a bit for each length at which the key's start is a word, and the count of the compounds that it led to.
@@ -145,20 +160,26 @@ def _walk(words: Array, offsets: Array, key: bytes, states: Array, found: Array)
         pending -= 1
         first, end, depth = states[pending, 0], states[pending, 1], states[pending, 2]
         at, cuts = states[pending, 3], states[pending, 4]
-        is_found = False
+        piece_start, is_found = at, False
         while at < len(key):
             first, end = _narrow(words, offsets, first, end, depth, wide(key[at]))
             if first == end:
                 break
             depth, at = depth + 1, at + 1
-            is_word = words[offsets[first] + depth] == 0
-            is_found |= at == len(key) or (is_word and at + ENDING >= len(key))
-            if at < len(key):
-                heads |= wide(is_word and cuts == 0) << at
-                for joiner in _JOINERS:
-                    low, high = _narrow(words, offsets, first, end, depth, joiner)
-                    if low < high and pending < len(states):
-                        pending = _push(states, pending, low, high, depth + 1, at, cuts | 1 << at)
+            is_word = ends_piece = words[offsets[first] + depth] == 0
+            heads |= wide(is_word and cuts == 0 and at < len(key)) << at
+            for joiner in _JOINERS:
+                low, high = _narrow(words, offsets, first, end, depth, joiner)
+                ends_piece |= low < high
+                if low < high and at < len(key) and pending < len(states):
+                    pending = _push(states, pending, low, high, depth + 1, at, cuts | 1 << at)
+            may_inflect = (
+                at - piece_start >= _SHORTEST_INFLECTED
+            )  # so `emails` leads to `e-mail`, and the reverse
+            if at == len(key):
+                is_found |= ends_piece or may_inflect or is_prefix
+            else:
+                is_found |= is_word and may_inflect and at + _LONGEST_SUFFIX >= len(key)
         if is_found and cuts:
             found[count], count = cuts, count + 1
     return heads, count

@@ -10,10 +10,11 @@ import numpy as np
 from msgspec import Struct
 from msgspec.json import encode
 
+from frontend.search.matching.corpus_reader import Variant
 from frontend.search.matching.term_lookup import TermLookup, highest
 from frontend.search.matching.token_filter import TokenFilter, make_token_filter
 from frontend.search.matching.variants import variants_of
-from frontend.search.query.tree import Prefix, Query, Variant, Words, sought
+from frontend.search.query.tree import Prefix, Query, Words, sought
 from index_builder.arrays import Array
 from index_builder.format.names import CODE_MASK, term_code
 from index_builder.format.vocabulary import TermInfo
@@ -95,7 +96,7 @@ class _Builder:
 
     def add_words(self, part: Words, is_noise: bool) -> None:
         lookup, variants = self._lookup, () if is_noise else variants_of(part, self._lookup)
-        others = max(variant.count for variant in variants) if variants else 0
+        others = max(variant.document_count for variant in variants) if variants else 0
         completions = lookup.completions(part) if part.unfinished else None
         share: float = _NOISE_SHARE if is_noise else part.repeats
         total, slots = 0.0, 0
@@ -134,7 +135,9 @@ class _Builder:
         form, lookup = variant.words, self._lookup
         self._variants[form] = self._variants.get(form, 0) | slots
         if typed := min(self._count(entry.terms) for entry in lookup.entries(part)):
-            weight *= _VARIANT_SHARE * (min(variant.count / typed, 1) ** 0.5 if len(form.words) > 1 else 1)
+            weight *= _VARIANT_SHARE * (
+                min(variant.document_count / typed, 1) ** 0.5 if len(form.words) > 1 else 1
+            )
         else:
             self._other_names.append((slice(len(self._name) - len(part.words), len(self._name)), form.words))
         entries = [*lookup.entries(form), lookup.entry("-".join(form.words))]

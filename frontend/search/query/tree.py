@@ -18,13 +18,6 @@ class Words(msgspec.Struct, frozen=True, cache_hash=True):
     unfinished: bool = False  # the last word is still being typed
 
 
-class Variant(msgspec.Struct, frozen=True):
-    """Words that some documents have in place of the typed ones: a synonym, or another way to write them."""
-
-    words: Words
-    count: int  # of those documents
-
-
 class Prefix(msgspec.Struct, frozen=True):
     text: str
     field: str = ""

@@ -1,6 +1,7 @@
 """Did you mean: the query with its misspelt words replaced."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from itertools import product
 from typing import NamedTuple
@@ -25,10 +26,10 @@ _TRIES = 6  # combinations of choices
 _WIDEST_GAP = 2.5  # in cost, between a word's likeliest fix and any other choice
 _SCORE_GAIN = 0.7  # what each unit of the best hit's score takes off the cost of a query of several words
 
-# A slip is evident if it is one edit, or two in a long word. A short word may be a name or an abbreviation that
-# the collection lacks, so some page must also answer the corrected query well.
-_SHORTEST_EVIDENT, _SHORT, _LONG = 4, 5, 8  # letters
-_GOOD_SCORE = 1.5
+# How sure a fix is from the two words alone. A likely one becomes evident if some page answers the corrected query.
+_POSSIBLE, _LIKELY, _EVIDENT = range(3)
+_GOOD_SCORE = 0.9  # about that of a page with the word in its title
+_SHORTEST, _SHORT, _LONG = 4, 5, 8  # letters
 _DIGITS = re.compile(r"\d+")
 
 
@@ -44,7 +45,7 @@ NO_CORRECTION = Correction()
 class _Fix(NamedTuple):
     cost: float
     written: str
-    is_evident: bool  # as far as the two words show
+    certainty: int
 
 
 def doubtful_words(matches: Matches) -> list[str]:
@@ -112,17 +113,14 @@ class Corrector:
         has_hits, parts = any(scores), sought(query.root)
         if not has_hits and len(parts) > 1:  # as is usual for a question
             scores = [self._best_score(text, match_any=True) for text in texts]
-        gain = _SCORE_GAIN * (len(parts) > 1 or any(isinstance(it, Words) and it.wholes for it in parts))
+        has_context = len(parts) > 1 or any(isinstance(part, Words) and part.wholes for part in parts)
+        gain = _SCORE_GAIN * has_context
         best = min(range(len(tries)), key=lambda at: (not scores[at], _cost(tries[at]) - gain * scores[at]))
-        is_answered = has_hits and scores[best] >= _GOOD_SCORE
-        fixes = {
-            word: fix for word, fix in zip(choices, tries[best], strict=True) if has_hits or len(word) > 3
-        }
-        evident = {
-            word: fix
-            for word, fix in fixes.items()
-            if fix.is_evident and (is_answered or len(word) > _SHORT or not word.isalpha())
-        }
+        fixes = dict(zip(choices, tries[best], strict=True))
+        if not has_hits:
+            fixes = {word: fix for word, fix in fixes.items() if fix.certainty or len(word) > _SHORT}
+        is_answered = has_hits and (has_context or scores[best] >= _GOOD_SCORE)
+        evident = {word: fix for word, fix in fixes.items() if fix.certainty + is_answered >= _EVIDENT}
         return Correction(
             self._offer(typed, fixes), self._offer(typed, evident) if _is_plain(query) else None
         )
@@ -155,9 +153,9 @@ class Corrector:
             if fix.folded not in seen and self._may_be(word, fix.folded, known):
                 seen.add(fix.folded)
                 if self._matcher.occurs(fix.folded, within):
-                    is_evident = _is_evident(word, fix.folded, candidate.edits, known)
-                    is_evident &= self._is_no_inflection(word, fix.folded)
-                    fixes.append(_Fix(candidate.cost, fix.written, is_evident))
+                    is_sure = self._is_no_inflection(word, fix.folded)
+                    certainty = _certainty(word, fix.folded, candidate.edits, known) if is_sure else _POSSIBLE
+                    fixes.append(_Fix(candidate.cost, fix.written, certainty))
         return fixes
 
     def _may_be(self, word: str, fix: str, known: int | None) -> bool:
@@ -177,11 +175,15 @@ class Corrector:
         return len(word) > _SHORT and fix[-2:] == word[-2:] and is_alike
 
 
-def _is_evident(word: str, fix: str, edits: int, known: int | None) -> bool:
-    """Another number is another thing: `CS102` is not `CS101`. Without a word list, a short word may be real."""
-    if known == RARE or len(word) < (_SHORTEST_EVIDENT if known == UNLISTED else _LONG):
-        return False
-    return edits <= 1 + (len(word) >= _LONG) and _DIGITS.findall(word) == _DIGITS.findall(fix)
+def _certainty(word: str, fix: str, edits: int, known: int | None) -> int:
+    """A slip is one edit, or two in a long word. A short word may be a name or an abbreviation that the collection
+    lacks, or without a word list any word. Another number is another thing: `CS102` is not `CS101`."""
+    if known == RARE or len(word) < (_SHORTEST if known == UNLISTED else _LONG):
+        return _POSSIBLE
+    if edits > 1 + (len(word) >= _LONG) or _DIGITS.findall(word) != _DIGITS.findall(fix):
+        return _POSSIBLE
+    has_same_letters = Counter(word) <= Counter(fix)  # some were only dropped or swapped
+    return _EVIDENT if len(word) + has_same_letters > _SHORT or not word.isalpha() else _LIKELY
 
 
 def _is_plain(query: Query) -> bool:
