@@ -20,14 +20,14 @@ from index_builder.jit.kernels import inlined, kernel, wide
 from index_builder.text.chunks import UNSPACED, class_of
 from index_builder.text.folding import with_digraphs
 
-_KEPT_BYTES = 1 << 26  # if every word had a bitmap
+_KEPT_BYTES = 1 << 27  # if every word had a bitmap
 _LONGEST = 60  # bytes; a cut is a bit of an int64
 _JOINERS = tuple(b"-._")
-_PARTICLES = ("in", "on")  # the noise words that end compounds such as `login` and `addon`
+_PARTICLES = ("in", "on", "up")  # they end compounds such as `login`
 _RARE_PAIR = 10  # a letter is no initial if its word is in so many times more documents without it
 _SHORTEST_INFLECTED, _LONGEST_SUFFIX = 3, 2  # bytes
 _RUNS = re.compile(r"\d+|\D+")
-_DIGRAPH = re.compile(r"(?<=[aou])e|(?<=a)a|(?<=d)j")  # its second letter
+_DIGRAPH = re.compile("[aou]e|aa|dj")
 _MOST_WAYS = 8  # in which one word is cut at joiners, and in which a number is grouped
 _GROUP_SIZES, _MOST_STEPS = range(2, 9), 64
 _STATES, _CUTS = Scratch((64, 5)), Scratch(_MOST_WAYS)
@@ -65,8 +65,8 @@ def _ways_to_write(joined: str, node: Words, lookup: TermLookup) -> Iterator[tup
     if joined in lookup.reader.blacklists.noise:  # `I.T.` is not `it`
         return
     yield (joined,)
-    if (plain := _DIGRAPH.sub("", joined)) != joined and _has_digraph_letter(plain, lookup):
-        yield (plain,)
+    if len(joined) > ENDING and _DIGRAPH.search(joined):
+        yield from _without_digraphs(joined, lookup)
     if not joined.isalpha():
         yield tuple(_RUNS.findall(joined))
     if node.unfinished and len(joined) < ENDING:
@@ -80,26 +80,31 @@ def _ways_to_write(joined: str, node: Words, lookup: TermLookup) -> Iterator[tup
         yield from _halves(key, heads, lookup)
 
 
-def _has_digraph_letter(folded: str, lookup: TermLookup) -> bool:
-    spellings = map(lookup.corpus.vocabulary.word, lookup.entry(folded).words)
-    return any(with_digraphs(word.written) != word.folded for word in spellings)
+def _without_digraphs(typed: str, lookup: TermLookup) -> Iterator[tuple[str, ...]]:
+    """`muller` for `mueller`, if some page writes it `müller`."""
+    plain = _DIGRAPH.sub(lambda digraph: digraph[0][0], typed)
+    spellings = map(lookup.corpus.vocabulary.word, lookup.entry(plain).as_typed)
+    if any(with_digraphs(word.written) == typed for word in spellings):
+        yield (plain,)
 
 
 def _halves(key: bytes, heads: int, lookup: TermLookup) -> Iterator[tuple[str, ...]]:
     """Two words with a space between them. Short and common ones would stand so by chance: `of ten`, `she'll`."""
-    noise = lookup.reader.blacklists.noise
-    while heads:
-        head, tail = _cut(key, heads & -heads)
-        heads &= heads - 1
-        is_tail = tail in _PARTICLES or (len(tail) > 1 and tail != "ll" and tail not in noise)
-        if is_tail and head not in noise and (len(head) > 1 or _is_initial(head, tail, lookup)):
+    noise, is_known = lookup.reader.blacklists.noise, bool(lookup.entry(key.decode()).terms)
+    for at in [at for at in range(heads.bit_length()) if heads >> at & 1]:
+        head, tail = key[:at].decode(), key[at:].decode()
+        if head in noise or tail == "ll" or (tail in noise and tail not in _PARTICLES):
+            continue
+        if is_known:
+            is_likely = len(head) > 1 and (len(tail) > 2 or tail in _PARTICLES or len(head) == len(tail))
+        else:
+            is_likely = len(tail) > 1 and (len(head) > 1 or _is_initial(head, tail, lookup))
+        if is_likely:
             yield head, tail
 
 
 def _is_initial(letter: str, word: str, lookup: TermLookup) -> bool:
     """Whether it often stands before the word, as in `x ray`. If not, it is more likely a slip."""
-    if lookup.entry(letter + word).terms:
-        return False
     pair, alone = (
         _found(Words((letter, word)), lookup),
         lookup.corpus.postings.counts(lookup.entry(word).terms),
@@ -128,9 +133,10 @@ def _found(node: Words, lookup: TermLookup) -> Variant | None:
     entries = lookup.entries(node)
     if not all(entry.terms for entry in entries) or lookup.blocked.has_phrase(node):
         return None
-    own, live = _documents(entries, BOILERPLATE, lookup), lookup.reader.live
-    count = cardinality(own & live) or cardinality(_documents(entries, REPEATED_NO_SNIPPET, lookup) & live)
-    return Variant(node, count, own if len(entries) > 1 else None) if count else None
+    if not (count := cardinality(_documents(entries, REPEATED_NO_SNIPPET, lookup) & lookup.reader.live)):
+        return None
+    own = _documents(entries, BOILERPLATE, lookup)
+    return Variant(node, cardinality(own) or count, own if len(entries) > 1 else None)
 
 
 def _documents(entries: list[TermInfo], reach: int, lookup: TermLookup) -> Array:

@@ -130,14 +130,13 @@ class _Builder:
         return weight
 
     def _add_variant(self, part: Words, variant: Variant, weight: float, slots: int) -> None:
-        """Of several words only the rarest gets a weight, and little if the typed form is much commoner: the words
-        also stand apart, in pages that have nothing to do with it."""
+        """It weighs little if the typed form is much commoner, or it would only reorder the pages that have that.
+        Of several words, only the rarest gets a weight."""
         form, lookup = variant.words, self._lookup
         self._variants[form] = self._variants.get(form, 0) | slots
         if typed := min(self._count(entry.terms) for entry in lookup.entries(part)):
-            weight *= _VARIANT_SHARE * (
-                min(variant.document_count / typed, 1) ** 0.5 if len(form.words) > 1 else 1
-            )
+            commonness = 1 if form in part.synonyms else min(variant.document_count / typed, 1)
+            weight *= _VARIANT_SHARE * math.sqrt(commonness)
         else:
             self._other_names.append((slice(len(self._name) - len(part.words), len(self._name)), form.words))
         entries = [*lookup.entries(form), lookup.entry("-".join(form.words))]
