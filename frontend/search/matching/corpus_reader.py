@@ -22,9 +22,8 @@ class Variant(NamedTuple):
 
     words: Words
     document_count: int
-    own: (
-        Array | None
-    )  # for a phrase, the documents that have it in their own content, so that it is sought once
+    # So that a phrase is sought once: the documents that have it in their own content, and anywhere.
+    documents: tuple[Array, Array] | None
 
 
 class CorpusReader:

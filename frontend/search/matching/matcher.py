@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from frontend.search.deadline import Deadline
 from frontend.search.matching.bitmaps import cardinality, documents_with, first_few
-from frontend.search.matching.corpus_reader import CorpusReader
+from frontend.search.matching.corpus_reader import CorpusReader, Variant
 from frontend.search.matching.phrases import documents_with_phrase
 from frontend.search.matching.term_lookup import TermLookup
 from frontend.search.matching.variants import variants_of
@@ -141,10 +141,16 @@ class Matcher:
             return self._prefix(node, within, reach)
         found = self._words(node, within, reach)
         for variant in variants_of(node, self.lookup):
-            if reach == _OWN and variant.own is not None:
-                found = found | within & variant.own
-            else:
-                found = found | self._words(variant.words, within ^ found, reach)
+            found = found | self._variant(variant, within ^ found, reach)
+        return found
+
+    def _variant(self, variant: Variant, within: Array, reach: int) -> Array:
+        if variant.documents is None or variant.words.field:
+            return self._words(variant.words, within, reach)
+        own, anywhere = variant.documents
+        found: Array = within & own
+        if reach != _OWN and (others := within & anywhere & ~own).any():
+            found |= self._words(variant.words, others, reach)
         return found
 
     def _having(self, terms: list[int] | Array, within: Array, reach: int) -> Array:

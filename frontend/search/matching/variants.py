@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 
 import numpy as np
 
-from frontend.search.matching.bitmaps import cardinality, documents_with
+from frontend.search.matching.bitmaps import cardinality, documents_with, first_few
 from frontend.search.matching.corpus_reader import WORDS_KEPT, Variant
 from frontend.search.matching.phrases import documents_with_phrase
 from frontend.search.matching.scratch import Scratch
@@ -20,7 +20,8 @@ from index_builder.jit.kernels import inlined, kernel, wide
 from index_builder.text.chunks import UNSPACED, class_of
 from index_builder.text.folding import with_digraphs
 
-_KEPT_BYTES = 1 << 27  # if every word had a bitmap
+_KEPT_BYTES = 1 << 27  # if every word had one bitmap
+_SAMPLE = 2000  # documents
 _LONGEST = 60  # bytes; a cut is a bit of an int64
 _JOINERS = tuple(b"-._")
 _PARTICLES = ("in", "on", "up")  # they end compounds such as `login`
@@ -40,7 +41,8 @@ def variants_of(node: Words, lookup: TermLookup) -> tuple[Variant, ...]:
     kept = lookup.reader.variants
     if (found := kept.get(node)) is None:
         candidates = dict.fromkeys([*node.synonyms, *_candidates(node, lookup)])
-        found = tuple(filter(None, (_found(words, lookup) for words in candidates)))
+        is_known = len(node.words) == 1 and bool(lookup.entry(node.words[0]).terms) and not node.synonyms
+        found = tuple(filter(None, (_found(words, lookup, is_sampled=is_known) for words in candidates)))
         if len(kept) >= WORDS_KEPT or len(kept) * lookup.reader.live.nbytes > _KEPT_BYTES:
             kept.clear()
         kept[node] = found
@@ -129,26 +131,34 @@ def _cut(key: bytes, cuts: int) -> tuple[str, ...]:
     return tuple(key[start:end].decode() for start, end in pairwise(places))
 
 
-def _found(node: Words, lookup: TermLookup) -> Variant | None:
-    entries = lookup.entries(node)
+def _found(node: Words, lookup: TermLookup, is_sampled: bool = False) -> Variant | None:
+    """With `is_sampled`, a phrase of common words is given up unless the first documents that may have it do."""
+    reader, entries = lookup.reader, lookup.entries(node)
     if not all(entry.terms for entry in entries) or lookup.blocked.has_phrase(node):
         return None
-    if not (count := cardinality(_documents(entries, REPEATED_NO_SNIPPET, lookup) & lookup.reader.live)):
+    anywhere = _having(entries, REPEATED_NO_SNIPPET, reader.live | reader.blocked, lookup)
+    sample = first_few(anywhere, _SAMPLE) if is_sampled and cardinality(anywhere) > _SAMPLE else None
+    if sample is not None and not _in_a_row(entries, REPEATED_NO_SNIPPET, sample, lookup).any():
         return None
-    own = _documents(entries, BOILERPLATE, lookup)
-    return Variant(node, cardinality(own) or count, own if len(entries) > 1 else None)
+    anywhere = _in_a_row(entries, REPEATED_NO_SNIPPET, anywhere, lookup)
+    if not (count := cardinality(anywhere & reader.live)):
+        return None
+    own = _in_a_row(entries, BOILERPLATE, _having(entries, BOILERPLATE, anywhere, lookup), lookup)
+    return Variant(node, cardinality(own) or count, (own, anywhere) if len(entries) > 1 else None)
 
 
-def _documents(entries: list[TermInfo], reach: int, lookup: TermLookup) -> Array:
-    reader, corpus = lookup.reader, lookup.corpus
-    documents = reader.live | reader.blocked
+def _having(entries: list[TermInfo], reach: int, within: Array, lookup: TermLookup) -> Array:
     for entry in entries:
-        lists = corpus.lists_of(entry.terms, reach)
-        documents = documents_with(corpus.postings, lists, documents, lookup.deadline)
-    if len(entries) == 1 or not documents.any():
-        return documents
+        lists = lookup.corpus.lists_of(entry.terms, reach)
+        within = documents_with(lookup.corpus.postings, lists, within, lookup.deadline)
+    return within
+
+
+def _in_a_row(entries: list[TermInfo], reach: int, within: Array, lookup: TermLookup) -> Array:
+    if len(entries) == 1 or not within.any():
+        return within
     slots = [np.array(lookup.spellings(entry, exact=False), np.int64) for entry in entries]
-    return documents_with_phrase(reader, slots, "", reach, documents, lookup.deadline)
+    return documents_with_phrase(lookup.reader, slots, "", reach, within, lookup.deadline)
 
 
 @kernel

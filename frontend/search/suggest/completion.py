@@ -39,11 +39,13 @@ _TITLES = 3
 
 def complete(matcher: Matcher, ranker: Ranker, typed: str, filters: str, limit: int, read: Read) -> list[str]:
     """Each completion has hits when it is searched for after `filters`."""
+    live = matcher.reader.live
 
     def has_hits(text: str) -> bool:
         if matcher.lookup.rules.spans(text):
             return False
-        return bool(matcher.documents(read(f"{filters} {text}", False).root, matcher.reader.live).any())
+        root = read(f"{filters} {text}", False).root
+        return any(matcher.documents(root, within).any() for within in (first_few(live, _SAMPLE), live))
 
     last = "".join(chunks_of(typed)[-1:])
     if not last or class_of(last) != LETTER:
@@ -83,7 +85,9 @@ def _last_words(matcher: Matcher, required: list[Node], before: str, prefix: str
             spellings.setdefault(term, []).append(number)
             if term not in ranks:
                 following = (
-                    cardinality(matcher.documents(Words((before, word.folded)), sample)) if before else 0
+                    cardinality(matcher.documents(Words((before, word.folded), exact=True), sample))
+                    if before
+                    else 0
                 )
                 having = cardinality(documents_with(corpus.postings, [term], hits, matcher.deadline))
                 ranks[term] = -following, -having
