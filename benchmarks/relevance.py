@@ -16,12 +16,12 @@ from benchmarks.harness.indexes import orbweb
 from benchmarks.harness.judged import INDEX_PAGES, Judged, judged, school_queries, with_vectors
 from benchmarks.harness.manuals import TITLES, manual
 from benchmarks.harness.report import print_table
+from benchmarks.harness.typing_slips import unfinished, with_slip
 from benchmarks.harness.work import scratch
 from benchmarks.peers import omega, pagefind, tantivy_index
 from benchmarks.peers.meilisearch import meilisearch
 from benchmarks.peers.usual_hybrid import UsualHybrid
 from benchmarks.real_sites import running_school
-from benchmarks.typing_slips import unfinished, with_slip
 from frontend import SearchEngine
 from index_builder.meaning.model_files import find_model
 from index_builder.meaning.settings import MeaningSettings

@@ -15,6 +15,7 @@ from frontend.search.suggest.lexicon import COMMON, RARE, UNLISTED, familiarity
 from frontend.search.suggest.retyping import with_capital_or, with_fixes
 from frontend.search.suggest.spelling import Speller, by_sound
 from index_builder.arrays import Array
+from index_builder.text.languages import language_number
 
 Read = Callable[[str, bool], Query]  # parses a text as the typed query was parsed, or for any of its words
 
@@ -30,6 +31,7 @@ _SCORE_GAIN = 0.7  # what each unit of the best hit's score takes off the cost o
 _POSSIBLE, _LIKELY, _EVIDENT = range(3)
 _GOOD_SCORE = 0.9  # about that of a page with the word in its title
 _SHORTEST, _SHORT, _LONG = 4, 5, 8  # letters
+_ENGLISH = language_number("en")  # its words are typed on sites in any language
 _DIGITS = re.compile(r"\d+")
 
 
@@ -95,10 +97,11 @@ class Corrector:
         filters = And(frozenset(part for part in required_parts(query.root) if isinstance(part, Filter)))
         within = self._documents(filters)
         within = within if within.any() else self._matcher.reader.live
+        unfinished = {it.words[-1] for it in sought(query.root) if isinstance(it, Words) and it.unfinished}
         choices: dict[str, list[_Fix]] = {}
         for word in sorted(set(doubtful), key=lambda word: (-len(word), word))[:_MOST_CORRECTED]:
             is_in_compound = any(word in re.split("[_.]", fixed) for fixed in choices)
-            if not is_in_compound and (fixes := self._fixes(word, within)):
+            if not is_in_compound and (fixes := self._fixes(word, word in unfinished, within)):
                 choices[word] = fixes
         return self._best(typed, query, choices) if choices else NO_CORRECTION
 
@@ -135,14 +138,16 @@ class Corrector:
         matches = self._matcher.match(self._read(text, match_any))
         return shown_scores(self._ranker.top_k(matches, 1).score_docs[:1])[0] if matches.total else 0
 
-    def _fixes(self, word: str, within: Array) -> list[_Fix]:
+    def _fixes(self, word: str, is_unfinished: bool, within: Array) -> list[_Fix]:
         """The likeliest words that a document of `within` has."""
-        if self._lookup.rules.spans(word) or "-" in word:
+        if self._lookup.rules.spans(word) or "-" in word or familiarity(word, [_ENGLISH]) == COMMON:
             return []
         vocabulary, fixes, seen = self._lookup.corpus.vocabulary, list[_Fix](), set()
         candidates = self._speller.candidates(
             word, self._lookup.entry(word).typed_uses, self._lookup.deadline
         )
+        if is_unfinished:
+            candidates = sorted(candidates + self._speller.completions(word, self._lookup.deadline))
         for candidate in candidates[:_CANDIDATES]:
             if len(fixes) == _CHOICES or (fixes and candidate.cost > fixes[0].cost + _WIDEST_GAP):
                 break
@@ -178,12 +183,16 @@ class Corrector:
 def _certainty(word: str, fix: str, edits: int, known: int | None) -> int:
     """A slip is one edit, or two in a long word. A short word may be a name or an abbreviation that the collection
     lacks, or without a word list any word. Another number is another thing: `CS102` is not `CS101`."""
-    if known == RARE or len(word) < (_SHORTEST if known == UNLISTED else _LONG):
+    if len(word) < {UNLISTED: _SHORTEST, RARE: _SHORT + 1, None: _LONG}[known]:
         return _POSSIBLE
     if edits > 1 + (len(word) >= _LONG) or _DIGITS.findall(word) != _DIGITS.findall(fix):
         return _POSSIBLE
-    has_same_letters = Counter(word) <= Counter(fix)  # some were only dropped or swapped
-    return _EVIDENT if len(word) + has_same_letters > _SHORT or not word.isalpha() else _LIKELY
+    is_dropped_or_swapped = Counter(word) <= Counter(fix) and word[0] == fix[0] and len(fix) >= _SHORT
+    return (
+        _EVIDENT
+        if known != RARE and (len(word) > _SHORT or is_dropped_or_swapped or not word.isalpha())
+        else _LIKELY
+    )
 
 
 def _is_plain(query: Query) -> bool:

@@ -114,6 +114,11 @@ def test_the_last_word_may_be_unfinished(engine, typed, expected):
     assert not (expected and found.suggestion)
 
 
+@pytest.mark.parametrize(("typed", "meant"), [("midlew", "middleware"), ("query paarm", "query parameters")])
+def test_an_unfinished_word_may_have_a_slip(engine, typed, meant):
+    assert engine.search(typed, prefix=True, match="auto").corrected == meant
+
+
 def test_a_completed_word_is_highlighted_and_explained(engine):
     (hit,) = engine.search("question ma", prefix=True, explain=True).results
     assert [hit.snippet[start:end] for start, end in hit.highlights] == ["question", "mark"]

@@ -107,6 +107,7 @@ def texts_of(results):
         ("Ring 020 7946 0018", ["02079460018", "020-7946-0018"], ["020794"]),
         ("ISBN 978-1234567897", ["978-1-23456-789-7"], []),
         ("Python 3.11 and room 1 2", [], ["311", "12"]),
+        ("Anders went to Å, and wrote a note", [], ["aaaaaaa", "aa"]),
         ("Room 311", [], ["3.11", "3 11"]),
         ("One of ten, and she'll come", [], ["often", "shell"]),
         ("It is well, and atypical", [], ["I.T.", "we'll", "a typical"]),
