@@ -22,7 +22,8 @@ import platformdirs
 from numba.core import caching, compiler, config, serialize
 from xxhash import xxh3_128_digest, xxh3_128_hexdigest
 
-from index_builder.jit.sources import sources_digest
+from index_builder.jit.precompilation import start_precompiling
+from index_builder.jit.sources import PACKAGES, sources_digest
 
 _FOLDER = platformdirs.user_cache_path("orbweb") / "kernels"
 _LAST_MISS = _FOLDER.with_name("last-compile")
@@ -51,6 +52,8 @@ class KernelCache(caching.NullCache):
         if result := _load(path, context):
             return result
         _on_miss()
+        if self._name.startswith(PACKAGES):
+            start_precompiling()
         self._unlock.close()
         with suppress(OSError):
             lock = path.with_name(f"{path.name}.lock")

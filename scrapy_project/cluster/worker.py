@@ -8,6 +8,7 @@ from time import monotonic
 
 from msgspec.structs import replace
 
+from index_builder.parent_watch import end_when_closed
 from index_builder.urls import host_of
 from scrapy_project.cluster.task import Batch, HostState, WorkerSetup
 from scrapy_project.context import CrawlContext, Setup
@@ -15,7 +16,6 @@ from scrapy_project.frontier.jobs import FetchResult
 from scrapy_project.launch import project_process, run_crawl
 from scrapy_project.scheduler import JobScheduler
 from scrapy_project.workers.forks import FORKS
-from scrapy_project.workers.parent_watch import end_when_closed
 
 # A task gives back what it has not begun by then, so that one slow host does not hold up the rest for long.
 _SECONDS = 30

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import msgspec
 
 from index_builder.errors import OrbwebError
+from index_builder.parent_watch import end_when_closed
 from index_builder.rules import Blacklists
-from scrapy_project.workers.parent_watch import end_when_closed
 
 if TYPE_CHECKING:
     from index_builder.build import BuildSummary, IndexBuilder, TaskMap

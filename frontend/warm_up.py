@@ -1,0 +1,44 @@
+"""A program that compiles the kernels of a build and of a search, by doing both on a page of its own.
+
+With the argument 1 it makes a snippet before it ranks, so that two such processes share the work.
+It ends when its standard input does.
+"""
+
+import sys
+from contextlib import chdir
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from frontend.operations.rebuild import rebuild
+from frontend.search.deadline import NO_DEADLINE
+from frontend.search.engine import SearchEngine
+from frontend.search.generation import OpenGeneration
+from frontend.search.query.parser import parse
+from frontend.search.searcher import Searcher
+from frontend.search.snippets.passages import passages_of
+from index_builder import build
+from index_builder.collection import Collection
+from index_builder.parent_watch import end_when_closed
+from index_builder.records import Image, Page, encode_page
+
+
+def main(starts_with_snippets: bool) -> None:
+    build.warm_up()
+    with TemporaryDirectory(prefix="orbweb-") as folder, chdir(folder):  # away from the user's settings
+        page = Page(url="http://a.test/", text="word", images=[Image("http://a.test/b", "word")])
+        Path("page.jsonl").write_bytes(encode_page(page))
+        generation = rebuild(Collection(), [Path("page.jsonl")]).published.generation
+        engine = SearchEngine.open(follow=False)
+        searcher = Searcher(OpenGeneration(generation), engine.blacklists, 0)
+    if starts_with_snippets:
+        slots = searcher.matcher(False, NO_DEADLINE).match(searcher.query(parse("word", 1))).weighted.slots
+        passages_of(searcher.reader.pages.corpus, slots, np.zeros(1, np.int64), NO_DEADLINE)
+    engine.search("word")
+    engine.warm_up()
+
+
+if __name__ == "__main__":
+    end_when_closed(sys.stdin.fileno())
+    main(sys.argv[1] == "1")
