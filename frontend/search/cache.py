@@ -3,10 +3,11 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Hashable
+from typing import Generic, TypeVar
 
 from msgspec import Struct
 
-from frontend.search.results import Hit
+from frontend.search.results import Facets, Hit
 
 _URLS_PER_ENTRY = 50  # on average; an answer with a great many hits pushes out more than its share
 
@@ -18,14 +19,17 @@ class Answer(Struct, gc=False):
     total_all: int | None = None
 
 
-class AnswerCache:
+Cached = TypeVar("Cached", Answer, Facets)
+
+
+class AnswerCache(Generic[Cached]):
     def __init__(self, size: int) -> None:
         self._size = size
-        self._answers: OrderedDict[Hashable, tuple[Answer, int]] = OrderedDict()
+        self._answers: OrderedDict[Hashable, tuple[Cached, int]] = OrderedDict()
         self._urls = 0
         self._lock = threading.Lock()
 
-    def get(self, key: Hashable) -> Answer | None:
+    def get(self, key: Hashable) -> Cached | None:
         if not self._answers:
             return None
         with self._lock:
@@ -34,10 +38,10 @@ class AnswerCache:
             self._answers.move_to_end(key)
             return self._answers[key][0]
 
-    def put(self, key: Hashable, answer: Answer) -> None:
+    def put(self, key: Hashable, answer: Cached) -> None:
         if not self._size:
             return
-        urls = sum(1 + len(getattr(hit, "pages", ())) for hit in answer.hits)
+        urls = sum(1 + len(getattr(hit, "pages", ())) for hit in getattr(answer, "hits", ()))
         with self._lock:
             if key not in self._answers:
                 self._answers[key] = answer, urls

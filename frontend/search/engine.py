@@ -150,14 +150,10 @@ class SearchEngine:
         deadline: Deadline | None = None,
     ) -> Facets:
         """`folders` are those in or beside `near`, a host or a folder, or else those of the hits' only host."""
-        searcher = self._searcher()
-        matcher = searcher.matcher(_is_images(type), deadline or NO_DEADLINE)
-        parsed = _matching(self._reader(searcher, matcher.deadline, prefix), self._checked(query), match)
-        documents = searcher.documents(matcher, parsed)
-        facets = reports.facets(searcher.reader, documents, _is_images(type))
-        if not _is_images(type) and (near or len(facets.sites) == 1):
-            facets.folders = searcher.folders.count(near or next(iter(facets.sites)), documents)
-        return facets
+        searcher, deadline = self._searcher(), deadline or NO_DEADLINE
+        parsed = _matching(self._reader(searcher, deadline, prefix), self._checked(query), match)
+        found = searcher.facets(parsed, _is_images(type), near, deadline)
+        return Facets(dict(found.sites), dict(found.filetypes), dict(found.folders))
 
     def highlights(self, query: str, text: str, *, deadline: Deadline | None = None) -> list[Span]:
         searcher = self._searcher()

@@ -23,7 +23,7 @@ from frontend.search.ranking.hybrid import HybridRanker
 from frontend.search.ranking.ranked_hits import RankedHits
 from frontend.search.ranking.ranker import Ranker
 from frontend.search.reader import IndexReader
-from frontend.search.results import Hit, ImageHit, Overview, PageHit, Standing
+from frontend.search.results import Facets, Hit, ImageHit, Overview, PageHit, Standing
 from frontend.search.snippets.fused_hits import fused_hits
 from frontend.search.snippets.image_hits import image_hits
 from frontend.search.snippets.page_hits import bare_hits, page_hits
@@ -62,7 +62,7 @@ class Searcher:
         self.synonyms = Synonyms(blacklists, index.pages.vocabulary.languages)
         self.pins = Pins(self.reader)
         self._hybrid = HybridRanker(generation, self.reader)
-        self.cache = AnswerCache(cache_size)
+        self.cache, self._facets = AnswerCache[Answer](cache_size), AnswerCache[Facets](cache_size)
         pages, images = index.pages.vocabulary.words, index.images.vocabulary.words
         self.starts_word = lru_cache(WORDS_KEPT)(
             lambda text: bool(pages.starting_with(text) or images.starting_with(text))
@@ -107,7 +107,18 @@ class Searcher:
             else ranked
         )
 
-    def documents(self, matcher: Matcher, query: Query) -> Array:
+    def facets(self, query: Query, of_images: bool, near: str, deadline: Deadline) -> Facets:
+        """They are cached, since every page, order and stored copy of one query shows the same."""
+        if cached := self._facets.get(key := (query, of_images, near)):
+            return cached
+        documents = self._documents(self.matcher(of_images, deadline), query)
+        facets = reports.facets(self.reader, documents, of_images)
+        if not of_images and (near or len(facets.sites) == 1):
+            facets.folders = self._folders.count(near or next(iter(facets.sites)), documents)
+        self._facets.put(key, facets)
+        return facets
+
+    def _documents(self, matcher: Matcher, query: Query) -> Array:
         """A bitmap of all that the query finds, before groups are collapsed."""
         found: Array = matcher.documents(query.root, matcher.reader.live) | self.pins.bitmap(matcher, query)
         if query.question:
@@ -157,7 +168,7 @@ class Searcher:
         return Corrector(self.matcher(of_images, deadline), ranker, speller, read)
 
     @cached_property
-    def folders(self) -> FolderCounter:
+    def _folders(self) -> FolderCounter:
         return FolderCounter(self.reader)
 
     @cached_property
