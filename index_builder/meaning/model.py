@@ -97,10 +97,7 @@ class Model:
         return len(encode(word[:_MOST_CHARACTERS]).ids) <= len(encode("a").ids)
 
     def embed_passages(self, texts: list[str]) -> Array:
-        """A row of int8 for each text, scaled to fill that range."""
-        vectors = np.array([self._embed(self.card.passage_prefix + text) for text in texts])
-        quantized: Array = np.rint(vectors * (127 / np.abs(vectors).max(axis=1, keepdims=True)))
-        return quantized.astype(np.int8)
+        return quantized(np.array([self._embed(self.card.passage_prefix + text) for text in texts]))
 
     def _embed(self, text: str) -> Array:
         session, inputs, output, encode = self._runtime
@@ -132,3 +129,9 @@ class Model:
             "sentence_embedding" if "sentence_embedding" in outputs else outputs[0],
             partial(tokenizer.encode, padding=None, truncation=Truncation(_MOST_TOKENS)),
         )
+
+
+def quantized(vectors: Array) -> Array:
+    """Each row as int8, scaled to fill that range."""
+    scaled: Array = np.rint(vectors * (127 / np.abs(vectors).max(axis=1, keepdims=True).clip(1e-9)))
+    return scaled.astype(np.int8)

@@ -16,10 +16,10 @@ from index_builder.meaning.vector_file import (
     unit_vectors,
 )
 
-# A page's similarity is a weighted mean of its three best passages' and of its opening passage's.
-BEST_WEIGHTS, OPENING_WEIGHT = np.array([0.45, 0.15, 0.15], np.float32), 0.25
+# A page's similarity is a weighted mean of the cosines of its best passage and of its topic.
+PASSAGE_WEIGHT, TOPIC_WEIGHT = 0.6, 0.4
 
-_RESCORED = 12  # passages of each candidate page
+_RESCORED = 8  # passages of each candidate page
 _BLOCK = 1 << 15  # passages whose distances are summed at once, within the processor's cache
 
 
@@ -43,7 +43,6 @@ class VectorIndex:
         self._sizes = np.array(table.sizes)
         self.passages = int(self._sizes.sum())
         self._starts = offsets_of(self._sizes)[:-1].astype(np.int64)
-        self._openings = self._starts + (self._sizes > 1)
 
     @classmethod
     def open(cls, generation: Path) -> Self | None:
@@ -58,39 +57,38 @@ class VectorIndex:
         Both have a flag for each page of the index. Candidates are chosen by the Hamming distances of all
         passages, and then rescored by their cosines.
         """
-        distances = self._distances(query)
-        coarse = 3 * np.minimum.reduceat(distances, self._starts).astype(np.int32) + distances[self._openings]
+        centred = unit_vectors(query[None] - self._centre)[0]
+        distances, of_topics = np.split(self._distances(centred), [self.passages])
+        coarse = PASSAGE_WEIGHT * np.minimum.reduceat(distances, self._starts) + TOPIC_WEIGHT * of_topics
         slots, is_chosen = np.flatnonzero(among[self.pages]), also[self.pages]
         is_chosen[slots[np.argpartition(coarse[slots], count)[:count]] if len(slots) > count else slots] = (
             True
         )
         slots = np.flatnonzero(is_chosen)
 
-        rows = np.column_stack([self._closest_rows(slots, distances), self._openings[slots]])
+        rows, topics = self._closest_rows(slots, distances), self._unit_vectors(self.passages + slots)
         cosines = (self._unit_vectors(rows.ravel()) @ query).reshape(rows.shape)
         cosines = (cosines - self._baseline) / (1 - self._baseline)
-        opening = cosines[:, -1].copy()
-        cosines[:, :-1][np.arange(_RESCORED) >= self._sizes[slots, None]] = -np.inf  # padding
-        cosines[(rows[:, :-1] == rows[:, -1:]).any(axis=1), -1] = -np.inf  # the opening counts once
-        order = np.argsort(-cosines, axis=1)
-        rows, cosines = np.take_along_axis(rows, order, 1), np.take_along_axis(cosines, order, 1)
-        best = cosines[:, :3]
-        is_there = np.isfinite(best)  # a short page's mean stands in for the passages that it lacks
-        best = np.where(is_there, best, best.mean(axis=1, where=is_there, keepdims=True))
-
+        similarity = PASSAGE_WEIGHT * cosines.max(axis=1) + TOPIC_WEIGHT * (topics @ centred)
+        is_text = (rows != self._starts[slots, None]) | (self._sizes[slots, None] == 1)
         places = self._places[rows]
-        is_text = (rows != self._starts[slots, None]) & np.isfinite(cosines)
-        best_text = cosines[np.arange(len(slots)), is_text.argmax(axis=1)]
-        quoted = places[np.arange(len(slots)), (places[..., 1] > places[..., 0]).argmax(axis=1)]
-        return Nearest(self.pages[slots], best @ BEST_WEIGHTS + OPENING_WEIGHT * opening, best_text, quoted)
+        quoted = np.where(places[..., 1] > places[..., 0], cosines, -np.inf).argmax(axis=1)
+        best = cosines.max(axis=1, where=is_text, initial=0)
+        return Nearest(self.pages[slots], similarity, best, places[np.arange(len(slots)), quoted])
+
+    def topics(self, pages: Array) -> Array:
+        """A unit vector for each page, by which pages can be compared. It is zero if the page has no vectors."""
+        slots = self.pages.searchsorted(pages).clip(max=len(self.pages) - 1)
+        topics: Array = self._unit_vectors(self.passages + slots) * (self.pages[slots] == pages)[:, None]
+        return topics
 
     def _unit_vectors(self, rows: Array) -> Array:
         vectors = self._vectors[rows]
         release(self._vectors)
         return unit_vectors(vectors)
 
-    def _distances(self, query: Array) -> Array:
-        words = sign_bits(query[None], self._centre)[0]
+    def _distances(self, centred: Array) -> Array:
+        words = sign_bits(centred[None])[0]
         distances = np.zeros(self._bits.shape[1], np.uint16)
         for start in range(0, len(distances), _BLOCK):
             block = distances[start : start + _BLOCK]

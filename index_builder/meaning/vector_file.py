@@ -8,20 +8,21 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 import msgspec
 import numpy as np
 
-from index_builder.arrays import Array
+from index_builder.arrays import Array, batches_of, offsets_of
 from index_builder.collection.generations import MEANING, add_to_manifest
 from index_builder.collection.manifest import checked, read_manifest, sum_file
 from index_builder.errors import DamagedIndexError
 from index_builder.format import container
-from index_builder.meaning.model import Model, ModelCard
+from index_builder.meaning.model import Model, ModelCard, quantized
 
 VECTORS, WEIGHTS, TOKENIZER = (MEANING + ending for ending in ("vectors", "onnx", "tokenizer.json"))
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 _BLOCK = 4096  # passages
 _MOST_RESIDENT = 32 << 20  # bytes of vectors
@@ -44,26 +45,30 @@ class _Version(msgspec.Struct):
 
 
 def _layout(table: Table) -> dict[str, tuple[str, tuple[int, ...]]]:
-    count, dimensions = sum(table.sizes), table.dimensions
+    count, dimensions, words = sum(table.sizes), table.dimensions, -(-table.dimensions // 64)
     return {
         "centre": ("<f4", (dimensions,)),  # the mean of the unit vectors
         "keys": ("<u8", (count,)),
         "places": ("<i4", (count, 2)),  # start and end, among the page's stored tokens
-        "bits": ("<u8", (-(-dimensions // 64), count)),  # `sign_bits`, transposed
-        "vectors": ("i1", (count, dimensions)),
+        "bits": (
+            "<u8",
+            (words, count + len(table.pages)),
+        ),  # `sign_bits` of the next, less the centre, transposed
+        # Each passage's, and then each page's *topic*: the mean of its passages' unit vectors, less the centre.
+        "vectors": ("i1", (count + len(table.pages), dimensions)),
     }
 
 
 def unit_vectors(vectors: Array) -> Array:
     floats = vectors.astype(np.float32)
-    floats /= np.sqrt(np.einsum("ij,ij->i", floats, floats))[:, None]
+    floats /= np.sqrt(np.einsum("ij,ij->i", floats, floats)).clip(1e-9)[:, None]
     return floats
 
 
-def sign_bits(units: Array, centre: Array) -> Array:
+def sign_bits(centred: Array) -> Array:
     """Binary quantization: one bit a dimension, in words of 64. Centring makes each bit informative."""
-    packed = np.packbits(units > centre, axis=1)
-    words = np.zeros((len(units), -(-packed.shape[1] // 8) * 8), np.uint8)
+    packed = np.packbits(centred > 0, axis=1)
+    words = np.zeros((len(centred), -(-packed.shape[1] // 8) * 8), np.uint8)
     words[:, : packed.shape[1]] = packed
     return words.view("<u8")
 
@@ -73,18 +78,29 @@ def write_vectors(
 ) -> None:
     """Passage `n` has the vector `vectors[rows[n]]`."""
 
+    offsets = offsets_of(table.sizes)
+
     def blocks() -> Iterator[Array]:
         return (vectors[rows[start : start + _BLOCK]] for start in range(0, len(rows), _BLOCK))
 
+    def topics() -> Iterator[Array]:
+        for first, end in batches_of(offsets, _BLOCK):
+            centred = unit_vectors(vectors[rows[offsets[first] : offsets[end]]]) - centre
+            yield quantized(np.add.reduceat(centred, offsets[first:end] - offsets[first]))
+
     centre = np.sum([unit_vectors(block).sum(axis=0) for block in blocks()], axis=0) / len(rows)
-    bits = np.concatenate([sign_bits(unit_vectors(block), centre) for block in blocks()]).T
+    bits = np.concatenate(
+        [*map(sign_bits, chain((unit_vectors(it) - centre for it in blocks()), topics()))]
+    ).T
     path = generation / VECTORS
     temporary = path.with_name(f".{path.name}.new")
     with temporary.open("wb") as file:
         encoded = msgspec.msgpack.encode(table)
         file.write(len(encoded).to_bytes(8, "little") + encoded)
         for (dtype, _), pieces in zip(
-            _layout(table).values(), ([centre], [keys], [places], [bits], blocks()), strict=True
+            _layout(table).values(),
+            ([centre], [keys], [places], [bits], chain(blocks(), topics())),
+            strict=True,
         ):
             file.write(bytes(-file.tell() % 64))
             file.writelines(piece.astype(dtype).tobytes() for piece in pieces)

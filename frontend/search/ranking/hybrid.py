@@ -23,23 +23,28 @@ from frontend.search.ranking.rescoring import GAINS, RESCORED, rescore
 from frontend.search.ranking.top_k import documents_of, scores_of
 from frontend.search.reader import IndexReader
 from index_builder.arrays import Array
+from index_builder.meaning.vector_file import unit_vectors
 
-FEW_HITS = 3  # related pages follow only so many good hits
+FEW_HITS = 9  # related pages follow only so many good hits
+MOST_KEYWORDS = 3
 MOST_RELATED = 5
 
 # Weights, beside 1 for the similarity of meaning.
-WORD_WEIGHT = 0.02  # for each word of the query: the more there are, the less a match is chance
-COVERAGE_WEIGHT, GAIN_WEIGHT, PAGERANK_WEIGHT = 0.15, 0.13, 0.7
+COVERAGE_WEIGHT, PAGERANK_WEIGHT = 0.15, 0.7
+# The more words a query has, the less a match is chance, and the surer its best pages are. So some weights grow:
+WORD_WEIGHT = 0.04  # with each word past MOST_KEYWORDS
+GAIN_WEIGHT, LONG_QUERY = 0.015, 12  # with each word up to so many
+FEEDBACK_WEIGHT, FEEDBACK_PAGES = 0.05, 5  # with each word between the two
 WITHOUT_VECTORS = 0.15  # more for the words and for the coverage of a page that has no vectors
 
-# A page that lacks words is listed if its best passage's cosine and this share of its coverage reach a threshold.
-EVIDENT_COVERAGE, THRESHOLD = 0.2, 0.215
+# A page that lacks words is listed if its best passage's cosine, words and coverage together reach a threshold.
+THRESHOLD = 0.215
 DOUBLING_RISE = 0.01  # for each doubling of the passages: the more there are, the nearer one is by chance
 RELATED_RISE = 0.1  # for pages that follow good hits
 NONSENSE_RISE = 0.2  # if neither the pages nor the model know any of the words
 # Without vectors it needs this coverage, or in a long query as much as so many average words give.
-LEAST_COVERAGE, ENOUGH_WORDS = 0.5, 2
-LEAST_SHARE = 0.4  # of the best score, which it needs too
+LEAST_COVERAGE, ENOUGH_WORDS = 0.4, 1.5
+LEAST_SHARE = 0.3  # of the best score, which it needs too
 
 EQUAL_SHARE = 0.9  # of the best score; among the pages that have it, dates count
 
@@ -56,7 +61,7 @@ class HybridRanker:
         hits, top = strict.collapsed, strict.top
         parts = [part for part in sought(query.root) if isinstance(part, Words)]
         is_typing = any(part.unfinished for part in parts)
-        are_good = _are_good(top, len(parts) + len(query.noise), is_typing)
+        are_good = _are_good(top, len(parts), len(query.noise), is_typing)
         if are_good and (top.total > FEW_HITS or is_typing or not self._generation.vectors):
             return strict
         if _has_blocked_word(matcher, query.question, parts):
@@ -67,7 +72,9 @@ class HybridRanker:
         coverage = coverage_of(matcher, parts, candidates.pages)
         signals = self._signals(hits.matches, candidates, coverage)
         scores = np.sum([*signals.values()], axis=0)
-        is_near = self._are_near(candidates, coverage, are_good) & (scores >= LEAST_SHARE * scores.max())
+        is_near = self._are_near(candidates, coverage, signals, are_good) & (
+            scores >= LEAST_SHARE * scores.max()
+        )
         is_listed = is_near & ~candidates.is_hit if are_good else is_near | candidates.is_hit
         fusion = Fusion(
             candidates.pages, is_listed, signals, coverage, candidates.places, hits.matches, are_good
@@ -91,12 +98,14 @@ class HybridRanker:
         more = WITHOUT_VECTORS * np.isnan(candidates.similarity)
         return {
             "meaning": np.nan_to_num(candidates.similarity),
-            "words": (WORD_WEIGHT * len(coverage.parts) + more) * words,
+            "words": (WORD_WEIGHT * max(len(coverage.parts) - MOST_KEYWORDS, 0.25) + more) * words,
             "coverage": (COVERAGE_WEIGHT + more) * coverage.shares,
             "pagerank": PAGERANK_WEIGHT * priors,
         }
 
-    def _are_near(self, candidates: Candidates, coverage: Coverage, are_related: bool) -> Array:
+    def _are_near(
+        self, candidates: Candidates, coverage: Coverage, signals: dict[str, Array], are_related: bool
+    ) -> Array:
         """For each page, whether it answers well enough to be listed without every word."""
         by_words: Array = coverage.shares >= min(LEAST_COVERAGE, ENOUGH_WORDS / len(coverage.parts))
         if not (vectors := self._generation.vectors):
@@ -104,15 +113,21 @@ class HybridRanker:
         strange = [part for part in coverage.unknown if not all(map(vectors.model.has_word, part.words))]
         threshold = THRESHOLD + DOUBLING_RISE * log2(vectors.passages) + RELATED_RISE * are_related
         threshold += NONSENSE_RISE * len(strange) / len(coverage.parts)
-        by_meaning = candidates.best + EVIDENT_COVERAGE * coverage.shares >= threshold
+        by_meaning = candidates.best + signals["words"] + signals["coverage"] >= threshold
         return np.where(np.isnan(candidates.best), by_words & (not are_related), by_meaning)
 
     def _second_phase(self, matches: Matches, fusion: Fusion) -> Array:
-        """The leaders gain for where the words stand, and the newest of equal ones comes first."""
+        """The leaders gain for where the words stand and for being like the best. Of equal ones the newest is first."""
         generation, leaders = self._generation, fusion.score_docs()[:RESCORED]
         rows, gains = fusion.rows(leaders), np.zeros((len(fusion.pages), len(GAINS)), np.int64)
         gains[rows] = rescore(generation.index.pages, matches.weighted, leaders, matches.lookup.deadline)
-        fusion.signals.update(zip(GAINS, GAIN_WEIGHT * gains.T / POINT, strict=True))
+        words, vectors = min(len(fusion.coverage.parts), LONG_QUERY), generation.vectors
+        weight = GAIN_WEIGHT * words + WITHOUT_VECTORS * (not vectors)
+        fusion.signals.update(zip(GAINS, weight * gains.T / POINT, strict=True))
+        if vectors and words > MOST_KEYWORDS:  # pseudo-relevance feedback (Rocchio, 1971)
+            topics = vectors.topics(documents_of(leaders))
+            agreement = topics @ unit_vectors(topics[:FEEDBACK_PAGES].sum(axis=0, keepdims=True))[0]
+            fusion.signals["meaning"][rows] += FEEDBACK_WEIGHT * (words - MOST_KEYWORDS) * agreement.clip(0)
         score_docs = fusion.score_docs()
         if generation.has_dates and len(score_docs):
             scores = scores_of(score_docs[:RESCORED])
@@ -126,16 +141,16 @@ class HybridRanker:
         return score_docs
 
 
-def _are_good(top: TopDocs, words: int, is_typing: bool) -> bool:
+def _are_good(top: TopDocs, words: int, noise_words: int, is_typing: bool) -> bool:
     """Whether the query reads as keywords that have found their page.
 
     The longer it is, the more its best hit must score: long pages have any few words by chance.
     """
     if not top.total:
         return False
-    if words <= 2 and (is_typing or top.total <= FEW_HITS):
+    if words <= MOST_KEYWORDS and not noise_words and (is_typing or top.total <= FEW_HITS):
         return True
-    return bool(scores_of(top.score_docs[0]) >= (words - 0.5) * POINT)
+    return bool(scores_of(top.score_docs[0]) >= (words + noise_words - 0.5) * POINT)
 
 
 def _has_blocked_word(matcher: Matcher, question: str, parts: list[Words]) -> bool:
