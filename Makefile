@@ -8,7 +8,7 @@ demo: .venv/installed
 	@.venv/bin/orbweb demo $(if $(PORT),--port $(PORT))
 
 test: .venv/installed-test
-	.venv/bin/python -m pytest
+	.venv/bin/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/installed-lint
 	.venv/bin/ruff check

@@ -20,8 +20,8 @@ SCRAPY_CFG = "[settings]\ndefault = scrapy_project.settings\n"
 @collection_options
 def init(**folders: Path | None) -> None:
     """Write orbweb.toml, scrapy.cfg and blacklists/ in this folder. Files that exist are left alone."""
-    collection = Collection(folders["output"])
-    folder, ignore = collection.blacklist_paths(folders["blacklists"], folders["ignore"])
+    collection = Collection(**folders)
+    folder, ignore = collection.blacklist_paths()
     if collection.exists() and not folders["blacklists"]:
         find_lists(folder, ignore)  # empty lists must not stand in for a folder that is gone
     settings = SETTINGS_TEMPLATE.read_text(encoding="utf-8")

@@ -65,10 +65,10 @@ class SearchEngine:
         follow: bool = True,
     ) -> Self:
         """With `follow`, queries look for a new generation and edited lists. Without, only `reload` does."""
-        collection, settings = Collection(output), read_section("search", SearchSettings)
+        collection, settings = Collection(output, blacklists, ignore), read_section("search", SearchSettings)
         generations = GenerationWatcher(collection, OpenGeneration)
         cache_size = settings.cache_size if cache_size is None else max(cache_size, 0)
-        return cls(generations, collection.watch_blacklists(blacklists, ignore), settings, cache_size, follow)
+        return cls(generations, collection.watch_blacklists(), settings, cache_size, follow)
 
     def search(
         self,

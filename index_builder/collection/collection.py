@@ -42,11 +42,9 @@ class Collection(Generations):
         self._paths_file = self.output.absolute() / "blacklists.json"
         self._cwd = Path.cwd()
 
-    def blacklist_paths(
-        self, blacklists: Path | str | None = None, ignore: Path | str | None = None
-    ) -> ListPaths:
+    def blacklist_paths(self) -> ListPaths:
         """The ones given, else set or remembered, else `./blacklists`. None means the shipped defaults."""
-        blacklists, ignore = blacklists or self.given_blacklists, ignore or self.given_ignore
+        blacklists, ignore = self.given_blacklists, self.given_ignore
         saved = self._read_saved(required=not blacklists)
         local = self._cwd / "blacklists"
         return (
@@ -58,11 +56,9 @@ class Collection(Generations):
     def load_blacklists(self) -> Blacklists:
         return Blacklists.load(*self.blacklist_paths())
 
-    def watch_blacklists(
-        self, blacklists: Path | str | None = None, ignore: Path | str | None = None
-    ) -> BlacklistWatcher:
+    def watch_blacklists(self) -> BlacklistWatcher:
         """The watcher also notices when the collection is given another folder of lists."""
-        return BlacklistWatcher(lambda: self.blacklist_paths(blacklists, ignore))
+        return BlacklistWatcher(self.blacklist_paths)
 
     def remember_blacklists(self, folder: Path | None, ignore: Path | None = None) -> None:
         """Call it before publishing, with what `blacklist_paths` gave."""

@@ -143,7 +143,7 @@ def test_the_blacklists_are_those_given_else_set_else_remembered_else_here(colle
     assert collection.blacklist_paths() == (tmp_path / "kept", tmp_path / "noise")
     Path("orbweb.toml").write_text('blacklists = "set"')
     assert Collection().blacklist_paths()[0] == tmp_path / "set"
-    assert Collection().blacklist_paths("given") == (tmp_path / "given", tmp_path / "noise")
+    assert Collection(blacklists="given").blacklist_paths() == (tmp_path / "given", tmp_path / "noise")
     Path("orbweb.toml").write_text('output = "another"\nblacklists = "set"')
     assert Collection("output").blacklist_paths()[0] == tmp_path / "kept"
 
