@@ -19,7 +19,7 @@ from index_builder.meaning.vector_file import (
 # A page's similarity is a weighted mean of the cosines of its best passage and of its topic.
 PASSAGE_WEIGHT, TOPIC_WEIGHT = 0.6, 0.4
 
-_RESCORED = 8  # passages of each candidate page
+_RESCORED = 12  # passages of each candidate page
 _BLOCK = 1 << 15  # passages whose distances are summed at once, within the processor's cache
 
 

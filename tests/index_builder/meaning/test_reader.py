@@ -29,7 +29,8 @@ def test_the_two_passes_agree_with_scoring_every_passage(publish, model):
         ranking = sorted(expected, key=expected.get, reverse=True)
         nearest = index.nearest(query, 60, allowed, np.arange(len(sizes)) == ranking[-1])
         order = np.argsort(-nearest.similarity)
-        assert nearest.pages[order[:5]].tolist() == ranking[:5]
+        best = [expected[page] for page in ranking[:5]]  # near ties may swap
+        assert [expected[page] for page in nearest.pages[order[:5]]] == pytest.approx(best, abs=0.005)
         assert nearest.pages[order[-1]] == ranking[-1]
         assert nearest.similarity == pytest.approx([expected[page] for page in nearest.pages], abs=0.02)
         assert nearest.places[order[0], 0] == np.argmax(np.where(pages == ranking[0], units @ query, -1))
