@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from index_builder.collection import Collection, durable
-from index_builder.collection.journal import JOURNAL, RECORDS, Outcome, Visit, read_visits
+from index_builder.collection.journal import JOURNAL, RECORDS, Outcome, read_visits
 from index_builder.collection.manifest import OPTIONS, is_private, read_options
 from index_builder.collection.sites import Attempt, SiteLookup, find_seeds, name_of_site, read_attempts
 from index_builder.collection.sources import Sources
@@ -79,17 +79,12 @@ def remove_sites(collection: Collection, typed: list[str]) -> Removed:
             raise UsageError("That would leave no site. Add another first, or crawl another in its place.")
         lookup = SiteLookup(options.seeds, read_visits(generation))
         names = set(map(name_of_site, removed)) - set(map(name_of_site, kept))
-        pages = 0
 
-        def is_dropped(visit: Visit) -> bool:
-            nonlocal pages
-            is_stored = visit.outcome is Outcome.STORED
-            drops = lookup.owner(visit.page_url if is_stored else visit.url) in names
-            pages += drops and is_stored
-            return drops
+        def is_removed(url: str) -> bool:
+            return lookup.owner(url) in names
 
         with (folder / JOURNAL).open("wb") as journal, (scratch / RECORDS).open("wb") as records:
-            copy_except(generation, journal, records, is_dropped)
+            pages = copy_except(generation, journal, records, is_removed, is_removed).dropped_records
         saved = _without(msgspec.json.decode((generation / OPTIONS).read_bytes()), {*removed, *names})
         durable.write(folder / OPTIONS, msgspec.json.encode(saved))
         from index_builder.build import build_index

@@ -1,34 +1,43 @@
 """Copies a generation's journal and records less some turns, so that part of a collection can be replaced."""
 
-from collections.abc import Callable, Set
+from collections.abc import Callable
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
-from index_builder.collection.journal import JOURNAL, RECORDS, Outcome, Visit, encode_visit, read_visits
+from index_builder.collection.journal import JOURNAL, RECORDS, Outcome, encode_visit, read_visits
 from index_builder.collection.manifest import checked
 from index_builder.records import url_of_record
+
+
+class Copied(NamedTuple):
+    last_position: int
+    dropped_records: int
 
 
 def copy_except(
     generation: Path,
     journal: BinaryIO,
     records: BinaryIO,
-    is_dropped: Callable[[Visit], bool],
-    replaced: Set[str] = frozenset(),
-) -> int:
-    """`replaced` has the URLs of further pages to leave out. Gives the highest position that was copied."""
+    drops_turn: Callable[[str], bool],
+    drops_page: Callable[[str], bool],
+) -> Copied:
+    """Both functions take a URL. Where a turn was redirected, either it or its page may stay without the other."""
     checked(generation, JOURNAL)
-    gone, last = set(replaced), 0
+    gone, last, dropped = set(), 0, 0
     for visit in read_visits(generation):
-        drops = is_dropped(visit)
-        if visit.outcome is Outcome.STORED and (drops or visit.page_url in replaced):
-            gone.update(visit.record_urls or [visit.page_url])
-            visit.outcome = Outcome.DUPLICATE  # if it stays, it is a redirect to a page that is stored anew
-        if not drops:
-            journal.write(encode_visit(visit))
-            last = max(last, visit.position)
+        if visit.outcome is Outcome.STORED and drops_page(visit.page_url):
+            gone.update(visit.record_urls)
+            visit.outcome = Outcome.DUPLICATE
+        if drops_turn(visit.url):
+            if visit.outcome is not Outcome.STORED:
+                continue
+            visit.url, visit.final_url, visit.temporary = visit.page_url, "", False
+        journal.write(encode_visit(visit))
+        last = max(last, visit.position)
     with checked(generation, RECORDS, may_grow=True).open("rb", buffering=1 << 20) as lines:
-        for line in lines:
-            if url_of_record(line) not in gone:
+        for line in lines:  # `orbweb index` may have added records that have no turn
+            if (url := url_of_record(line)) in gone or drops_page(url):
+                dropped += 1
+            else:
                 records.write(line if line.endswith(b"\n") else line + b"\n")
-    return last
+    return Copied(last, dropped)

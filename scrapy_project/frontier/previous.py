@@ -51,6 +51,9 @@ class LineIndex:
     def add(self, key: str, where: int) -> None:
         self._places.setdefault(hash(key), where)
 
+    def overwrite(self, key: str, where: int) -> None:
+        self._places[hash(key)] = where
+
     def get(self, key: str) -> bytes:
         offset, size = divmod(self._places.get(hash(key), 0), 1 << 32)
         return os.pread(self._file.fileno(), size, offset) if size else b""
@@ -71,10 +74,10 @@ class PreviousCrawl:
         self.pages = 0
         for line, where in self._visits.scan():
             if visit := decode_visit(line):
-                self.pages += visit.outcome is Outcome.STORED
                 self._visits.add(visit.url, where)
-                if visit.final_url and visit.outcome is Outcome.STORED:
-                    self._visits.add(visit.final_url, where)
+                if visit.outcome is Outcome.STORED:  # after a splice, it may follow the page's duplicates
+                    self._visits.overwrite(visit.page_url, where)
+                    self.pages += 1
         for line, where in self._records.scan():
             self._records.add(url_of_record(line), where)
 

@@ -33,8 +33,12 @@ class PartialCrawl:
             self.part = Part(pages=self._find_pages(arguments.page, plan))
             return
         seeds = [seed for seed in plan.seeds if name_of_site(seed) in self._sites]
-        # The site's own links may not reach a page that another site's links led to.
-        linked = (old.url for old in self.old_visits() if old.parent and self.is_elsewhere(old.parent))
+        # The site's own links may not reach a page that another site's link or redirect led to.
+        linked = (
+            old.url
+            for old in self.old_visits()
+            if old.parent and (self.is_elsewhere(old.parent) or self.is_elsewhere(old.url))
+        )
         self.part = Part(seeds, list(dict.fromkeys(url for url in linked if url not in seeds)))
 
     def _find_pages(self, typed: str | list[str], plan: Plan) -> list[str]:
@@ -50,6 +54,10 @@ class PartialCrawl:
                 raise UsageError(
                     f"{url} is not on any of the collection's sites. To add its site, give --add in place of --page."
                 )
+            if (old := self._previous.visit(url)) and old.outcome is Outcome.STORED:
+                pages.append(
+                    old.page_url
+                )  # only its own answer shows whether a redirect's target is gone too
             pages.append(url)
         return list(dict.fromkeys(pages))
 
@@ -57,24 +65,34 @@ class PartialCrawl:
         """Whether a link is left for a later crawl."""
         return not self._sites or self._lookup.owner(url) not in {None, *self._sites}
 
-    def _covers(self, old: Visit) -> bool:
-        return self._lookup.owner(old.page_url if old.outcome is Outcome.STORED else old.url) in self._sites
+    def _is_within(self, url: str) -> bool:
+        return bool(self._sites) and self._lookup.owner(url) in self._sites
 
     def old_visits(self) -> Iterator[Visit]:
         """The published turns of the sites that are crawled again."""
-        return filter(self._covers, self._previous.visits())
+        visits = self._previous.visits()
+        return (
+            old
+            for old in visits
+            if self._is_within(old.page_url if old.outcome is Outcome.STORED else old.url)
+        )
 
     def splice(self, generation: Path, turns: Callable[[], Turns], folder: Path, records_path: Path) -> None:
         """Write the generation's other turns, and then these, as the journal in `folder` and as records."""
-        urls, replaced = set(), set()
+        fetched, stored = set(), set()
         for visit, record in turns():
-            urls.add(visit.url)
-            replaced |= {visit.url, *(visit.record_urls or [visit.page_url]) * bool(record)}
+            fetched.add(visit.url)
+            if record:
+                stored.update(visit.record_urls or [visit.page_url])
+
+        def drops_turn(url: str) -> bool:
+            return url in fetched or self._is_within(url)
+
         with (folder / JOURNAL).open("wb") as journal, records_path.open("wb", buffering=1 << 20) as records:
-            last = copy_except(
-                generation, journal, records, lambda old: old.url in urls or self._covers(old), replaced
+            copied = copy_except(
+                generation, journal, records, drops_turn, lambda url: url in stored or drops_turn(url)
             )
-            write_turns(self._with_origins(turns()), journal, records, last + 1)
+            write_turns(self._with_origins(turns()), journal, records, copied.last_position + 1)
 
     def _with_origins(self, turns: Turns) -> Turns:
         """A page that was asked for directly keeps what the last full crawl found about its links."""

@@ -104,7 +104,7 @@ class Run:
         is_temporary = bool(
             arguments.page or (arguments.only and not arguments.add and unfinished and not same_plan)
         )
-        self._abandons = bool(unfinished and not same_plan and not is_temporary)
+        self._abandons = bool(unfinished and not is_temporary and not (same_plan and same_plan.part == part))
         self._draft = Draft(collection, self._saved, cleanup, is_temporary)
 
     @property

@@ -129,20 +129,24 @@ def judge_pages(
 ) -> Verdict:
     """A page that was asked for by itself is stored, or is taken out if its site has withdrawn it."""
     verdict = Verdict(baselines=baselines)
+    stored: dict[str, Visit] = {}  # by page
+    refused: dict[str, Visit] = {}
     for visit, record in turns:
         site = _Site()
         _count(site, replace(visit, parent=visit.url), previous)  # only a seed's 404 is no withdrawal
-        is_gone = bool(site.withdrawn or site.excused or (force and site.asks_to_sign_in and not record))
-        if (
-            is_gone
-            or visit.outcome is Outcome.DUPLICATE
-            or (record and not site.kept and (force or not site.damaged))
-        ):
-            verdict.has_updates = True
-            verdict.gone += is_gone and visit.outcome is not Outcome.DUPLICATE
-        else:
-            verdict.refused.append(replace(visit, outcome=Outcome.FAILED) if record else visit)
-    refused = {visit.url for visit in verdict.refused}
+        if record:
+            stored[visit.page_url] = visit
+        if source := stored.get(visit.page_url):  # a duplicate is as sound as the turn that stored its page
+            is_locked = site.damaged or (_is_form(source) and not _is_form(previous.visit(visit.url)))
+            if site.kept or source.url in refused or (is_locked and not force):
+                refused[visit.url] = replace(source, url=visit.url, outcome=Outcome.FAILED)
+        elif visit.outcome is not Outcome.DUPLICATE:
+            if site.withdrawn or site.excused or (force and site.asks_to_sign_in):
+                verdict.gone += 1
+            else:
+                refused[visit.url] = visit
+        verdict.has_updates |= visit.url not in refused
+    verdict.refused = list(refused.values())
     verdict.merge = lambda turns: (turn for turn in turns if turn[0].url not in refused)
     return verdict
 
@@ -165,9 +169,12 @@ def _site_namer(plan: Plan, is_cut_short: bool) -> Callable[[str], str]:
     return name
 
 
+def _is_form(visit: Visit | None) -> bool:
+    return bool(visit and visit.traits and visit.traits.sign_in_form)
+
+
 def asks_to_sign_in(visit: Visit) -> bool:
-    shows_form = bool(visit.traits and visit.traits.sign_in_form)
-    return shows_form or visit.status in (401, 403) or bool(_SIGN_IN_URL.search(visit.final_url))
+    return _is_form(visit) or visit.status in (401, 403) or bool(_SIGN_IN_URL.search(visit.final_url))
 
 
 def _count(site: _Site, visit: Visit, previous: PreviousCrawl) -> None:
@@ -176,11 +183,10 @@ def _count(site: _Site, visit: Visit, previous: PreviousCrawl) -> None:
         site.now.add(visit.page_url)
         site.kept += visit.change == "kept"
         site.failures.update([visit.detail] * (visit.change == "kept"))
-        if visit.change in ("added", "changed") and visit.traits and visit.traits.sign_in_form:
-            old = previous.visit(visit.page_url)
-            if not (old and old.traits and old.traits.sign_in_form):
-                site.damaged.add(visit.page_url)
-                site.asks_to_sign_in = True
+        is_new = visit.change in ("added", "changed")
+        if is_new and _is_form(visit) and not _is_form(previous.visit(visit.page_url)):
+            site.damaged.add(visit.page_url)
+            site.asks_to_sign_in = True
     elif (old := previous.visit(visit.url)) and old.outcome is Outcome.STORED:
         site.requested.add(old.page_url)
         is_refused = asks_to_sign_in(visit)

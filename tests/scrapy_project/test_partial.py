@@ -166,3 +166,63 @@ def test_remove_takes_out_a_site_with_its_redirect_and_a_rollback_undoes_it(serv
     orbweb(f"crawl --remove {old.url}")
     crawl()
     assert (found("heron"), states()) == ([], [(7, "ok")])
+
+
+@pytest.mark.parametrize("is_form_indexed", [False, True])
+def test_pages_that_all_lead_to_one_sign_in_form_keep_their_copies(serve, is_form_indexed):
+    site = serve(school("otter", 3) | {"/members": SIGN_IN})
+    crawl([site.url, *[f"{site.url}members"] * is_form_indexed])
+    before = texts()
+    site.routes |= {"/1": redirect("/members"), "/2": redirect("/members")}
+    with pytest.raises(OrbwebError, match=rf"(?s){site.url}1.*{site.url}2"):
+        crawl(page=[f"{site.url}1", f"{site.url}2"])
+    assert texts() == before
+
+
+@pytest.fixture
+def shortcut(serve):
+    """An outer site whose `/short` is the first link to reach a page of the inner site."""
+    site = serve(school("badger", 2, "/wiki") | school("otter", 2) | {"/short": redirect("/wiki/0")})
+    site.routes["/"] = page("Home", "/0", "/1", "/short")
+    crawl([site.url, f"{site.url}wiki/"])
+    return site
+
+
+@pytest.mark.parametrize(("option", "path"), [("page", "short"), ("only", "")])
+def test_a_page_outlives_the_redirect_that_led_to_it(shortcut, option, path):
+    before = texts()
+    del shortcut.routes["/short"]
+    crawl(**{option: shortcut.url + path})
+    assert texts() == before
+
+
+def test_a_page_that_is_gone_is_taken_out_by_the_address_that_led_to_it(shortcut):
+    del shortcut.routes["/short"], shortcut.routes["/wiki/0"]
+    crawl(page=f"{shortcut.url}short")
+    assert f"{shortcut.url}wiki/0" not in texts()
+
+
+def test_a_page_that_was_updated_through_a_redirect_keeps_its_copy_when_it_fails(pair):
+    first, _ = pair
+    first.routes["/2"] = redirect("/1")
+    crawl(page=f"{first.url}2")
+    before = texts()
+    first.routes |= {"/1": Reply(status=500), "/2": Reply(status=404)}
+    crawl()
+    assert texts() == before
+
+
+def test_remove_takes_out_the_pages_that_index_took_from_a_stopped_crawl(pair, monkeypatch):
+    first, second = pair
+    second.routes |= school("heron", 5)
+    stop_before_publishing(monkeypatch)
+    orbweb("index")
+    assert "6 pages" in orbweb(f"crawl --remove {second.url}")
+    assert all(url.startswith(first.url) for url in texts())
+
+
+def test_only_says_that_it_drops_a_stopped_refresh(pair, monkeypatch, capsys):
+    stop_before_publishing(monkeypatch)
+    capsys.readouterr()
+    crawl(only=pair[0].url)
+    assert "unfinished" in "".join(capsys.readouterr())
