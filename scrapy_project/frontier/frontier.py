@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from msgspec.structs import replace
 
@@ -19,9 +19,6 @@ from scrapy_project.frontier.reorder_buffer import ReorderBuffer
 from scrapy_project.frontier.traps import LinkPath
 from scrapy_project.items import is_page, place
 from scrapy_project.options import Options, Part, Plan
-
-if TYPE_CHECKING:
-    from scrapy_project.run.partial import PartialCrawl
 
 _REACHED = (Outcome.STORED, Outcome.DUPLICATE, Outcome.NOINDEX)
 
@@ -47,6 +44,15 @@ class Turn:
         self.visit.record_urls.append(url)
 
 
+class PartialScope(Protocol):
+    """What a crawl of some sites or pages of a collection covers."""
+
+    part: Part
+    redirected_seeds: dict[str, str]
+
+    def is_elsewhere(self, url: str) -> bool: ...
+
+
 class Frontier:
     def __init__(
         self,
@@ -56,7 +62,7 @@ class Frontier:
         queues: HostQueues,
         buffer: ReorderBuffer,
         previous: PreviousCrawl | None,
-        partial: "PartialCrawl | None" = None,
+        partial: PartialScope | None = None,
     ) -> None:
         plan = options.plan
         part = partial.part if partial else Part(plan.seeds)

@@ -14,7 +14,7 @@ from index_builder.typed_urls import spellings
 from index_builder.urls import origin_of
 from scrapy_project.frontier.previous import PreviousCrawl
 from scrapy_project.frontier.scope import Scope
-from scrapy_project.options import Arguments, Part, Plan
+from scrapy_project.options import Part, Plan
 from scrapy_project.run.draft import Turns, write_turns
 from scrapy_project.run.seeds import parse_seeds
 
@@ -22,15 +22,17 @@ _FROM_LINKS = ("pool_size", "admitted", "dropped", "queued", "left_out", "sitema
 
 
 class PartialCrawl:
-    def __init__(self, arguments: Arguments, plan: Plan, previous: PreviousCrawl) -> None:
+    def __init__(
+        self, plan: Plan, previous: PreviousCrawl, only: str | list[str] | None, pages: str | list[str] | None
+    ) -> None:
+        """`only` and `pages` are as they were typed."""
         self._previous = previous
         self._lookup = lookup = SiteLookup(plan.seeds, previous.visits())
         self.redirected_seeds = lookup.redirects
-        typed = arguments.only or []
-        chosen = find_seeds(typed.split() if isinstance(typed, str) else typed, plan.seeds)
+        chosen = find_seeds(only.split() if isinstance(only, str) else only or [], plan.seeds)
         self._sites = set(map(name_of_site, chosen))
-        if arguments.page:
-            self.part = Part(pages=self._find_pages(arguments.page, plan))
+        if pages:
+            self.part = Part(pages=self._find_pages(pages, plan))
             return
         seeds = [seed for seed in plan.seeds if name_of_site(seed) in self._sites]
         # The site's own links may not reach a page that another site's link or redirect led to.
@@ -102,7 +104,8 @@ class PartialCrawl:
                 if not self._sites:
                     visit.on_request, visit.time = True, int(time())
                 if old := self._previous.visit(visit.url):
-                    for name in ("parent", "depth", *_FROM_LINKS * visit.on_request):
+                    visit.parent, visit.depth = old.parent, old.depth
+                    for name in _FROM_LINKS if visit.on_request else ():
                         setattr(visit, name, getattr(old, name))
                 else:
                     visit.depth = 1
@@ -112,7 +115,7 @@ class PartialCrawl:
 def pages_since(previous: PreviousCrawl, began: int) -> list[tuple[Visit, bytes]]:
     """The turns of the single pages that were published while a crawl was stopped."""
     return [
-        (visit, previous.record(visit.url) * (visit.outcome is Outcome.STORED))
+        (visit, previous.record(visit.url) if visit.outcome is Outcome.STORED else b"")
         for visit in previous.visits()
         if visit.on_request and visit.time >= began
     ]

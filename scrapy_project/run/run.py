@@ -1,7 +1,7 @@
-"""One run of a crawl on a collection: whether it resumes, refreshes or replaces, and how it is published."""
+"""One run of a crawl on a collection: it writes each turn to the draft, and publishes that at the end."""
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 from time import time
@@ -19,10 +19,11 @@ from index_builder.rules import Blacklists
 from index_builder.urls import site_of
 from scrapy_project.frontier.frontier import Turn
 from scrapy_project.frontier.previous import PreviousCrawl
-from scrapy_project.options import Arguments, Options
+from scrapy_project.options import Arguments, Options, Plan
 from scrapy_project.run.draft import Draft, Turns, write_turns
+from scrapy_project.run.history import History
 from scrapy_project.run.partial import PartialCrawl, pages_since, with_later_pages
-from scrapy_project.run.planning import Saved, read_saved, saved_access, write_saved
+from scrapy_project.run.planning import write_saved
 from scrapy_project.run.report import (
     Report,
     describe,
@@ -62,69 +63,48 @@ class Run:
         self._is_customized = is_customized
         self._waiting: int | None = None  # the URLs that are left in the pool, once the crawl is over
 
-        self._current = current = collection.current() if (collection.output / "current").is_dir() else None
-        published, unfinished = read_saved(current), read_saved(collection.unfinished())
-        same_plan = unfinished if unfinished and unfinished.plan == plan else None
-        adds = arguments.add or bool(same_plan and same_plan.refreshes)
-        self._continues = bool(
-            published and (published.plan == plan or (adds and set(published.plan.seeds) <= set(plan.seeds)))
-        )
-        # What `orbweb index` published of an unfinished first crawl is nothing to refresh.
-        is_first = bool(same_plan and not (same_plan.refreshes or arguments.restart))
-        refreshes = self._continues and not is_first
-        self._new_seeds = set(plan.seeds) - set(published.plan.seeds) if published and adds else set()
-        self.previous = None
-        if refreshes and current and (current / JOURNAL).is_file() and (current / RECORDS).is_file():
-            self.previous = PreviousCrawl(
-                current, blacklists, signed_in, None if arguments.restart or is_customized else options.reader
-            )
-            cleanup.callback(self.previous.close)
-        self.partial = None
-        if arguments.is_partial:
-            if not self.previous:
-                raise UsageError(
-                    "--only and --page need a finished crawl, and keep its X, Y, order, depth, scope and sitemaps. "
-                    "Run the command without them first."
-                )
-            self.partial = PartialCrawl(arguments, plan, self.previous)
-        elif same_plan and same_plan.part and self._new_seeds and self.previous:
-            # `--add --only` is resumed as it began.
-            self.partial = PartialCrawl(replace(arguments, only=same_plan.part.seeds), plan, self.previous)
-
-        part = self.partial.part if self.partial else None
+        self._history = history = History(collection, arguments, plan)
+        fetches_whole = arguments.restart or is_customized
+        self.previous = self._open_previous(signed_in, None if fetches_whole else options.reader, cleanup)
+        self.partial = self._choose_part(arguments, plan)
+        self._part = part = self.partial.part if self.partial else None
         self._seeds = part.seeds if part else plan.seeds  # those that this run crawls
-        self._resumes = bool(same_plan and same_plan.part == part and not arguments.restart)
-        self._saved = Saved(
-            plan, saved_access(options.access), options.guessed, refreshes, signed_in, part=part
-        )
-        self._saved.began = int(time())
-        if self._resumes and same_plan:
-            self._saved.signed_in, self._saved.began = signed_in or same_plan.signed_in, same_plan.began
-        self._saved.baselines = published.baselines if published and refreshes else {}
-        is_temporary = bool(
-            arguments.page or (arguments.only and not arguments.add and unfinished and not same_plan)
-        )
-        self._abandons = bool(unfinished and not is_temporary and not (same_plan and same_plan.part == part))
-        self._draft = Draft(collection, self._saved, cleanup, is_temporary)
+        self._saved = history.to_save(options, signed_in, part)
+        self._draft = Draft(collection, self._saved, cleanup, is_temporary=history.spares_draft)
+
+    def _open_previous(self, signed_in: bool, reader: str | None, cleanup: ExitStack) -> PreviousCrawl | None:
+        current = self._history.current if self._history.refreshes else None
+        if not (current and (current / JOURNAL).is_file() and (current / RECORDS).is_file()):
+            return None
+        return cleanup.enter_context(closing(PreviousCrawl(current, self._blacklists, signed_in, reader)))
+
+    def _choose_part(self, arguments: Arguments, plan: Plan) -> PartialCrawl | None:
+        only = arguments.only if arguments.is_partial else self._history.stopped_addition
+        if self.previous and (only or arguments.page):
+            return PartialCrawl(plan, self.previous, only, arguments.page)
+        if arguments.is_partial:
+            raise UsageError(
+                "--only and --page need a finished crawl, and keep its X, Y, order, depth, scope and sitemaps. "
+                "Run the command without them first."
+            )
+        return None
 
     @property
     def advice(self) -> str:
         """For a crawl that has stopped early."""
-        is_indexable = self._continues or not self._current
-        return (
-            "Run the same command to go on"
-            + ", or `orbweb index` to search what has been gathered" * is_indexable
-            + "."
-        )
+        if self._history.spares_draft or (self._history.current and not self._history.continues):
+            return "Run the same command to go on."
+        return "Run the same command to go on, or `orbweb index` to search what has been gathered."
 
     def resume(self) -> Iterator[tuple[Visit, bytes]]:
         """The turns that an earlier run of this crawl has written."""
-        return self._draft.resume() if self._resumes else iter(())
+        return self._draft.resume() if self._history.resumes(self._part) else iter(())
 
     def begin(self) -> None:
-        urls = self._seeds or (self.partial.part.pages if self.partial else [])
-        refreshes = bool(self.previous and not self._new_seeds.issuperset(urls))
-        self.report.begin(urls, self.totals.outcomes.total(), refreshes, self._abandons)
+        urls = self._seeds or (self._part.pages if self._part else [])
+        refreshes = bool(self.previous and not self._history.new_seeds.issuperset(urls))
+        abandons = self._history.abandons_draft(self._part)
+        self.report.begin(urls, self.totals.outcomes.total(), refreshes, abandons)
 
     def end_turn(self, turn: Turn) -> None:
         """Write a turn whose items have been through the pipelines."""
@@ -168,7 +148,7 @@ class Run:
         verdict = self._judge()
         if objection := self._objection(verdict):
             draft.discard()
-            if self._continues and not self._new_seeds:
+            if self._history.continues and not self._history.new_seeds:
                 self._note_attempts(verdict, objection)
             raise OrbwebError(objection)
         self._build_and_publish(verdict, self._waiting)
@@ -216,18 +196,27 @@ class Run:
         totals = self.totals
         if not self._seeds:
             return None if verdict.has_updates else self.report.explain_held_back(verdict)
-        failed = [visit for visit in totals.failed_seeds if visit.url in self._new_seeds]
+        failed = [visit for visit in totals.failed_seeds if visit.url in self._history.new_seeds]
         if totals.pages == totals.changes["kept"]:
-            return explain_no_page(totals, has_index=self._current is not None)
+            return explain_no_page(totals, has_index=self._history.current is not None)
         if (hosts := self._unrendered_hosts()) and len(hosts) == len(totals.pages_by_host):
             return explain_no_browser(hosts[0])
-        if failed and len(failed) == len(self._new_seeds):  # a mistyped seed would be saved for good
+        if failed and len(failed) == len(self._history.new_seeds):  # a mistyped seed would be saved for good
             return explain_failed_addition(failed[0])
         return self.report.explain_held_back(verdict) if verdict.held and not verdict.has_updates else None
 
     def _build_and_publish(self, verdict: Verdict, waiting: int) -> None:
-        totals, draft, current, blacklists = self.totals, self._draft, self._current, self._blacklists()
-        later = pages_since(self.previous, self._saved.began) if self.previous and self._resumes else []
+        totals, draft, current, blacklists = (
+            self.totals,
+            self._draft,
+            self._history.current,
+            self._blacklists(),
+        )
+        later = (
+            pages_since(self.previous, self._saved.began)
+            if self.previous and self._history.resumes(self._part)
+            else []
+        )
         keeps_pages = bool(verdict.held or totals.changes["kept"] or self.partial or later)
         private = self._saved.signed_in or bool(keeps_pages and current and is_private(current))
         may_reuse = self.previous and not (totals.changes["added"] or totals.changes["changed"])
@@ -246,7 +235,7 @@ class Run:
             write_saved(folder, replace(self._saved, baselines=verdict.baselines, part=None, began=0))
             if self.previous:
                 self.previous.close()
-            sources = Sources([records], replaces=not self._continues, private=private)
+            sources = Sources([records], replaces=not self._history.continues, private=private)
             built, published = build_and_publish(self.collection, folder, sources, blacklists, build)
         if self.collection.unfinished():
             draft.discard()
@@ -254,8 +243,8 @@ class Run:
         self.report.summary(built, gone, waiting, published.notice(self.collection.output))
 
     def _write_merged(self, turns: Callable[[], Turns], folder: Path, records: Path) -> None:
-        if self.partial and self._current:
-            self.partial.splice(self._current, turns, folder, records)
+        if self.partial and self._history.current:
+            self.partial.splice(self._history.current, turns, folder, records)
             return
         with (folder / JOURNAL).open("wb") as journal, records.open("wb") as file:
             write_turns(turns(), journal, file)
