@@ -65,7 +65,7 @@ class TermLookup:
     def _complete(self, node: Words) -> Completions:
         vocabulary, last = self.corpus.vocabulary, node.words[-1]
         words, wholes, endings = self._commonest(last), [], []
-        if node.wholes and (pieces := analyze(node.wholes[-1])[0])[-1] == last:
+        if node.wholes and (pieces := analyze(node.wholes[-1])[0])[-1:] == [last]:
             wholes = self._likeliest(self._commonest(node.wholes[-1]))
             endings = [ending for whole in wholes if (ending := analyze(whole)[0][len(pieces) - 1 :])]
         entries = [*map(self.entry, {last, *(ending[0] for ending in endings)})]

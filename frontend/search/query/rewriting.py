@@ -76,4 +76,4 @@ def any_word(node: Node) -> Node:
 
 
 def _is_unspaced(node: Words) -> bool:
-    return class_of(node.words[0]) == UNSPACED
+    return class_of(node.words[0] or " ") == UNSPACED

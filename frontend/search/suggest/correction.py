@@ -183,16 +183,12 @@ class Corrector:
 def _certainty(word: str, fix: str, edits: int, known: int | None) -> int:
     """A slip is one edit, or two in a long word. A short word may be a name or an abbreviation that the collection
     lacks, or without a word list any word. Another number is another thing: `CS102` is not `CS101`."""
-    if len(word) < {UNLISTED: _SHORTEST, RARE: _SHORT + 1, None: _LONG}[known]:
+    if known == RARE or len(word) < (_SHORTEST if known == UNLISTED else _LONG):
         return _POSSIBLE
     if edits > 1 + (len(word) >= _LONG) or _DIGITS.findall(word) != _DIGITS.findall(fix):
         return _POSSIBLE
     is_dropped_or_swapped = Counter(word) <= Counter(fix) and word[0] == fix[0] and len(fix) >= _SHORT
-    return (
-        _EVIDENT
-        if known != RARE and (len(word) > _SHORT or is_dropped_or_swapped or not word.isalpha())
-        else _LIKELY
-    )
+    return _EVIDENT if len(word) > _SHORT or is_dropped_or_swapped or not word.isalpha() else _LIKELY
 
 
 def _is_plain(query: Query) -> bool:

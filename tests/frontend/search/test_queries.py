@@ -138,6 +138,7 @@ PIECES = [
     "lang:",
     "a.b",
     "_",
+    "\u0640",  # it folds to nothing
 ]
 
 
@@ -151,6 +152,7 @@ def test_whatever_is_typed_gets_an_answer(engine, query, loose):
         == sum(engine.facets(query, match="any" if loose else "all").sites.values())
     )
     assert len(engine.suggest(query)) <= 8
+    assert engine.search(query, prefix=True, match="auto").query == found.query
     assert engine.lookup(query).total == len(engine.lookup(query).results)
 
 

@@ -119,6 +119,23 @@ def test_an_unfinished_word_may_have_a_slip(engine, typed, meant):
     assert engine.search(typed, prefix=True, match="auto").corrected == meant
 
 
+def test_each_language_has_its_own_real_words(publish):
+    pages = [
+        {
+            "url": "http://a.test/de",
+            "title": "Schule",
+            "text": "Die Schule hat eine Bibliothek und sich",
+            "lang": "de",
+        },
+        {"url": "http://a.test/pl", "title": "Prawa", "text": "Prawa ucznia, stypendium", "lang": "pl"},
+    ]
+    engine = SearchEngine.open(publish(pages))
+    typed = ["Schuhe", "sick", "Biblothek", "praca", "stypendum"]
+    assert [engine.search(word, match="auto").corrected for word in typed] == [
+        *(None, None, "bibliothek", None, "stypendium")
+    ]
+
+
 def test_a_completed_word_is_highlighted_and_explained(engine):
     (hit,) = engine.search("question ma", prefix=True, explain=True).results
     assert [hit.snippet[start:end] for start, end in hit.highlights] == ["question", "mark"]
