@@ -103,6 +103,18 @@ def test_suggestions_have_the_opensearch_shape(client):
     assert (query, completions[0]) == ("lant", "lantern")
 
 
+def test_typing_is_understood_under_a_filter(client):
+    assert client.get("/api/suggest?q=lant&site=sky.test").json() == ["lant", []]
+    assert client.get("/api/suggest?q=hal&type=images").json() == ["hal", ["Halley"]]
+    assert [search(client, q=typed, prefix=1, site="sky.test")["total"] for typed in ("com", "com ")] == [
+        1,
+        0,
+    ]
+    found = search(client, q="latnern", match="auto")
+    assert (found["corrected"], found["total"]) == ("lantern", 45)
+    assert search(client, q="latnern", match="auto", spell=0)["suggestion"] == "lantern"
+
+
 def test_opensearch_names_routes_that_answer(client):
     description = ElementTree.fromstring(client.get("/opensearch.xml").text)
     urls = {url.get("type"): url.get("template") for url in description.iterfind("{*}Url")}
