@@ -118,7 +118,8 @@ class HybridRanker:
 
     def _second_phase(self, matches: Matches, fusion: Fusion) -> Array:
         """The leaders gain for where the words stand and for being like the best. Of equal ones the newest is first."""
-        generation, leaders = self._generation, fusion.score_docs()[:RESCORED]
+        # A reversed view is another type to the kernel, which would be compiled during a visitor's query.
+        generation, leaders = self._generation, fusion.score_docs()[:RESCORED].copy()
         rows, gains = fusion.rows(leaders), np.zeros((len(fusion.pages), len(GAINS)), np.int64)
         gains[rows] = rescore(generation.index.pages, matches.weighted, leaders, matches.lookup.deadline)
         words, vectors = min(len(fusion.coverage.parts), LONG_QUERY), generation.vectors
