@@ -78,7 +78,7 @@ def judge(
     refresh: Refresh, plan: Plan, baselines: dict[str, Baseline], blocked: UrlRules, force: bool
 ) -> Verdict:
     draft, previous = refresh.draft, refresh.previous
-    site_name = _site_namer(plan, refresh.is_cut_short)
+    site_name = _site_namer(plan, previous, refresh.is_cut_short)
     sites: defaultdict[str, _Site] = defaultdict(_Site)
     for old in refresh.old_visits():
         if old.outcome is Outcome.STORED:
@@ -151,14 +151,16 @@ def judge_pages(
     return verdict
 
 
-def _site_namer(plan: Plan, is_cut_short: bool) -> Callable[[str], str]:
+def _site_namer(plan: Plan, previous: PreviousCrawl, is_cut_short: bool) -> Callable[[str], str]:
     """A page's site is the innermost seed folder that holds it, or else the outermost on its host, or its host.
 
+    A seed also has the folder and the host that it last redirected to.
     Where X or Y has cut the crawl short, one site's pages crowd out another's, so all are judged as one.
     """
-    lookup = SiteLookup(plan.seeds)
+    lookup = SiteLookup(plan.seeds, filter(None, map(previous.visit, plan.seeds)))
     inner_first = sorted(plan.seeds, key=lambda seed: -len(folder_of(seed)))
-    outermost = {site_of(seed): name_of_site(seed) for seed in inner_first}
+    outermost = {site_of(url): name_of_site(seed) for seed, url in lookup.redirects.items()}
+    outermost |= {site_of(seed): name_of_site(seed) for seed in inner_first}
 
     def name(url: str) -> str:
         if is_cut_short:

@@ -167,3 +167,12 @@ def test_a_refresh_never_resumes_an_abandoned_crawl_over_an_imported_collection(
     with pytest.raises(OrbwebError, match="no saved crawl"):
         crawl()
     assert found("heron") == ["https://a.test/"]
+
+
+def test_a_seed_that_redirects_to_another_host_is_held_back_with_the_pages_there(serve):
+    site = serve(school(8))
+    crawl(serve({"/": redirect(site.url)}).url)
+    site.routes["/"] = page("Home", text=prose("We are moving to a new server"))
+    with pytest.raises(OrbwebError, match="held back: it would lose 8 of the 9 pages"):
+        crawl()
+    assert urls(site) == 9
