@@ -17,8 +17,10 @@ _QUESTIONS = {
 
 def ask_for_missing(given: Mapping[str, str]) -> dict[str, str]:
     arguments = parse_arguments({name: value for name, value in given.items() if is_option(name)})
-    table, answers = read_section("crawl", CrawlTable), {}
-    for name, question in _QUESTIONS.items() if not (arguments.whole or arguments.add) else ():
+    if arguments.whole or arguments.add or arguments.is_partial:
+        return {}
+    table, answers = read_section("crawl", CrawlTable), dict[str, str]()
+    for name, question in _QUESTIONS.items():
         while name not in answers and getattr(arguments, name) is None and getattr(table, name) is None:
             print(question, end="", file=sys.stderr, flush=True)
             if not (line := sys.stdin.readline()):

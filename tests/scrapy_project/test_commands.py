@@ -10,6 +10,7 @@ import pytest
 
 from index_builder.errors import OrbwebError, UsageError
 from scrapy_project.options import parse_arguments
+from scrapy_project.run.questions import ask_for_missing
 from scrapy_project.run.seeds import parse_seeds
 from tests.scrapy_project.crawling import ORBWEB, SCRAPY, Crawled, crawl, run
 from tests.site import page
@@ -54,6 +55,11 @@ def test_a_terminal_is_asked_for_what_is_missing(site):
     assert (done.returncode, Crawled().stored) == (0, ["/", "/1", "/2"])
     assert done.stderr.count("Seed URL: ") == done.stderr.count("[10]: ") == 2
     assert "X must be a whole number, or 0 for no limit, not 'many'." in done.stderr
+
+
+@pytest.mark.parametrize("option", ["page", "only"])
+def test_nothing_is_asked_for_an_update_of_part_of_a_collection(option):
+    assert ask_for_missing({option: "https://a.test/"}) == {}
 
 
 @pytest.mark.parametrize(
