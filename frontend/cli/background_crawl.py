@@ -74,7 +74,7 @@ def refreshing(collection: Collection, seconds: float) -> AbstractContextManager
 
 def refresh_times(collection: Collection) -> dict[str, float]:
     """When each published seed was last tried. Updating a page or another site does not move that."""
-    published_at = _published_at(collection)
+    published_at = collection.current_since()
     return _refresh_times(collection, published_at) if published_at else {}
 
 
@@ -92,7 +92,7 @@ def _refresh_times(collection: Collection, published_at: float) -> dict[str, flo
 def _refresh_when_due(collection: Collection, seconds: float, stop: threading.Event) -> None:
     last_try = 0.0
     while not stop.wait(0.25):
-        oldest = min(refresh_times(collection).values(), default=_published_at(collection))
+        oldest = min(refresh_times(collection).values(), default=collection.current_since())
         if oldest is not None and time() >= max(last_try, oldest) + seconds:
             if problem := _refresh(collection, stop):
                 warn([problem])
@@ -104,20 +104,12 @@ def _refresh(collection: Collection, stop: threading.Event) -> str | None:
     if collection.unfinished() and not read_options(collection.output / "current"):
         # With no saved crawl to repeat, `orbweb crawl` would finish that one and replace the collection.
         return "The collection was not refreshed, since it has no saved crawl to repeat."
-    before = _published_at(collection)
+    before = collection.current_since()
     with running_command(["crawl"], collection) as crawl:
         while not stop.wait(0.25) and crawl.poll() is None:
             pass
     if not crawl.returncode or stop.is_set():
         return None
-    if _published_at(collection) == before:
+    if collection.current_since() == before:
         return "The refresh failed, so the earlier index is still being served."
     return "The refresh updated only part of the collection. The sites that it held back keep their earlier pages."
-
-
-def _published_at(collection: Collection) -> float | None:
-    """When the current generation became so, by a crawl or by a rollback."""
-    try:
-        return (collection.output / "current").lstat().st_mtime
-    except OSError:
-        return None

@@ -131,7 +131,7 @@ class _JobRunner:
         others = {each.id: each for each in jobs.list_jobs(collection) if each.is_pending}
         is_stopping = job.id not in others or others.pop(job.id).state == "stopping"
         if current_generation(collection) != before:
-            has_settled = time() > (collection.output / "current").lstat().st_mtime + SETTLE_SECONDS
+            has_settled = time() > (collection.current_since() or 0) + SETTLE_SECONDS
             return "done" if has_settled and (is_stopping or others) else None
         if is_stopping:
             return "stopped"

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import msgspec
 
+from frontend.operations import lists
 from frontend.operations.indexed_urls import IndexedUrls
 from index_builder.collection import Collection
 from index_builder.collection.journal import RECORDS
-from index_builder.collection.list_editing import add_entries, remove_entries
 from index_builder.errors import OrbwebError
 from index_builder.records import read_pages
 from index_builder.rules import Blacklists
@@ -20,9 +20,8 @@ class Blocked(msgspec.Struct):
 
     file: str
     warnings: list[str]  # about the lists as they were
-    entries: dict[
-        str, bool
-    ] = {}  # whether each is new: the one given, then any for the page's copies and attachments
+    # Whether each is new: the one given, then any for the page's copies and attachments.
+    entries: dict[str, bool] = {}
     home_page_entry: str = ""  # the narrower entry, if a home page's URL has blocked its whole host
     pages: list[str] = []
     images: list[str] = []  # those that are blocked, and those that no other page shows
@@ -41,15 +40,13 @@ def block(collection: Collection, entry: str, *, word: bool = False, dry_run: bo
     kind: Kind = "words" if word else "urls"
     entry = entry.strip()
     rules, before = rules_of(kind, [entry]), collection.load_blacklists()
-    folder = collection.blacklist_paths()[0] or Path("blacklists")
-    blocked = Blocked(f"{folder / kind}.txt", before.problems)
+    blocked = Blocked(f"{lists.folder_of(collection) / kind}.txt", before.problems)
 
     def add(entries: list[str]) -> None:
         new = entries
         if not dry_run:
-            path, new = add_entries(folder, kind, entries)
+            path, new = lists.add(collection, kind, entries)
             blocked.file = str(path)
-            collection.adopt_blacklists(folder)
         blocked.entries |= {text: text in new for text in entries}
 
     add([entry])  # first, so that it applies even if the index is damaged
@@ -80,8 +77,7 @@ def block(collection: Collection, entry: str, *, word: bool = False, dry_run: bo
 
 def unblock(collection: Collection, entries: list[str], *, word: bool = False) -> list[str]:
     """Removes these entries, and returns those that were there."""
-    folder = collection.blacklist_paths()[0]
-    return remove_entries(folder, "words" if word else "urls", entries) if folder else []
+    return lists.remove(collection, "words" if word else "urls", entries)
 
 
 def _pages_with_words(generation: Path, rules: Blacklists, before: Blacklists) -> list[str]:

@@ -84,7 +84,7 @@ def web_address(typed: str) -> str:
 
 def current_generation(collection: Collection) -> str:
     """Its number, or nothing if there is none."""
-    return collection.current().name if (collection.output / "current").is_dir() else ""
+    return current.name if (current := collection.find_current()) else ""
 
 
 def submit(collection: Collection, kind: Kind, target: str = "", before: str = "") -> None:

@@ -13,13 +13,20 @@ def load(collection: Collection, kind: Kind) -> list[RuleList]:
     return [load_list(kind, path) for found_kind, path in found if found_kind == kind]
 
 
-def add(collection: Collection, kind: Kind, entry: str) -> None:
-    folder = collection.blacklist_paths()[0] or Path("blacklists")
-    add_entries(folder, kind, [entry])
+def folder_of(collection: Collection) -> Path:
+    """Where entries are added. It need not exist yet."""
+    return collection.blacklist_paths()[0] or Path("blacklists")
+
+
+def add(collection: Collection, kind: Kind, entries: list[str]) -> tuple[Path, list[str]]:
+    """The list's file, and the entries that it did not have yet."""
+    folder = folder_of(collection)
+    added = add_entries(folder, kind, entries)
     collection.adopt_blacklists(folder)
+    return added
 
 
-def remove(collection: Collection, kind: Kind, entry: str) -> bool:
-    """Whether the entry was there."""
+def remove(collection: Collection, kind: Kind, entries: list[str]) -> list[str]:
+    """The entries that were there."""
     folder = collection.blacklist_paths()[0]
-    return bool(folder and remove_entries(folder, kind, [entry]))
+    return remove_entries(folder, kind, entries) if folder else []

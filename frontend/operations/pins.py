@@ -37,9 +37,9 @@ def add_pin(collection: Collection, phrases: Sequence[str], url: str) -> str:
         raise UsageError(f"{url!r} is not a URL. Write it like https://www.example.edu/page.")
     entry = pin_line(phrases, urls[0])
     check_entry(entry, read_pin)
-    lists.add(collection, "pins", entry)
+    lists.add(collection, "pins", [entry])
     return entry
 
 
 def remove_pin(collection: Collection, entry: str) -> bool:
-    return lists.remove(collection, "pins", entry)
+    return bool(lists.remove(collection, "pins", [entry]))

@@ -25,9 +25,9 @@ def add_synonyms(collection: Collection, phrases: Sequence[str], targets: Sequen
     """Each phrase will also find the targets or, if there are none, the other phrases. Returns the entry."""
     entry = synonyms_line(phrases, targets)
     check_entry(entry, read_synonyms)
-    lists.add(collection, "synonyms", entry)
+    lists.add(collection, "synonyms", [entry])
     return entry
 
 
 def remove_synonyms(collection: Collection, entry: str) -> bool:
-    return lists.remove(collection, "synonyms", entry)
+    return bool(lists.remove(collection, "synonyms", [entry]))

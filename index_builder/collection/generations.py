@@ -29,9 +29,7 @@ from index_builder.errors import BusyError, DamagedIndexError, NoIndexError, Orb
 from index_builder.wording import counted, file_size
 
 EARLIER_KEPT = 2  # generations of the current collection that a rollback can go back to
-MEANING = (
-    f"{INDEX}/meaning."  # starts the names of the files that follow the word index; search can do without
-)
+MEANING = f"{INDEX}/meaning."  # starts the names of the vectors' files, which search can do without
 PARTIAL = ".partial"  # ends the name of a file of unfinished work, which is in no manifest
 
 _LINKS = ("current", RECORDS, INDEX)  # the symbolic links in the output folder
@@ -82,6 +80,17 @@ class Generations:
                 f"{self._current} leads to no generation. Run `orbweb rollback`, or crawl again."
             )
         return self._published()
+
+    def find_current(self) -> Path | None:
+        """None if nothing is published, or the link is broken."""
+        return self._published() if self._current.is_dir() else None
+
+    def current_since(self) -> float | None:
+        """When the current generation became so, by publishing or by a rollback."""
+        try:
+            return self._current.lstat().st_mtime
+        except OSError:
+            return None
 
     def _published(self) -> Path:
         """Where `current` leads. After `cp -rL` it is a copy of a generation, and stands for that generation."""
@@ -171,7 +180,7 @@ class Generations:
 
         `private` says that it holds pages that were crawled with credentials.
         """
-        before = self._published() if self._current.is_dir() else None
+        before = self.find_current()
         number = max((int(path.name) for path in self.generations()), default=0) + 1
         series = number if replaces or not before else _series_of(before) or number
         previous = int(before.name) if before and before.name.isdecimal() else None

@@ -69,9 +69,8 @@ def _has_users_records(collection: Generations) -> bool:
 def _from_files(collection: Generations, files: list[Path], workspace: Path) -> Sources:
     paths = [path.resolve() for path in files]
     private = any(is_private(_folder_of_manifest(path)) for path in paths if path.name == RECORDS)
-    if not (collection.output / "current").is_dir():
+    if not (current := collection.find_current()):
         return Sources(files, replaces=True, private=private)
-    current = collection.current()
     own = [
         (folder / RECORDS).resolve() for folder in (collection.output, collection.output / "current", current)
     ]

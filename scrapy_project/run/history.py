@@ -10,7 +10,7 @@ from scrapy_project.run.planning import Saved, read_saved, saved_access
 class History:
     def __init__(self, collection: Collection, arguments: Arguments, plan: Plan) -> None:
         self._arguments = arguments
-        self.current = collection.current() if (collection.output / "current").is_dir() else None
+        self.current = collection.find_current()
         self._published = published = read_saved(self.current)
         unfinished = read_saved(collection.unfinished())
         self._has_unfinished = unfinished is not None
