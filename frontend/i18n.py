@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from frontend.search.query.languages import preferred_languages
+from frontend.languages import preferred_languages
 from index_builder.errors import UsageError
 
 if TYPE_CHECKING:

@@ -42,16 +42,24 @@ def output_option(output: Path) -> str:
     return "" if is_default_output(output) else f" --output {shlex.quote(str(output))}"
 
 
+def read_text(path: Path, holding: str) -> str:
+    """A file that the user wrote. `holding` names its content in an error."""
+    try:
+        data = path.read_bytes()
+        return data.decode(json.detect_encoding(data))
+    except OSError as error:
+        raise UsageError(f"Cannot read the {holding} in {path}: {error.strerror}.") from error
+    except UnicodeError as error:
+        raise UsageError(f"{path} is not UTF-8 or UTF-16 text. Save it as UTF-8.") from error
+
+
 def _read_file() -> dict[str, Any]:
     try:
-        data = SETTINGS_FILE.read_bytes()
-        return tomllib.loads(data.decode(json.detect_encoding(data)))
-    except FileNotFoundError:
-        return {}
-    except OSError as error:
-        raise UsageError(f"Cannot read {SETTINGS_FILE}: {error.strerror}.") from error
-    except UnicodeError as error:
-        raise UsageError(f"{SETTINGS_FILE} is not UTF-8 or UTF-16 text. Save it as UTF-8.") from error
+        return tomllib.loads(read_text(SETTINGS_FILE, "settings"))
+    except UsageError as error:
+        if isinstance(error.__cause__, FileNotFoundError):
+            return {}
+        raise
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{SETTINGS_FILE} is not valid TOML: {error}.") from error
 

@@ -10,12 +10,12 @@ from typing import Self
 from msgspec.structs import replace
 
 from frontend.i18n import LONGEST_PREFERENCES, N_, QueryError
+from frontend.languages import preferred_languages
 from frontend.search import inspection, reports
 from frontend.search.deadline import NO_DEADLINE, Deadline
 from frontend.search.generation import OpenGeneration
 from frontend.search.matching.weighting import weigh
 from frontend.search.notices import notices_of
-from frontend.search.query.languages import preferred_languages
 from frontend.search.query.parser import parse
 from frontend.search.query.questions import plain_text
 from frontend.search.query.tree import Query

@@ -13,11 +13,12 @@ from index_builder.build.corpus_builder import AnchorLines, CorpusBuilder
 from index_builder.build.graph.copies import PageSelection, select_pages
 from index_builder.build.graph.link_texts import LinkTexts
 from index_builder.build.graph.links import LinkGraph
-from index_builder.build.graph.near_copies import Identity, group_pages
+from index_builder.build.graph.near_copies import group_pages
 from index_builder.build.graph.own_content import OwnContent
 from index_builder.build.graph.pagerank import pagerank
 from index_builder.build.graph.template import Sites
 from index_builder.build.interning import Interner
+from index_builder.build.segments.identity import Identity
 from index_builder.build.segments.lines import NAME_COUNT
 from index_builder.build.segments.segment import Segment
 from index_builder.build.spill import SpillList

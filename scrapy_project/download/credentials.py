@@ -7,9 +7,9 @@ from pathlib import Path
 
 import msgspec
 
+from index_builder.config import read_text
 from index_builder.errors import UsageError
 from index_builder.urls import host_of, hostname_of, resolve
-from scrapy_project.run.seeds import read_text
 
 VARIABLE = "ORBWEB_CREDENTIALS"
 _LINE = re.compile(r"(\S+)\s+(cookie|header|basic):?\s+([^\x00-\x08\x0a-\x1f\x7f]+)", re.IGNORECASE)

@@ -94,7 +94,7 @@ class Report:
             text = f"{visit.position:,} processed, {visit.pool_size:,} in the pool, {self._totals.pages:,} stored"
             self._progress.update(self._task, completed=visit.position, total=total, description=text)
         if self._verbose and record:
-            from index_builder.text.keywords import count_keywords
+            from index_builder.keywords import count_keywords
 
             keywords = counted(count_keywords(decode_page(record), self._blacklists()), "keyword")
             self.say(f"{visit.position:>6} {keywords:>15}  {visit.page_url}")

@@ -1,11 +1,11 @@
 """Seeds as people type them: with or without a scheme, several at once, `@FILE`, or a local folder."""
 
-import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from index_builder.config import read_text
 from index_builder.errors import OrbwebError, UsageError
 from index_builder.typed_urls import guess_url, has_scheme, route_of
 from index_builder.urls import host_of, origin_of, path_of, tidy
@@ -40,16 +40,6 @@ def _words(item: str) -> Iterator[tuple[str, str]]:
             for listed in re.sub(r"(^|\s)#.*", "", line).split():
                 if listed := listed.strip(",;\"'<>"):
                     yield listed, f" (line {number} of {word[1:]})"
-
-
-def read_text(path: Path, holding: str) -> str:
-    try:
-        data = path.read_bytes()
-        return data.decode(json.detect_encoding(data))
-    except OSError as error:
-        raise UsageError(f"Cannot read the {holding} in {path}: {error.strerror}.") from error
-    except UnicodeError as error:
-        raise UsageError(f"{path} is not UTF-8 or UTF-16 text. Save it as UTF-8.") from error
 
 
 def _parse_url(word: str, where: str = "") -> str:

@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 
 from index_builder.build.interning import Interner
 from index_builder.format.codecs.strings import Strings
+from index_builder.keywords import count_keywords
 from index_builder.records import Image, Page
 from index_builder.rules import Blacklists
 from index_builder.text import chunks
 from index_builder.text.analysis import analyze, image_words, words_of
 from index_builder.text.chunks import LETTER, chunks_of, class_of
 from index_builder.text.folding import fold
-from index_builder.text.keywords import count_keywords
 from index_builder.text.languages import guess_language
 
 repeatable = settings(derandomize=True, database=None, deadline=None, max_examples=300)

@@ -6,10 +6,10 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from frontend.languages import MOST_LANGUAGES
 from frontend.search.matching.bitmaps import bitmap_of, bitmap_with, cardinality, flags_of
 from frontend.search.matching.filters import site_addresses
 from frontend.search.matching.matcher import Matcher, Matches
-from frontend.search.query.languages import MOST_LANGUAGES
 from frontend.search.query.tree import And, Filter, Node, Or, has_choice
 from frontend.search.ranking.by_words import WordRanker
 from frontend.search.ranking.top_k import documents_of, with_documents

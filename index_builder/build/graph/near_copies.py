@@ -12,12 +12,12 @@ from itertools import chain, pairwise
 from pathlib import Path
 from statistics import median
 
-import msgspec
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from index_builder.arrays import Array, offsets_of
 from index_builder.build.graph.copies import PageSelection
+from index_builder.build.segments.identity import Identity
 from index_builder.editions import Edition, newness, split_version, without_language
 from index_builder.format.columns import PageGroups
 from index_builder.records import Page, decode_page
@@ -40,23 +40,6 @@ _SOURCE = re.compile(r"(.*?)(?:\.html)?\.(?:md|rst)(?:\.txt)?")
 _REDIRECT_NOTICE = re.compile(r"[?&]redirect=no\b")
 
 Pair = tuple[int, int]
-
-
-class Identity(msgspec.Struct, gc=False):
-    """What is kept of every record, to find the few whose texts are worth comparing."""
-
-    url: str
-    title: int  # a hash
-    date: str
-    language: str
-    canonical: str  # unless it is the page's own URL
-    alternates: tuple[str, ...]
-
-
-def identity_of(page: Page, language: str) -> Identity:
-    title, alternates = xxh3_64_intdigest(page.title.encode()), tuple(each.url for each in page.alternates)
-    canonical = page.canonical if page.canonical != page.url else ""
-    return Identity(page.url, title, page.date[:10], language, canonical, alternates)
 
 
 def group_pages(

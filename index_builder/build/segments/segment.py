@@ -10,9 +10,9 @@ import numpy as np
 from xxhash import xxh32_intdigest
 
 from index_builder.arrays import Array
-from index_builder.build.graph.near_copies import Identity, identity_of
 from index_builder.build.segments.documents import Documents, ImageDocuments, PageDocuments
 from index_builder.build.segments.encoding import EncodedLists, EncodedStrings, ListEncoder
+from index_builder.build.segments.identity import Identity, identity_of
 from index_builder.build.segments.lines import Lines, LinkPlaces
 from index_builder.format.catalog import record_checksum
 from index_builder.format.codecs.strings import Strings
