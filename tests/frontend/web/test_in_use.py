@@ -223,3 +223,14 @@ def test_the_list_keeps_its_place_and_each_page_has_its_title(tab, home, site):
     tab.get_by_role("link", name="Back to the results").click()
     expect(chosen).to_have_text(title)
     expect(chosen).to_be_in_viewport()
+
+
+def test_a_page_stays_open_while_the_list_changes_but_a_phone_shows_the_list(tab, home, site):
+    tab.goto(f"{home}browse?q=heron&url={site.url}library/joining#here")
+    tab.get_by_role("link", name="Next").click()
+    expect(tab.locator(".pager [aria-current]")).to_have_text("2")
+    expect(tab.locator("article h2")).to_be_visible()
+    tab.set_viewport_size(PHONE)
+    expect(tab.locator("article h2")).to_be_hidden()
+    tab.locator("[data-result]").first.click()
+    expect(tab.locator("article")).to_be_in_viewport()
