@@ -1,6 +1,7 @@
 """Servers on 127.0.0.1 that last as long as a `with` block."""
 
 import getpass
+import select
 import socket
 import subprocess
 import time
@@ -77,6 +78,8 @@ def connect(server: Server) -> Iterator[Callable[[str], bytes]]:
     with closing(HTTPConnection(urlsplit(server.url).netloc)) as connection:
 
         def get(path: str) -> bytes:
+            if connection.sock and select.select([connection.sock], [], [], 0)[0]:
+                connection.close()  # the server has closed it for being idle
             connection.request("GET", path)
             response = connection.getresponse()
             body = response.read()
