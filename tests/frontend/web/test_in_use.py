@@ -22,11 +22,14 @@ JOINING = """<title>Joining</title><h1>Joining</h1>
 <table><tr><th>Day<th>Hours<tr><td>Monday<td>9 to 5<tr><td colspan="2">Shut on Sunday</table>
 <ol start="3"><li>Fill in the form<ol type="a"><li>in ink</ol><li>Run this:<pre>if member:
     borrow(&lt;book&gt;)</pre></ol>"""
+ROOMS = f"""<title>Rooms</title><h1>Rooms</h1>{"".join(f'<p>Room {n}</p><img src="/plan{n}.svg">' for n in (3, 4, 5))}
+<h2 id="hire">Hire</h2><p>A piano can be hired."""
 NEWS = [f"news/{n}" for n in range(25)]
 LINKS = [
     "library/",
     "library/guide",
     "library/joining",
+    "library/rooms",
     "old",
     "to-banned",
     "gone",
@@ -44,11 +47,12 @@ def site():
         "/library/": page("Library", text="The library has a heron."),
         "/library/guide": GUIDE,
         "/library/joining": JOINING,
+        "/library/rooms": ROOMS,
         "/old": redirect("/library/"),
         "/to-banned": redirect("/banned/x"),
         "/hidden": page("Hidden", head='<meta name="robots" content="noindex">'),
         "/notes.txt": Reply("A heron, herons and a hedge.", type="text/plain"),
-        **{f"/plan{n}.svg": Reply(PICTURE, type="image/svg+xml", delay=0.1) for n in range(3)},
+        **{f"/plan{n}.svg": Reply(PICTURE, type="image/svg+xml", delay=0.1) for n in range(6)},
         **{
             f"/{path}": page(f"Story {chr(97 + n) * 3}", "/library/", text=f"A heron saw {chr(97 + n) * 5}.")
             for n, path in enumerate(NEWS)
@@ -192,13 +196,17 @@ def test_the_pane_keeps_links_tables_lists_and_code(client, site):
     assert tree.css_first("li pre").text() == "if member:\n    borrow(<book>)"
 
 
-def test_a_link_opens_its_section_although_pictures_load_above_it(tab, home, site):
+def test_a_link_or_a_hit_opens_its_section_although_pictures_load_above_it(tab, home, site):
     tab.goto(f"{home}browse?url={site.url}library/joining")
     assert violations(tab) == []
     tab.get_by_role("link", name="the guide").click()
     tab.get_by_role("link", name="loans").click()
-    expect(tab.get_by_alt_text("Floor 2")).to_have_js_property("naturalWidth", 500)
     expect(tab.get_by_role("heading", name="Loans")).to_be_in_viewport()
+    tab.goto(f"{home}browse?q=piano")
+    tab.get_by_role("link", name="Rooms").click()
+    for picture in range(3):
+        expect(tab.locator("article img").nth(picture)).to_have_js_property("naturalWidth", 500)
+    expect(tab.get_by_role("heading", name="Hire")).to_be_in_viewport()
 
 
 def test_the_list_keeps_its_place_and_each_page_has_its_title(tab, home, site):

@@ -211,3 +211,9 @@ def test_the_pane_opens_a_section_of_a_route(publish):
         assert texts(follow(client, parse(client.get("/search?q=trees")), "Stored copy"), "#here") == [
             "All trees"
         ]
+
+
+def test_a_small_or_gets_the_offer_of_the_operator_which_the_tips_explain(client):
+    tree = parse(client.get("/search?q=comet+or+lantern"))
+    assert texts(follow(client, tree, "comet OR lantern"), "h1") == ["46 results"]
+    assert {"moon AND tide", "moon NOT tide", "site:example.edu/news"} < set(texts(tree, ".tips code"))
