@@ -79,12 +79,14 @@ def remove_sites(collection: Collection, typed: list[str]) -> Removed:
             raise UsageError("That would leave no site. Add another first, or crawl another in its place.")
         lookup = SiteLookup(options.seeds, read_visits(generation))
         names = set(map(name_of_site, removed)) - set(map(name_of_site, kept))
-
-        def is_removed(url: str) -> bool:
-            return lookup.owner(url) in names
-
         with (folder / JOURNAL).open("wb") as journal, (scratch / RECORDS).open("wb") as records:
-            pages = copy_except(generation, journal, records, is_removed, is_removed).dropped_records
+            _, pages = copy_except(
+                generation,
+                journal,
+                records,
+                drops_turn=lambda visit: lookup.owner_of_turn(visit) in names,
+                drops_page=lambda url: lookup.owner(url) in names,
+            )
         saved = _without(msgspec.json.decode((generation / OPTIONS).read_bytes()), {*removed, *names})
         durable.write(folder / OPTIONS, msgspec.json.encode(saved))
         from index_builder.build import build_index

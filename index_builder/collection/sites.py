@@ -8,7 +8,7 @@ from typing import Literal
 import msgspec
 
 from index_builder.collection import durable
-from index_builder.collection.journal import Visit
+from index_builder.collection.journal import Outcome, Visit
 from index_builder.errors import UsageError
 from index_builder.typed_urls import spellings
 from index_builder.urls import folder_of, path_of, site_of
@@ -74,6 +74,10 @@ class SiteLookup:
             url = self._parents.get(url, "")
         self._inherited |= dict.fromkeys(chain.keys() & self._parents.keys(), site)
         return site
+
+    def owner_of_turn(self, visit: Visit) -> str | None:
+        """A redirect that led to a stored page goes with that page."""
+        return self.owner(visit.page_url if visit.outcome is Outcome.STORED else visit.url)
 
 
 class Attempt(msgspec.Struct):

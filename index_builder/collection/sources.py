@@ -122,6 +122,9 @@ def _from_first_crawl(collection: Generations, draft: Path, workspace: Path, scr
 def _add_draft(published: Sources, draft: Path, workspace: Path, scratch: Path) -> Sources:
     """Only pages that the collection lacks are added. Nothing has checked that the others are not error pages."""
     urls = {page.url for page in read_pages(published.files[0])}
+    urls |= {
+        visit.url for visit in read_visits(workspace, b'"on_request"')
+    }  # `--page` may have taken them out
     if not (count := _copy_records(draft, scratch, known=urls)):
         return published
     journal = workspace / JOURNAL

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from index_builder.collection.journal import JOURNAL, RECORDS, Outcome, encode_visit, read_visits
+from index_builder.collection.journal import JOURNAL, RECORDS, Outcome, Visit, encode_visit, read_visits
 from index_builder.collection.manifest import checked
 from index_builder.records import url_of_record
 
@@ -18,17 +18,18 @@ def copy_except(
     generation: Path,
     journal: BinaryIO,
     records: BinaryIO,
-    drops_turn: Callable[[str], bool],
+    drops_turn: Callable[[Visit], bool],
     drops_page: Callable[[str], bool],
 ) -> Copied:
-    """Both functions take a URL. Where a turn was redirected, either it or its page may stay without the other."""
+    """`drops_page` takes a URL. Where a turn was redirected, either it or its page may stay without the other."""
     checked(generation, JOURNAL)
     gone, last, dropped = set(), 0, 0
     for visit in read_visits(generation):
+        is_dropped = drops_turn(visit)
         if visit.outcome is Outcome.STORED and drops_page(visit.page_url):
             gone.update(visit.record_urls)
             visit.outcome = Outcome.DUPLICATE
-        if drops_turn(visit.url):
+        if is_dropped:
             if visit.outcome is not Outcome.STORED:
                 continue
             visit.url, visit.final_url, visit.temporary = visit.page_url, "", False

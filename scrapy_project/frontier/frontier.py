@@ -52,6 +52,8 @@ class PartialScope(Protocol):
 
     def is_elsewhere(self, url: str) -> bool: ...
 
+    def link_path(self, page: str) -> LinkPath: ...
+
 
 class Frontier:
     def __init__(
@@ -79,8 +81,10 @@ class Frontier:
         self._requests: dict[str, bytes] = {}  # of the waiting URLs that a callback asked for
         self._dates: dict[str, str] = {}  # from sitemaps
         self._partial = partial
-        for seed, final_url in partial.redirected_seeds.items() if partial else ():
-            self._admission.scope.follow_seed(seed, final_url)
+        if partial:
+            self.pool.waiting.update((page, partial.link_path(page)) for page in part.pages)
+            for seed, final_url in partial.redirected_seeds.items():
+                self._admission.scope.follow_seed(seed, final_url)
 
     def replay(self, visit: Visit) -> None:
         """Take a turn as the journal has it."""

@@ -16,7 +16,7 @@ Turns = Iterator[tuple[Visit, bytes]]
 
 def write_turns(turns: Turns, journal: BinaryIO, records: BinaryIO, first_position: int = 1) -> None:
     for position, (visit, record) in enumerate(turns, first_position):
-        if record and (visit.position != position or visit.on_request):
+        if record and visit.position != position:
             is_intact = visit.checksum == checksum(record)
             record = placed_records(record, visit.depth, position)
             visit.checksum = checksum(record) if is_intact else visit.checksum

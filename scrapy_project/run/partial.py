@@ -14,6 +14,7 @@ from index_builder.typed_urls import spellings
 from index_builder.urls import origin_of
 from scrapy_project.frontier.previous import PreviousCrawl
 from scrapy_project.frontier.scope import Scope
+from scrapy_project.frontier.traps import LinkPath
 from scrapy_project.options import Part, Plan
 from scrapy_project.run.draft import Turns, write_turns
 from scrapy_project.run.seeds import parse_seeds
@@ -67,17 +68,17 @@ class PartialCrawl:
         """Whether a link is left for a later crawl."""
         return not self._sites or self._lookup.owner(url) not in {None, *self._sites}
 
-    def _is_within(self, url: str) -> bool:
-        return bool(self._sites) and self._lookup.owner(url) in self._sites
+    def link_path(self, page: str) -> LinkPath:
+        """How the last crawl reached one of the part's pages."""
+        old = self._previous.visit(page)
+        return LinkPath(parent=old.parent, depth=old.depth) if old else LinkPath(depth=1)
+
+    def _covers(self, old: Visit) -> bool:
+        return self._lookup.owner_of_turn(old) in self._sites
 
     def old_visits(self) -> Iterator[Visit]:
         """The published turns of the sites that are crawled again."""
-        visits = self._previous.visits()
-        return (
-            old
-            for old in visits
-            if self._is_within(old.page_url if old.outcome is Outcome.STORED else old.url)
-        )
+        return filter(self._covers, self._previous.visits())
 
     def splice(self, generation: Path, turns: Callable[[], Turns], folder: Path, records_path: Path) -> None:
         """Write the generation's other turns, and then these, as the journal in `folder` and as records."""
@@ -87,28 +88,25 @@ class PartialCrawl:
             if record:
                 stored.update(visit.record_urls or [visit.page_url])
 
-        def drops_turn(url: str) -> bool:
-            return url in fetched or self._is_within(url)
-
+        replaced = fetched | stored
         with (folder / JOURNAL).open("wb") as journal, records_path.open("wb", buffering=1 << 20) as records:
-            copied = copy_except(
-                generation, journal, records, drops_turn, lambda url: url in stored or drops_turn(url)
+            last_position, _ = copy_except(
+                generation,
+                journal,
+                records,
+                drops_turn=lambda old: old.url in fetched or self._covers(old),
+                drops_page=lambda url: url in replaced or self._lookup.owner(url) in self._sites,
             )
-            write_turns(self._with_origins(turns()), journal, records, copied.last_position + 1)
+            new_turns = turns() if self._sites else self._as_requested(turns())
+            write_turns(new_turns, journal, records, last_position + 1)
 
-    def _with_origins(self, turns: Turns) -> Turns:
-        """A page that was asked for directly keeps what the last full crawl found about its links."""
-        pages = set(self.part.pages)
+    def _as_requested(self, turns: Turns) -> Turns:
+        """The links of single pages are not followed, so each keeps what the last crawl found about them."""
         for visit, record in turns:
-            if visit.url in pages:
-                if not self._sites:
-                    visit.on_request, visit.time = True, int(time())
-                if old := self._previous.visit(visit.url):
-                    visit.parent, visit.depth = old.parent, old.depth
-                    for name in _FROM_LINKS if visit.on_request else ():
-                        setattr(visit, name, getattr(old, name))
-                else:
-                    visit.depth = 1
+            visit.on_request, visit.time = True, int(time())
+            if old := self._previous.visit(visit.url):
+                for name in _FROM_LINKS:
+                    setattr(visit, name, getattr(old, name))
             yield visit, record
 
 

@@ -226,3 +226,29 @@ def test_only_says_that_it_drops_a_stopped_refresh(pair, monkeypatch, capsys):
     capsys.readouterr()
     crawl(only=pair[0].url)
     assert "unfinished" in "".join(capsys.readouterr())
+
+
+def test_a_page_that_another_site_links_to_keeps_its_depth_and_may_be_withdrawn(serve):
+    site = serve(school("otter", 3) | {"/": page("Home"), "/0": page("Zero", "/deep"), "/deep": page("Deep")})
+    other = serve({"/": page("Other", *(f"{site.url}{n}" for n in range(3)))})
+    crawl([site.url, other.url], depth=1)
+    site.routes |= {"/1": Reply(status=404), "/2": Reply(status=404), "/0": page("Zero", "/deep", text="new")}
+    crawl(only=site.url)
+    assert set(texts()) == {site.url, f"{site.url}0", other.url}
+
+
+def test_a_page_behind_a_redirect_of_the_inner_site_outlives_a_refresh_of_each(serve):
+    site = serve({"/": page("Home", "/wiki/old"), "/wiki/": page("Wiki"), "/moved": page("Moved")})
+    site.routes["/wiki/old"] = redirect("/moved")
+    crawl([site.url, f"{site.url}wiki/"])
+    for seed in (f"{site.url}wiki/", site.url):
+        assert "/moved" in crawl(only=seed).stored
+
+
+def test_index_does_not_bring_back_from_a_stopped_refresh_what_page_took_out(pair, monkeypatch):
+    first, _ = pair
+    stop_before_publishing(monkeypatch)
+    del first.routes["/1"]
+    crawl(page=f"{first.url}1")
+    orbweb("index")
+    assert f"{first.url}1" not in texts()
