@@ -55,9 +55,8 @@ def to_record(item: Any, blacklists: Blacklists) -> tuple[str, bytes]:
     """An item's URL and its JSON line, which is empty if the URL is blocked. Raises ValueError if it is no page."""
     values = item._values if isinstance(item, PageItem) else {}
     if "url" in values and "text" in values and all(type(value) is msgspec.Raw for value in values.values()):
-        return msgspec.json.decode(values["url"]), msgspec.json.encode(
-            values
-        ) + b"\n"  # as its reader filtered it
+        # No field has been read or set, so it is still as its reader filtered it.
+        return msgspec.json.decode(values["url"]), msgspec.json.encode(values) + b"\n"
     page = decode_page(msgspec.json.encode(ItemAdapter(item).asdict(), enc_hook=str))
     filtered = blacklists.filter_page(page)
     return page.url, encode_page(filtered) + b"\n" if filtered else b""

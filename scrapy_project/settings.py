@@ -12,9 +12,8 @@ _KINDS = ("downloadermiddlewares", "spidermiddlewares", "extensions")
 BOT_NAME = "orbweb"
 SPIDER_MODULES = ["scrapy_project.spiders"]
 COMMANDS_MODULE = "scrapy_project.commands"
-if (
-    Path(__file__).parents[1] / "scrapy.cfg"
-).exists():  # `genspider` must not write into an installed package
+# `genspider` must not write into an installed package.
+if (Path(__file__).parents[1] / "scrapy.cfg").exists():
     NEWSPIDER_MODULE = "scrapy_project.spiders"
 
 SCHEDULER = "scrapy_project.scheduler.PoolScheduler"

@@ -74,9 +74,8 @@ def status(collection: Collection, list_all: bool, as_json: bool) -> None:
 
 def _site(site: Site) -> str:
     fetched = f"fetched {date_of(site.last_fetch)}" if site.last_fetch else "not fetched"
-    return f"{site.pages:>7,}  {site.seed}  {fetched}, {site.state}" + f": {site.problem}" * bool(
-        site.problem
-    )
+    state = f"{site.state}: {site.problem}" if site.problem else site.state
+    return f"{site.pages:>7,}  {site.seed}  {fetched}, {state}"
 
 
 def _hosts(overview: Overview, crawl: CrawlStats) -> Iterator[str]:

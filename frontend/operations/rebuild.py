@@ -34,9 +34,7 @@ class Rebuilt(msgspec.Struct):
     unfinished: Unfinished | None
     from_unfinished: int  # pages
     has_rules: bool
-    not_purged: dict[
-        str, int | None
-    ]  # other generations: their pages with blocked content; None if unreadable
+    not_purged: dict[str, int | None]  # other generations: pages with blocked content; None if unreadable
 
 
 def rebuild(collection: Collection, files: list[Path], map_tasks: "TaskMap | None" = None) -> Rebuilt:

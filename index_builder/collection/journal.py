@@ -129,9 +129,7 @@ class Visit(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     etag: str = ""
     last_modified: str = ""
     traits: Traits | None = None
-    requests: dict[
-        str, bytes
-    ] = {}  # by URL, those that a spider's own callback made for the pool, serialized
+    requests: dict[str, bytes] = {}  # by URL: those that a spider's own callback made, serialized
     record_urls: list[str] = []  # only if it gave other records than one for `page_url`
     checksum: int = 0  # of its lines among the records
 

@@ -21,9 +21,7 @@ from index_builder.text.languages import page_language
 
 
 class Column(NamedTuple):
-    dtype: type[
-        Any
-    ]  # `str`, to be read from `Index.labels`, or a NumPy type, to be read from `Index.numbers`
+    dtype: type[Any]  # `str` goes to `Index.labels`, and a NumPy type to `Index.numbers`
     value_of: Callable[[Page], str | float]
 
 

@@ -80,9 +80,8 @@ class PoolOrderMiddleware:
         with self._context.failing_on_error():
             async for turn in scheduler.turns():
                 run.turn = turn
-                for (
-                    line
-                ) in turn.record.splitlines():  # an earlier run's record has been through the pipelines
+                # An earlier run's record has been through the pipelines.
+                for line in turn.record.splitlines():
                     await self._announce(PageItem.from_record(line))
                 for item in turn.items:
                     turn.current_item = item

@@ -42,8 +42,7 @@ def restore_routes(page: Page, url: str) -> None:
     """For a rendered page, which was read under its URL without the route."""
     for link in page.links:
         link.url = _ESCAPED_ROUTE.sub(lambda found: f"#{unquote(found[1])}", link.url)
-    if (
-        "#" in url
-    ):  # the canonical address is the whole application's, and links to its first page were dropped
+    # The canonical address is the whole application's, and links to its first page were dropped.
+    if "#" in url:
         page.canonical, page.links = "", [*page.links, Link(page.url)]
     page.url, page.links = url, [link for link in page.links if link.url != url]

@@ -60,9 +60,8 @@ class Tab:
             await (self.answer(route) if self.answer else route.abort("aborted"))
 
     def _on_request(self, event: dict[str, Any]) -> None:
-        if (
-            event.get("type") in _AWAITED_TYPES and event["loaderId"]
-        ):  # a worker's has none, and ends elsewhere
+        # A worker's request has no loader, and its end is reported elsewhere.
+        if event.get("type") in _AWAITED_TYPES and event["loaderId"]:
             self.loading.add(event["requestId"])
             self.load_events += 1
 
