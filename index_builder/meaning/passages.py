@@ -10,6 +10,7 @@ from index_builder.meaning.own_text import OwnText
 PASSAGE_CHARACTERS = 600
 MOST_PASSAGES = 2000  # of one page
 
+_LEAST_CHARACTERS = 40  # less, such as "3 comments", would be all title, so it joins what is before it
 _LABEL_CHARACTERS = 120  # of the title and of the heading that a passage starts with
 
 
@@ -31,12 +32,12 @@ class _Piece(NamedTuple):
 def passages_of(page: OwnText) -> list[Passage]:
     """The first is the page's title and description. Each other starts with the title and its own heading."""
     title, passages, heading = page.title[:_LABEL_CHARACTERS], [], ""
-    for section in _sections(_pieces(page)):
+    for section in _without_scraps(_sections(_pieces(page))):
         if section[0].kind >= MAIN_HEADING:
             heading = section[0].text[:_LABEL_CHARACTERS]
             title = title or heading
         for is_unquoted, run in groupby(section, lambda piece: piece.kind == NO_SNIPPET):
-            for pieces in _packed(run):
+            for pieces in _without_scraps(_packed(run)):
                 body = " ".join(piece.text for piece in pieces)
                 labels = [label for label in dict.fromkeys([title, heading]) if not body.startswith(label)]
                 place = () if is_unquoted else (pieces[0].start, pieces[-1].end)
@@ -90,3 +91,14 @@ def _packed(pieces: Iterable[_Piece]) -> Iterator[list[_Piece]]:
         packed.append(piece)
         size += len(piece.text) + 1
     yield packed
+
+
+def _without_scraps(runs: Iterable[list[_Piece]]) -> list[list[_Piece]]:
+    kept: list[list[_Piece]] = []
+    for run in runs:
+        is_scrap = sum(len(piece.text) for piece in run) < _LEAST_CHARACTERS
+        if is_scrap and kept:
+            kept[-1] += run
+        else:
+            kept.append(run)
+    return kept

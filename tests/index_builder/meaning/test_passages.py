@@ -42,6 +42,16 @@ def test_a_passage_starts_with_its_title_and_heading(cut):
     ]
 
 
+def test_a_scrap_of_a_section_joins_the_one_before(cut):
+    page = Page(
+        url="http://a.test/",
+        title="Fair",
+        text="It raised £640.\n3 comments",
+        headings=[Heading("3 comments", 2, 1)],
+    )
+    assert [passage.text for passage in cut(page)[0]] == ["Fair", "Fair. It raised £640. 3 comments"]
+
+
 @pytest.mark.parametrize("title", ["Page {} | Hillside", "Hillside: Page {}"])
 def test_a_sites_template_is_left_out_there_only(cut, title):
     notice = "This site uses cookies"
