@@ -304,7 +304,8 @@ def _results(
         advice = searcher.corrector(request.of_images, read, deadline).correct(typed, found.doubtful)
     if not cached:
         searcher.cache.put(request, found)
-    notices = [] if advice.offers_or else notices_of(searcher.blacklists, typed, request.query, lang)
+    is_literal = not advice.offers_or and found.total_all is None  # or no word was required
+    notices = notices_of(searcher.blacklists, typed, request.query, lang) if is_literal else []
     took = round(1000 * (perf_counter() - started), 3)
     hits, is_cached = [*found.hits], cached is not None
     return Results(

@@ -36,7 +36,7 @@ def passages_of(page: OwnText) -> list[Passage]:
         if section[0].kind >= MAIN_HEADING:
             heading = section[0].text[:_LABEL_CHARACTERS]
             title = title or heading
-        for is_unquoted, run in groupby(section, lambda piece: piece.kind == NO_SNIPPET):
+        for is_unquoted, run in groupby(sorted(section, key=_is_unquoted), _is_unquoted):
             for pieces in _without_scraps(_packed(run)):
                 body = " ".join(piece.text for piece in pieces)
                 labels = [label for label in dict.fromkeys([title, heading]) if not body.startswith(label)]
@@ -46,6 +46,10 @@ def passages_of(page: OwnText) -> list[Passage]:
         passages.insert(0, Passage(name))
     # A very long page is sampled evenly, so that its end can be found too.
     return passages[:2] + passages[2 :: 1 + len(passages) // (MOST_PASSAGES - 1)]
+
+
+def _is_unquoted(piece: _Piece) -> bool:
+    return piece.kind == NO_SNIPPET
 
 
 def _pieces(page: OwnText) -> Iterator[_Piece]:

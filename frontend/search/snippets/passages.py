@@ -152,7 +152,7 @@ def _write_passages(
         if is_placed:
             start, end = start + places[place, 0], start + places[place, 1]
         at = _best_word(text, slots, occurrences[:count], start, end)
-        if at < 0 and is_placed:
+        if is_placed and (at < 0 or not _is_quotable(text, at)):
             at = _first_word(text, start, end)
         anchor = heading = -1
         if at < 0:
@@ -203,10 +203,15 @@ def _best_word(text: StoredText, slots: Slots, occurrences: Array, start: int, e
 def _first_word(text: StoredText, start: int, end: int) -> int:
     """-1 if the range has none in a line that may be shown."""
     for at in range(start if text.firsts[start] < LINE_KINDS else start + _INTO_SENTENCE, end):
-        kind = text.firsts[line_of(text, at)]
-        if takes_position(text, at) and (kind == BODY or kind >= MAIN_HEADING):
+        if takes_position(text, at) and _is_quotable(text, at):
             return at
     return -1
+
+
+@inlined
+def _is_quotable(text: StoredText, at: int) -> bool:
+    kind = text.firsts[line_of(text, at)]
+    return bool(kind == BODY or kind >= MAIN_HEADING)
 
 
 @inlined

@@ -38,7 +38,6 @@ def test_a_passage_starts_with_its_title_and_heading(cut):
         ("Library. Hours We open a", True),
         ("Library. Hours. We close", True),
         ("Library. Hours. Secret", False),
-        ("Library. Hours. End", True),
     ]
 
 
