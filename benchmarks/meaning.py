@@ -9,7 +9,6 @@ import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from statistics import fmean
 from urllib.parse import urlencode
 
 import numpy as np
@@ -83,8 +82,9 @@ def compare_requests(output: Path) -> list[Ratio]:
     ratios, rows = [], []
     with meilisearch(output / RECORDS) as peer, orbweb_server(output) as server, connect(server) as get:
         for name, queries, prefix in (("A question", _questions(), 0), ("A keystroke", keystrokes, 1)):
-            turns = [race(partial(_ask, get, prefix), peer.search, arguments=[query]) for query in queries]
-            ours, theirs = (fmean(took.mean for took in own) for own in zip(*turns, strict=True))
+            ours, theirs = (
+                it.mean for it in race(partial(_ask, get, prefix), peer.search, arguments=queries)
+            )
             ratios.append(Ratio(f"{name} over HTTP", "Meilisearch", theirs / ours))
             rows.append([name, duration(ours), duration(theirs), times(theirs / ours)])
     print_table(

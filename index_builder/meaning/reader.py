@@ -1,5 +1,6 @@
 """Finds the pages nearest in meaning to a query."""
 
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -20,6 +21,7 @@ from index_builder.meaning.vector_file import (
 PASSAGE_WEIGHT, TOPIC_WEIGHT = 0.6, 0.4
 
 _RESCORED = 12  # passages of each candidate page
+_QUERIES_KEPT = 16  # one request may search for its hits, for their facets, and again after a short deadline
 _BLOCK = 1 << 15  # passages whose distances are summed at once, within the processor's cache
 
 
@@ -37,6 +39,7 @@ class VectorIndex:
 
     def __init__(self, table: Table, arrays: dict[str, Array], model: Model) -> None:
         self.model, self._baseline = model, table.baseline
+        self.embed_query = lru_cache(_QUERIES_KEPT)(model.embed_query)
         self.pages = np.array(table.pages)  # those that have vectors. A page's place here is its *slot*.
         self._centre, self._places, self._bits = arrays["centre"], arrays["places"], arrays["bits"]
         self._vectors = arrays["vectors"]
@@ -52,7 +55,7 @@ class VectorIndex:
         return cls(*stored, stored_model(generation, stored[0].card).load())
 
     def nearest(self, query: Array, count: int, among: Array, also: Array) -> Nearest:
-        """The `count` pages of `among` that are nearest to `model.embed_query(...)`, and those of `also`.
+        """The `count` pages of `among` that are nearest to `embed_query(...)`, and those of `also`.
 
         Both have a flag for each page of the index. Candidates are chosen by the Hamming distances of all
         passages, and then rescored by their cosines.

@@ -58,7 +58,7 @@ class CandidateFinder:
             also = np.zeros(self._size, bool)
             also[np.append(leaders, documents_of(hits.shown(best_hits)))] = True
             also &= self._has_vectors & (self._reader.index.relations.roles == ORDINARY)
-            near = vectors.nearest(vectors.model.embed_query(query.question), _BY_MEANING, among, also)
+            near = vectors.nearest(vectors.embed_query(query.question), _BY_MEANING, among, also)
             found.append(near.pages)
 
         pages = np.concatenate(found)  # the first page of a group stands for it

@@ -28,6 +28,7 @@ from index_builder.meaning.vector_file import unit_vectors
 FEW_HITS = 9  # related pages follow only so many good hits
 MOST_KEYWORDS = 3
 MOST_RELATED = 5
+MOST_RERANKED = 10_000  # more hits than this keep their order, which bounds the time of a query
 
 # Weights, beside 1 for the similarity of meaning.
 COVERAGE_WEIGHT, PAGERANK_WEIGHT = 0.15, 0.7
@@ -64,7 +65,7 @@ class HybridRanker:
         are_good = _are_good(top, len(parts), len(query.noise), is_typing)
         if are_good and (top.total > FEW_HITS or is_typing or not self._generation.vectors):
             return strict
-        if _has_blocked_word(matcher, query.question, parts):
+        if top.total > MOST_RERANKED or _has_blocked_word(matcher, query.question, parts):
             return strict
         candidates = self._finder.find(matcher, query, languages, hits, top.score_docs[:RESCORED])
         if not len(candidates.pages):
