@@ -29,6 +29,7 @@ from scrapy_project.workers.reading import ReadTask
 
 if TYPE_CHECKING:
     from scrapy_project.download.browser.renderer import Renderer
+    from scrapy_project.download.browser.visit import Rendered
 
 # The pool does these middlewares' work itself, in a way that does not depend on the order of downloads.
 _REPLACED_MIDDLEWARES = (
@@ -44,6 +45,7 @@ class EngineSpider(Spider):
     def __init__(self, name: str | None = None, **kwargs: Any) -> None:
         super().__init__(name, **{key: kwargs[key] for key in kwargs if key != "user_agent"})
         self.given = kwargs
+        self._renderer: Renderer | None = None
         self.is_subclass = type(self) is not EngineSpider
         options = {
             key: kwargs[key] for key in kwargs if is_option(key) or not (self.is_subclass or key[:1] == "_")
@@ -108,7 +110,7 @@ class EngineSpider(Spider):
         page = await context.readers.read(task)
         if filetype_of(job.target, content_type) == "html" and self._needs_browser(url, page):
             try:
-                rendered = await self._renderer.render(url, response)
+                rendered = await self._render(url, response)
             except FetchError as error:
                 return FetchResult(job, error.outcome, status, error.detail, error.transient)
             if not rendered.html or _page_of(rendered.url) != _page_of(url):
@@ -138,11 +140,12 @@ class EngineSpider(Spider):
         is_page = not (page.error or page.refresh_url)
         return is_page and (render == "always" or (render == "auto" and is_empty and not missing_parts()))
 
-    @cached_property
-    def _renderer(self) -> "Renderer":
+    async def _render(self, url: str, response: Response) -> "Rendered":
         from scrapy_project.download.browser.renderer import Renderer  # Playwright is an extra
 
-        return Renderer(self.crawler)
+        # Not a cached property, since Scrapy's feeds read every attribute of a spider.
+        self._renderer = self._renderer or Renderer(self.crawler)
+        return await self._renderer.render(url, response)
 
 
 def _page_of(url: str) -> tuple[str, str]:

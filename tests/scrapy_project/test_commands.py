@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,11 @@ from scrapy_project.run.questions import ask_for_missing
 from scrapy_project.run.seeds import parse_seeds
 from tests.scrapy_project.crawling import ORBWEB, SCRAPY, Crawled, crawl, run
 from tests.site import page
+
+SCRAPY_WITHOUT_EXTRAS = (
+    "import sys; sys.modules.update(playwright=None, distributed=None, mcp=None); "
+    "from scrapy.cmdline import execute; execute()"
+)
 
 
 @pytest.fixture
@@ -30,10 +36,9 @@ def site(serve):
     return serve({"*": route})
 
 
-def test_scrapy_crawl_is_the_classic_bounded_crawl(site):
-    done = run(
-        *SCRAPY, "crawl", "engine", "-a", f"seed={site.url}", "-O", "feed.jsonl", "-s", "USER_AGENT=Mine"
-    )
+def test_scrapy_crawl_is_the_classic_bounded_crawl_and_needs_no_extra(site):
+    options = ["-a", f"seed={site.url}", "-O", "feed.jsonl", "-s", "USER_AGENT=Mine"]
+    done = run(sys.executable, "-c", SCRAPY_WITHOUT_EXTRAS, "crawl", "engine", *options)
     assert (done.returncode, done.stderr) == (0, "")
     visits = Crawled().visits
     assert (len(visits), len(site.paths), max(visit.pool_size for visit in visits)) == (100, 100, 10)
