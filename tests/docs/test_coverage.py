@@ -1,6 +1,7 @@
 """The docs name every command, option, setting, route and field, and none of their links is dead."""
 
 import re
+import tomllib
 
 import click
 import pytest
@@ -71,3 +72,9 @@ def test_every_source_path_exists(doc):
 
 def test_the_readme_leads_to_every_page():
     assert set(PROJECT.glob("docs/*.md")) - {path for path, _ in links(PROJECT / "README.md")} == set()
+
+
+def test_the_changelog_starts_with_the_version_of_the_package():
+    """Pip does not upgrade from a wheel or a git URL that has the installed version's number."""
+    version = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]["version"]
+    assert re.findall(r"(?m)^## (.*)", prose(PROJECT / "CHANGELOG.md"))[0] == version
