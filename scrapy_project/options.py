@@ -58,7 +58,7 @@ class Plan(msgspec.Struct, frozen=True):
         return bool(self.folders) and self.scope == "site" and self.folders.keys() >= set(self.seeds)
 
 
-class Part(msgspec.Struct, frozen=True):
+class CrawlPart(msgspec.Struct, frozen=True):
     """Where a crawl of part of a collection starts. Without seeds, it follows no link."""
 
     seeds: list[str] = []

@@ -73,4 +73,5 @@ WARN_ON_GENERATOR_RETURN_VALUE = False
 
 FEED_EXPORT_ENCODING = "utf-8"
 LOG_LEVEL = "WARNING"
+DEFAULT_DROPITEM_LOG_LEVEL = "INFO"  # a warning would print the whole page; the summary counts them
 LOG_VERSIONS: list[str] = []

@@ -12,7 +12,7 @@ from frontend.cli.background_crawl import refresh_times, running_command
 from frontend.cli.terminal import say, warn
 from frontend.operations import jobs
 from frontend.operations.database import admin_folder
-from frontend.operations.jobs import Job, State, current_generation
+from frontend.operations.jobs import AdminJob, State, current_generation
 from frontend.web.settings import SECRET_BYTES, ServeSettings, parse_interval
 from frontend.web.threads import background_thread
 from index_builder.collection import Collection
@@ -77,10 +77,10 @@ class _JobRunner:
         if jobs.begin(self._collection, job):
             self._execute(job, arguments, stop)
 
-    def _is_urgent(self, job: Job) -> bool:
+    def _is_urgent(self, job: AdminJob) -> bool:
         return job.kind == "page" and self._collection.exists()
 
-    def _prepare(self, job: Job, listed: list[Job]) -> list[str]:
+    def _prepare(self, job: AdminJob, listed: list[AdminJob]) -> list[str]:
         """The job's command. It is chosen only now, since earlier jobs may have changed the collection."""
         target = job.target
         if job.kind != "index":
@@ -99,7 +99,7 @@ class _JobRunner:
             "rollback": ["rollback", target],
         }[job.kind]
 
-    def _discard_stopped_addition(self, listed: list[Job]) -> None:
+    def _discard_stopped_addition(self, listed: list[AdminJob]) -> None:
         """A refresh would finish that crawl, and so add a site that its administrator had stopped."""
         additions = [job for job in listed if job.kind == "add"]
         if any(job.is_pending for job in additions) or not (draft := self._collection.unfinished()):
@@ -109,7 +109,7 @@ class _JobRunner:
             if any(job.state == "stopped" and 0 < job.started <= begun <= job.ended for job in additions):
                 self._collection.discard_draft()
 
-    def _execute(self, job: Job, arguments: list[str], stop: threading.Event) -> None:
+    def _execute(self, job: AdminJob, arguments: list[str], stop: threading.Event) -> None:
         collection, state = self._collection, None
         log, before = admin_folder(collection) / "job.log", current_generation(collection)
         with running_command(arguments, collection, log) as process:
@@ -125,7 +125,7 @@ class _JobRunner:
         if report:
             say(*report.splitlines())
 
-    def _reason_to_end(self, job: Job, before: str) -> State | None:
+    def _reason_to_end(self, job: AdminJob, before: str) -> State | None:
         """The state to leave the job in, if its command must end now. One that stays `running` goes on later."""
         collection = self._collection
         others = {each.id: each for each in jobs.list_jobs(collection) if each.is_pending}
@@ -138,7 +138,7 @@ class _JobRunner:
         gives_way = job.kind in ("add", "refresh", "accept") and any(map(self._is_urgent, others.values()))
         return "running" if gives_way else None
 
-    def _submit_due(self, listed: list[Job]) -> None:
+    def _submit_due(self, listed: list[AdminJob]) -> None:
         own, due = jobs.intervals(self._collection), []
         refreshed = refresh_times(self._collection) if own or self._interval else {}
         for seed, when in refreshed.items():

@@ -36,7 +36,7 @@ CREATE TABLE IF NOT EXISTS intervals (seed TEXT PRIMARY KEY, interval TEXT);
 _IS_PENDING = "state IN ('waiting', 'running', 'stopping')"
 
 
-class Job(msgspec.Struct):
+class AdminJob(msgspec.Struct):
     id: int
     kind: Kind
     target: str  # a seed, a page or a generation; empty in a refresh of every site
@@ -110,13 +110,13 @@ def stop(collection: Collection, job_id: int) -> None:
         )
 
 
-def list_jobs(collection: Collection) -> list[Job]:
+def list_jobs(collection: Collection) -> list[AdminJob]:
     """Oldest first."""
     with _open(collection) as database:
-        return [Job(*row) for row in database.execute("SELECT * FROM jobs ORDER BY id")]
+        return [AdminJob(*row) for row in database.execute("SELECT * FROM jobs ORDER BY id")]
 
 
-def begin(collection: Collection, job: Job) -> bool:
+def begin(collection: Collection, job: AdminJob) -> bool:
     """False if it has been stopped meanwhile."""
     with _open(collection) as database:
         changed = database.execute(
@@ -127,7 +127,7 @@ def begin(collection: Collection, job: Job) -> bool:
         return bool(changed.rowcount)
 
 
-def finish(collection: Collection, job: Job, state: State, report: str) -> None:
+def finish(collection: Collection, job: AdminJob, state: State, report: str) -> None:
     with _open(collection) as database:
         database.execute(
             "UPDATE jobs SET state = ?, ended = ?, report = ?, after = ? WHERE id = ?",
@@ -135,7 +135,7 @@ def finish(collection: Collection, job: Job, state: State, report: str) -> None:
         )
 
 
-def progress(collection: Collection, job: Job) -> Progress | None:
+def progress(collection: Collection, job: AdminJob) -> Progress | None:
     """From the end of the unfinished crawl's journal. None until the job has written to it."""
     if draft := collection.unfinished():
         with suppress(FileNotFoundError), (draft / JOURNAL).open("rb") as journal:

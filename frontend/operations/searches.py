@@ -69,7 +69,7 @@ class DayCount(msgspec.Struct):
     opened: int = 0
 
 
-class Summary(msgspec.Struct):
+class SearchSummary(msgspec.Struct):
     days: list[DayCount]  # every day of the period, oldest first
     top: list[QueryCount]
     failed: list[QueryCount]  # those that had no results
@@ -87,13 +87,13 @@ def add_counts(collection: Collection, rules: Blacklists, tallies: Mapping[str, 
         database.execute(_DROP_RAREST, {"day": today, "kept": QUERIES_A_DAY})
 
 
-def summary(collection: Collection, rules: Blacklists, days: int, most: int) -> Summary:
+def summary(collection: Collection, rules: Blacklists, days: int, most: int) -> SearchSummary:
     period = [_days_ago(count) for count in reversed(range(days))]
     with _open(collection, rules) as database:
         by_day = {row[0]: DayCount(*row) for row in database.execute(_DAYS, period[:1])}
         queries = [QueryCount(*row) for row in database.execute(_TOTALS, period[:1])]
     failed = [each for each in queries if not each.results]
-    return Summary([by_day.get(day, DayCount(day)) for day in period], queries[:most], failed[:most])
+    return SearchSummary([by_day.get(day, DayCount(day)) for day in period], queries[:most], failed[:most])
 
 
 def daily_counts(collection: Collection, rules: Blacklists) -> list[dict[str, object]]:

@@ -18,7 +18,7 @@ from frontend.search.query.periods import days_ago
 from frontend.search.results import Hit, ImageHit, PageHit, Results
 from frontend.web.api import json_response
 from frontend.web.markup import is_web_url, mark, without_scheme
-from frontend.web.parameters import Query, read_parameters
+from frontend.web.parameters import QueryParameters, read_parameters
 from frontend.web.service import Service
 from index_builder.errors import UsageError
 
@@ -37,7 +37,7 @@ _LANGUAGES = {
 }
 
 
-class CustomSearch(Query, rename="camel", omit_defaults=True, gc=False):
+class CustomSearch(QueryParameters, rename="camel", omit_defaults=True, gc=False):
     """Google's other parameters, such as `safe` and `gl`, are accepted and ignored."""
 
     cx: Annotated[str, Meta(description="any text (it is only echoed)")] = ""

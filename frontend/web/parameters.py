@@ -1,4 +1,4 @@
-"""Query-string parameters. These structs both check a request and describe it in the OpenAPI document."""
+"""QueryParameters-string parameters. These structs both check a request and describe it in the OpenAPI document."""
 
 from typing import Annotated, Any, Literal, TypeVar
 from urllib.parse import parse_qsl
@@ -14,7 +14,7 @@ ResultType = Literal["web", "images"]
 Match = Literal["auto", "all", "any"]
 
 
-class Query(msgspec.Struct, gc=False):
+class QueryParameters(msgspec.Struct, gc=False):
     q: Annotated[str, Meta(description="the query")] = ""
 
     def conditions(self) -> list[str]:
@@ -31,7 +31,7 @@ class Query(msgspec.Struct, gc=False):
         return corrected_query.removeprefix(" ".join(self.conditions())).strip()
 
 
-class Filtered(Query, gc=False):
+class Filtered(QueryParameters, gc=False):
     type: Annotated[ResultType, Meta(description="web or images")] = "web"
     site: Annotated[str, Meta(description="a host or a folder to search within")] = ""
     filetype: Annotated[str, Meta(description="a file type to search within, such as pdf")] = ""

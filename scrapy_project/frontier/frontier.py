@@ -18,7 +18,7 @@ from scrapy_project.frontier.previous import PreviousCrawl
 from scrapy_project.frontier.reorder_buffer import ReorderBuffer
 from scrapy_project.frontier.traps import LinkPath
 from scrapy_project.items import is_page, place
-from scrapy_project.options import Options, Part, Plan
+from scrapy_project.options import CrawlPart, Options, Plan
 
 _REACHED = (Outcome.STORED, Outcome.DUPLICATE, Outcome.NOINDEX)
 
@@ -47,7 +47,7 @@ class Turn:
 class PartialScope(Protocol):
     """What a crawl of some sites or pages of a collection covers."""
 
-    part: Part
+    part: CrawlPart
     redirected_seeds: dict[str, str]
 
     def is_elsewhere(self, url: str) -> bool: ...
@@ -67,7 +67,7 @@ class Frontier:
         partial: PartialScope | None = None,
     ) -> None:
         plan = options.plan
-        part = partial.part if partial else Part(plan.seeds)
+        part = partial.part if partial else CrawlPart(plan.seeds)
         budget = plan.Y if part.seeds else 0
         self.pool = Pool(part.seeds + part.pages, LinkPath(), plan.X, budget, plan.order == "depth")
         self.buffer = buffer

@@ -3,7 +3,7 @@
 from time import time
 
 from index_builder.collection import Collection
-from scrapy_project.options import Arguments, Options, Part, Plan
+from scrapy_project.options import Arguments, CrawlPart, Options, Plan
 from scrapy_project.run.planning import Saved, read_saved, saved_access
 
 
@@ -37,16 +37,16 @@ class History:
         arguments, is_other = self._arguments, self._has_unfinished and not self._stopped
         return bool(arguments.page or (arguments.only and not arguments.add and is_other))
 
-    def resumes(self, part: Part | None) -> bool:
+    def resumes(self, part: CrawlPart | None) -> bool:
         return self._was_stopped(part) and not self._arguments.restart
 
-    def abandons_draft(self, part: Part | None) -> bool:
+    def abandons_draft(self, part: CrawlPart | None) -> bool:
         return self._has_unfinished and not (self.spares_draft or self._was_stopped(part))
 
-    def _was_stopped(self, part: Part | None) -> bool:
+    def _was_stopped(self, part: CrawlPart | None) -> bool:
         return self._stopped is not None and self._stopped.part == part
 
-    def to_save(self, options: Options, signed_in: bool, part: Part | None) -> Saved:
+    def to_save(self, options: Options, signed_in: bool, part: CrawlPart | None) -> Saved:
         """The draft's `options.json`."""
         resumed = self._stopped if self.resumes(part) else None
         return Saved(

@@ -15,7 +15,7 @@ from index_builder.urls import origin_of
 from scrapy_project.frontier.previous import PreviousCrawl
 from scrapy_project.frontier.scope import Scope
 from scrapy_project.frontier.traps import LinkPath
-from scrapy_project.options import Part, Plan
+from scrapy_project.options import CrawlPart, Plan
 from scrapy_project.run.draft import Turns, write_turns
 from scrapy_project.run.seeds import parse_seeds
 
@@ -33,7 +33,7 @@ class PartialCrawl:
         chosen = find_seeds(only.split() if isinstance(only, str) else only or [], plan.seeds)
         self._sites = set(map(name_of_site, chosen))
         if pages:
-            self.part = Part(pages=self._find_pages(pages, plan))
+            self.part = CrawlPart(pages=self._find_pages(pages, plan))
             return
         seeds = [seed for seed in plan.seeds if name_of_site(seed) in self._sites]
         # The site's own links may not reach a page that another site's link or redirect led to.
@@ -42,7 +42,7 @@ class PartialCrawl:
             for old in self.old_visits()
             if old.parent and (self.is_elsewhere(old.parent) or self.is_elsewhere(old.url))
         )
-        self.part = Part(seeds, list(dict.fromkeys(url for url in linked if url not in seeds)))
+        self.part = CrawlPart(seeds, list(dict.fromkeys(url for url in linked if url not in seeds)))
 
     def _find_pages(self, typed: str | list[str], plan: Plan) -> list[str]:
         scope, origins = Scope(plan), set(map(origin_of, [*plan.seeds, *self.redirected_seeds.values()]))

@@ -19,10 +19,10 @@ from scrapy_project.options import (
     WHOLE_SITES,
     Access,
     Arguments,
+    CrawlPart,
     CrawlTable,
     Limits,
     Options,
-    Part,
     Plan,
 )
 from scrapy_project.run.seeds import parse_seeds
@@ -45,7 +45,7 @@ class Saved(msgspec.Struct):
     signed_in: bool = False
     baselines: dict[str, Baseline] = {}  # by site
     # Only an unfinished crawl has these.
-    part: Part | None = None
+    part: CrawlPart | None = None
     began: int = 0  # in seconds since the epoch
 
 

@@ -134,6 +134,17 @@ def test_a_page_that_hangs_never_settles_or_crashes_the_browser_costs_only_itsel
     assert ("answered 404" in crawled.details["/broken"], crawled.outcomes["/crash"]) == (True, "unreadable")
 
 
+def test_a_script_that_failed_for_one_page_is_asked_for_again_by_the_next(serve):
+    def mend(request):
+        site.routes["/a.js"] = Reply(showing("Rendered"), type="text/javascript")
+        return empty
+
+    empty = '<body><script src="/a.js"></script>'
+    site = serve({"/": page("Home", "first", "second"), "/first": empty, "/second": mend})
+    site.routes["/a.js"] = Reply(status=500)
+    assert crawl(site.url, order="depth", Y=3).stored == ["/", "/second"]
+
+
 def test_always_and_never(serve, capsys):
     added = page("Home", "app") + f"<script>document.body.append('{WORDS}')</script>"
     site = serve({"/": added, "/app": app(showing("Rendered"))})

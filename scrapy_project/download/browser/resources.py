@@ -13,6 +13,7 @@ from scrapy_project.download.errors import FetchError
 from scrapy_project.download.responses import header_values
 
 _CACHE_BYTES = 64 << 20
+_PASSING = (408, 429, *range(500, 600))
 _ALLOW_ORIGIN = "access-control-allow-origin"
 _PASSED_ON = ("content-type", _ALLOW_ORIGIN, "access-control-allow-credentials")
 
@@ -66,6 +67,9 @@ class Resources:
                 answer = FetchError(Outcome.FAILED, "it redirects to another site")
         except FetchError as error:
             answer = error
+        if answer.transient if isinstance(answer, FetchError) else answer.status in _PASSING:
+            del self._cache[request]  # or one failure would cost every page that needs it
+            return answer
         self._sizes[request] = 10_000 + (len(answer.body) if isinstance(answer, Resource) else 0)
         while sum(self._sizes.values()) > _CACHE_BYTES:
             oldest = next(each for each in self._cache if each in self._sizes)

@@ -35,7 +35,7 @@ _CAPTION = 500  # characters
 _DROPPED = re.compile(b"\0+")
 
 
-class Container(NamedTuple):
+class ContainerElement(NamedTuple):
     tag: str
     names: str  # its role, class and id
     first: int
@@ -108,11 +108,13 @@ class ParsedPage:
             lines.setdefault(line, []).append(DatedElement(names, value, text))
         return lines
 
-    def containers_around(self, line: int) -> list[Container]:
+    def containers_around(self, line: int) -> list[ContainerElement]:
         """From the inside out."""
         parts = self._containers
         numbers = np.flatnonzero((parts["first"] <= line) & (parts["end"] > line))[:_INNERMOST].tolist()
-        return [Container(NAMES[self._tags[at]], self._names[at], *parts[at].item()[1:]) for at in numbers]
+        return [
+            ContainerElement(NAMES[self._tags[at]], self._names[at], *parts[at].item()[1:]) for at in numbers
+        ]
 
     def line(self, number: int, limit: int) -> str:
         """At most `limit` characters of it. Empty if there is no such line."""

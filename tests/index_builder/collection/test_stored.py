@@ -30,7 +30,7 @@ def test_it_is_still_read(stored, rebuilt):
     assert found('"black cat" napping site:pets.test') == [f"{URL}cats.html"]
     assert f"{URL}cats.html#naps\n" in orbweb("search naps")
     assert f"{URL}tabby.png\n" in orbweb("search kitten --images")
-    assert "Did you mean: black" in orbweb("search blakc")
+    assert "Did you mean: black" in orbweb("search blakc --match all")
     assert [visit["outcome"] for visit in exported("visits")] == ["stored", "stored", "failed"]
     assert "private" not in orbweb("status")
     assert "Whole: " in orbweb("verify")

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from index_builder.records import Heading, Page
 from scrapy_project.extraction.html.dates import wording
 from scrapy_project.extraction.html.dates.metadata import Dates, Kind, read_date
-from scrapy_project.extraction.html.parsed_page import Container, DatedElement, ParsedPage
+from scrapy_project.extraction.html.parsed_page import ContainerElement, DatedElement, ParsedPage
 
 _FIRST, _LAST = 40, 10  # of many lines with dates, how many are read at each end
 _ABOVE, _BELOW, _MARKED_BELOW = 3, 6, 18  # how many lines from the title a byline may stand
@@ -96,7 +96,7 @@ class _Layout:
     def title(self) -> int:
         return _title_line(self._parsed, self._page)
 
-    def own_containers(self, shown: _Shown) -> list[Container] | None:
+    def own_containers(self, shown: _Shown) -> list[ContainerElement] | None:
         """Those around it but not around the title. None if it is in a comment, a teaser or a listing's item."""
         parsed, line, title = self._parsed, shown.line, self.title
         around = [part for part in parsed.containers_around(line) if not part.first <= title < part.end]
@@ -129,7 +129,7 @@ class _Layout:
             for link in self._page.links
         )
 
-    def _is_foreign(self, part: Container, shown: _Shown) -> bool:
+    def _is_foreign(self, part: ContainerElement, shown: _Shown) -> bool:
         size, whole = self._parsed.own_characters(part.first, part.end), self._parsed.own_characters()
         if 2 * size > whole and part.end > part.first + 1:  # the content, with its title just outside
             return False
