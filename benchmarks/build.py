@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from benchmarks.harness.chart import Ratio, save_ratios
-from benchmarks.harness.indexes import orbweb_index, records_of, sizes_up_to, tantivy_index, title_of
+from benchmarks.harness.indexes import LARGEST, orbweb_index, records_of, sizes_up_to, tantivy_index, title_of
 from benchmarks.harness.report import duration, megabytes, print_table, times
 from benchmarks.harness.work import bytes_in, warm
 
 
-def run(size: int = 400_000) -> None:
+def run(size: int = LARGEST) -> None:
     header = ["Records", "Orbweb CPU", "Tantivy CPU", "Faster", "Orbweb index", "Tantivy index", "Size"]
     header += ["Orbweb memory", "Tantivy memory"]
     print_table("Index build from JSON lines, start-up included", header, _rows(size))

@@ -4,16 +4,23 @@ from collections.abc import Iterator
 from unittest.mock import patch
 
 from benchmarks.harness.generated_site import generated_site
-from benchmarks.harness.indexes import compile_kernels, crawl_and_search, orbweb, orbweb_index, title_of
+from benchmarks.harness.indexes import (
+    LARGEST,
+    compile_kernels,
+    crawl_and_search,
+    orbweb,
+    orbweb_index,
+    title_of,
+)
 from benchmarks.harness.measure import ENVIRONMENT, Usage, run_command
 from benchmarks.harness.queries import Queries
 from benchmarks.harness.report import duration, megabytes, print_table
 from benchmarks.harness.work import program, scratch, warm
 
-_SMALL, _LARGEST_CRAWL = 1000, 10_000
+_OTHER_SITE, _SMALL, _LARGEST_CRAWL = 100, 1000, 10_000
 
 
-def run(size: int = 400_000) -> None:
+def run(size: int = LARGEST) -> None:
     compile_kernels()
     crawled = min(size, _LARGEST_CRAWL)
     small, large = dict(_on_a_crawl(_SMALL)), dict(_on_a_crawl(crawled))
@@ -24,16 +31,18 @@ def run(size: int = 400_000) -> None:
 
 
 def _on_a_crawl(size: int) -> Iterator[tuple[str, Usage]]:
-    with generated_site(size) as seed, scratch() as folder:
+    with generated_site(size) as seed, generated_site(_OTHER_SITE) as other, scratch() as folder:
         yield "init", orbweb("init", cwd=folder)
         yield "crawl URL", orbweb("crawl", seed, cwd=folder)
         queries = Queries(folder / "output/pages.jsonl")
         stand_ins = {"QUERY": queries.typical(), "URL": queries.url(), "WORD": queries.words(1)[0]}
+        stand_ins["OTHER"] = other
         typed = "".join(queries.all_of() + "\n" for _ in range(10))
         for command in (
-            *("search QUERY", "search WORD --images", "search QUERY --explain", "lookup"),
-            *("why URL", "why URL QUERY", "status", "verify"),
-            *(f"export {what}" for what in ("pages", "visits", "words", "images", "links", "links --csv")),
+            *("crawl --page URL", "crawl --add OTHER", "crawl --only OTHER", "crawl --remove OTHER"),
+            *("search QUERY", "search WORD --images", "lookup", "inspect WORD"),
+            *("why URL QUERY", "status", "verify"),
+            *(f"export {what}" for what in ("pages", "words", "links --csv")),
             *("block URL", "block --word WORD --dry-run", "index", "rollback", "prune"),
         ):
             arguments = (stand_ins.get(word, word) for word in command.split())
@@ -45,7 +54,7 @@ def _starts(size: int) -> Iterator[tuple[str, Usage]]:
     warm(output / "generations")
     with generated_site(_SMALL) as seed, scratch() as folder:
         yield "`orbweb --help`", orbweb("--help", cwd=folder)
-        for command in (["search", "value"], ["why", seed], ["status"], ["verify"]):
+        for command in (["search", "value"], ["status"], ["verify"]):
             yield f"`orbweb {command[0]}`, {title_of(size)}", orbweb(*command, "--output", output, cwd=folder)
         orbweb("init", cwd=folder)
         spider = [program("scrapy", "this project"), "crawl", "engine", "-a", f"seed={seed}"]

@@ -1,40 +1,72 @@
-"""Queries from Python, with full ranking and the cache off, beside Tantivy."""
+"""Queries from Python, with full ranking and the cache off, beside Tantivy and PISA."""
 
 from collections.abc import Iterator
 from functools import partial
-from statistics import median
+from statistics import fmean, median
 
 from benchmarks.harness.chart import Ratio, save_ratios
-from benchmarks.harness.indexes import Pages, orbweb_index, records_of, sizes_up_to, tantivy_index, title_of
-from benchmarks.harness.measure import Latency, race
+from benchmarks.harness.indexes import (
+    CUT,
+    LARGEST,
+    Pages,
+    orbweb_index,
+    records_of,
+    sizes_up_to,
+    tantivy_index,
+    title_of,
+)
+from benchmarks.harness.measure import Latency, race, time_calls
 from benchmarks.harness.queries import Queries
 from benchmarks.harness.report import duration, print_table, times
+from benchmarks.harness.work import UnavailableError
+from benchmarks.peers.pisa import Pisa
 from benchmarks.peers.tantivy_index import Tantivy
 from frontend import SearchEngine
 
 _COLUMNS = ["Orbweb mean", "Tantivy mean", "Faster", "Orbweb p99", "Tantivy p99", "Faster"]
 
 
-def run(size: int = 400_000) -> None:
+def run(size: int = LARGEST) -> None:
     ratios: list[Ratio] = []
-    header = ["Query", *_COLUMNS, "Median hits", "Tantivy's"]
-    print_table(f"Top 10 and the exact total, {title_of(size)}", header, _by_operator(size, ratios))
+    header = ["Query", "Records", *_COLUMNS, "Median hits", "Tantivy's"]
+    print_table("Top 10 and the exact total", header, _by_operator(size, ratios))
     print_table(
         "Top 10 with snippets, one to three words", ["Records", *_COLUMNS], _with_snippets(size, ratios)
     )
+    try:
+        pisa = Pisa(records_of(size))
+    except UnavailableError as error:
+        print(f"Skipped a table: {error}\n")
+    else:
+        header = ["Query", "Orbweb mean", "PISA mean", "Faster", "PISA's fastest algorithm"]
+        print_table(f"Top 10, {title_of(size)}", header, _beside_pisa(size, pisa, ratios))
     save_ratios("queries", ratios)
 
 
 def _by_operator(size: int, ratios: list[Ratio]) -> Iterator[list[object]]:
-    engine, peer, queries = _open(size)
-    search = partial(engine.search, snippets=False)
-    kinds = {"AND": queries.all_of, "OR": queries.any_of, "NOT": queries.but_not, "Phrase": queries.phrase}
-    for kind, draw in kinds.items():
-        drawn = [draw() for _ in range(500)]
+    kinds = {"AND": Queries.all_of, "OR": Queries.any_of, "NOT": Queries.but_not, "Phrase": Queries.phrase}
+    rows: list[tuple[str, Pages]] = [*((kind, size) for kind in kinds), ("Phrase", CUT)]
+    for kind, pages in rows:
+        engine, peer, queries = _open(pages)
+        search = partial(engine.search, snippets=False)
+        drawn = [kinds[kind](queries) for _ in range(500)]
         ours, theirs = race(search, peer.count_and_rank, arguments=drawn, rounds=2)
-        ratios.append(Ratio(f"{kind} queries, {title_of(size)}", "Tantivy", theirs.mean / ours.mean))
+        ratios.append(Ratio(f"{kind} queries, {title_of(pages)}", "Tantivy", theirs.mean / ours.mean))
         our_hits = median(search(query).total for query in drawn[:99])
-        yield [kind, *_cells(ours, theirs), our_hits, median(map(peer.count_and_rank, drawn[:99]))]
+        their_hits = median(map(peer.count_and_rank, drawn[:99]))
+        yield [kind, title_of(pages), *_cells(ours, theirs), our_hits, their_hits]
+
+
+def _beside_pisa(size: int, pisa: Pisa, ratios: list[Ratio]) -> Iterator[list[str]]:
+    """PISA is timed by its best round, so Orbweb is too."""
+    engine, _, queries = _open(size)
+    search = partial(engine.search, snippets=False)
+    for kind, draw in {"AND": queries.all_of, "OR": queries.any_of}.items():
+        drawn = [draw() for _ in range(1000)]
+        ours = min(fmean(time_calls(search, drawn)) for _ in range(3))
+        theirs, algorithm = pisa.fastest(kind, drawn, rounds=3)
+        ratios.append(Ratio(f"{kind} queries, {title_of(size)}", "PISA", theirs / ours))
+        yield [kind, duration(ours), duration(theirs), times(theirs / ours), f"`{algorithm}`"]
 
 
 def _with_snippets(size: int, ratios: list[Ratio]) -> Iterator[list[str]]:

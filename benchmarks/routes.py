@@ -1,10 +1,10 @@
-"""Every route and every kind of query, over HTTP on a warm server with the cache off."""
+"""The routes and kinds of query that differ in cost, over HTTP on a warm server with the cache off."""
 
 from collections.abc import Callable
 from itertools import permutations
 from urllib.parse import quote_plus, urlsplit
 
-from benchmarks.harness.indexes import Pages, orbweb_index, orbweb_server, records_of, title_of
+from benchmarks.harness.indexes import LARGEST, Pages, orbweb_index, orbweb_server, records_of, title_of
 from benchmarks.harness.measure import Latency, latency, time_calls
 from benchmarks.harness.queries import Queries
 from benchmarks.harness.report import duration, print_table
@@ -13,11 +13,10 @@ from benchmarks.harness.work import warm
 
 _REQUESTS = 200
 _LONG_REQUESTS = 10
-_PLAIN_ROUTES = ("/", "/about", "/api/about", "/opensearch.xml", "/openapi.json", "/widget.js", "/healthz")
 _COMMON = "set use get key row end run map add new one may see has any all".split()  # noqa: SIM905
 
 
-def run(size: int = 400_000) -> None:
+def run(size: int = LARGEST) -> None:
     small, large = _measure("postgresql"), _measure(size)
     header = [
         "Request",
@@ -54,8 +53,8 @@ def _requests(queries: Queries) -> dict[str, Callable[[], str]]:
     def word() -> str:
         return queries.words(1)[0]
 
-    def short_words(joint: str) -> str:
-        return joint.join(sorted(queries.words(900), key=len)[:300])[:2048]
+    def short_words() -> str:
+        return " ".join(sorted(queries.words(900), key=len)[:300])[:2048]
 
     def misspelt() -> str:
         right = max(queries.words(4), key=len)
@@ -68,36 +67,26 @@ def _requests(queries: Queries) -> dict[str, Callable[[], str]]:
     typical = queries.typical
     return {
         "1 to 3 words": asking(typical),
-        "10 words": asking(lambda: " ".join(queries.words(10))),
+        "1 to 3 words, `match=auto`": asking(typical, "/api/search?match=auto&"),
+        "10 words, `match=auto`": asking(lambda: " ".join(queries.words(10)), "/api/search?match=auto&"),
         "10 words, `match=any`": asking(lambda: " ".join(queries.words(10)), "/api/search?match=any&"),
         "Phrase": asking(queries.phrase),
-        "Phrase of noise words": asking(lambda: '"of the" "in a" "to the"'),
-        "Groups": asking(lambda: "({} {}) OR ({} -{})".format(*queries.words(4))),
-        "`-word` alone": asking(lambda: f"-{word()}"),
-        "Prefix of 3 letters": asking(lambda: f"{word()[:3]}*"),
+        "A keystroke, `prefix=1`": asking(lambda: queries.all_of()[:-1], "/api/search?match=auto&prefix=1&"),
+        "`sort=date`": asking(typical, "/api/search?sort=date&"),
         "Prefix of 1 letter": asking(lambda: f"{word()[0]}*"),
         "`site:`": asking(lambda: f"{typical()} site:{folder()}"),
-        "`intitle:`": asking(lambda: f"intitle:{word()}"),
         "`inurl:`": asking(lambda: f"inurl:{word()}"),
-        "`filetype:` and `lang:`": asking(lambda: f"{typical()} filetype:html -lang:de"),
         "Misspelt word": asking(misspelt),
         "Images": asking(word, "/api/search?type=images&"),
-        "`explain=1`": asking(typical, "/api/search?explain=1&"),
-        "`limit=100`": asking(typical, "/api/search?limit=100&"),
         "Page 1,000": asking(word, "/api/search?page=1000&"),
-        "10 prefixes of 1 letter": asking(lambda: " ".join(f"{letter}*" for letter in "scpatdrmif")),
-        "5 compounds of noise words": asking(lambda: "of-the to-be in-a is-not if-the"),
         "Over 300 words, as compounds with `OR`": asking(
             lambda: " OR ".join(map("-".join, permutations(_COMMON, 2)))[:2048]
         ),
-        "300 words": asking(lambda: short_words(" ")),
-        "300 words, `match=any`": asking(lambda: short_words(" "), "/api/search?match=any&"),
-        "`/api/suggest`, 2 letters": asking(lambda: word()[:2], "/api/suggest?"),
-        "`/api/suggest`, second word": asking(lambda: queries.all_of()[:-1], "/api/suggest?"),
+        "300 words, `match=any`": asking(short_words, "/api/search?match=any&"),
+        "`/api/suggest`": asking(lambda: queries.all_of()[:-1], "/api/suggest?"),
         "`/search`": asking(typical, "/search?"),
-        "`/search`, no hits": asking(lambda: f"{misspelt()} {typical()}", "/search?"),
-        "`/search`, images": asking(word, "/search?type=images&"),
+        "`/search`, with a misspelt word": asking(lambda: f"{misspelt()} {typical()}", "/search?"),
         "`/browse`": lambda: asking(typical, f"/browse?url={quote_plus(queries.url())}&")(),
-        "`/customsearch/v1`": asking(typical, "/customsearch/v1?"),
-        **{f"`{route}`": route.__str__ for route in _PLAIN_ROUTES},
+        "`/api/page`": lambda: f"/api/page?url={quote_plus(queries.url())}",
+        "`/`": lambda: "/",
     }

@@ -7,7 +7,15 @@ from pathlib import Path
 from urllib.parse import quote_plus
 
 from benchmarks.harness.chart import Ratio, save_ratios
-from benchmarks.harness.indexes import Pages, orbweb_index, orbweb_server, records_of, tantivy_index, title_of
+from benchmarks.harness.indexes import (
+    LARGEST,
+    Pages,
+    orbweb_index,
+    orbweb_server,
+    records_of,
+    tantivy_index,
+    title_of,
+)
 from benchmarks.harness.measure import run_command
 from benchmarks.harness.queries import Queries
 from benchmarks.harness.report import print_table, times
@@ -24,7 +32,7 @@ end
 """
 
 
-def run(size: int = 400_000) -> None:
+def run(size: int = LARGEST) -> None:
     header = ["Records", "Orbweb", "Tantivy", "Faster"]
     print_table("`/api/search` requests a second, 8 connections", header, _rows(["postgresql", size]))
 

@@ -115,8 +115,12 @@ def render(page: Page) -> bytes:
     ).encode()
 
 
+def prose() -> str:
+    return cached("prose.txt", _write_prose).read_text(encoding="utf-8")
+
+
 def corpus(size: int) -> Corpus:
-    return Corpus(cached("prose.txt", _write_prose).read_text(encoding="utf-8"), size)
+    return Corpus(prose(), size)
 
 
 def generated_records(size: int) -> Path:

@@ -11,10 +11,12 @@ from pathlib import Path
 from benchmarks.harness.corpus import generated_records
 from benchmarks.harness.manuals import TITLES, manual_records
 from benchmarks.harness.measure import Usage, run_command
+from benchmarks.harness.reshaped import cut_records
 from benchmarks.harness.servers import Server, connect, serving
 from benchmarks.harness.work import cached, program, scratch, source_version
 
-Pages = str | int  # a manual's name, or a number of generated pages
+Pages = str | int  # a manual's name, CUT, or a number of generated pages
+CUT, LARGEST = "cut", 200_000
 
 _FIRST_SEARCHES = """
 from frontend import SearchEngine
@@ -25,11 +27,15 @@ engine.search('"small page"')
 
 
 def records_of(pages: Pages) -> Path:
-    return manual_records(pages) if isinstance(pages, str) else generated_records(pages)
+    if isinstance(pages, int):
+        return generated_records(pages)
+    return cut_records("jdk") if pages == CUT else manual_records(pages)
 
 
 def title_of(pages: Pages) -> str:
-    return f"{TITLES[pages]} manual" if isinstance(pages, str) else f"{pages:,} pages"
+    if isinstance(pages, int):
+        return f"{pages:,} pages"
+    return "JDK manual in short pages" if pages == CUT else f"{TITLES[pages]} manual"
 
 
 def sizes_up_to(size: int) -> list[Pages]:

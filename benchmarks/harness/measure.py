@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain, repeat
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryFile
@@ -25,7 +26,7 @@ ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.low
     "ORBWEB_CHROMIUM": "none",  # nor do they render
     "PYTHONPATH": str(PROJECT),
 }
-_SAMPLE_SECONDS = 0.1
+_SAMPLE_SECONDS, _CHANGE = 0.1, 0.03
 
 
 @dataclass
@@ -34,7 +35,9 @@ class Usage:
 
     wall: float
     cpu: float
-    memory: int  # the peak of their resident sizes summed, which counts shared libraries once for each
+    memory: (
+        int  # the peak of their proportional set sizes (PSS) summed, so a page that they share counts once
+    )
     output: str  # the end of what it printed
 
     def then(self, later: "Usage") -> "Usage":
@@ -78,10 +81,16 @@ def run_command(
 
 
 def _sample_memory(pid: int, finished: threading.Event, samples: list[int]) -> None:
-    while not finished.wait(_SAMPLE_SECONDS if len(samples) > 5 else _SAMPLE_SECONDS / 4):
+    """Reading PSS takes milliseconds from the command, so it is read only when the resident size has changed."""
+    sampled, waits = 0, chain(repeat(_SAMPLE_SECONDS / 4, 4), repeat(_SAMPLE_SECONDS))
+    while not finished.wait(next(waits)):
         with suppress(psutil.Error):
             root = psutil.Process(pid)
-            samples.append(sum(member.memory_info().rss for member in (root, *root.children(recursive=True))))
+            members = root, *root.children(recursive=True)
+            resident = sum(member.memory_info().rss for member in members)
+            if resident > max(samples) and abs(resident - sampled) > _CHANGE * sampled:
+                samples.append(sum(member.memory_full_info().pss for member in members))
+                sampled = resident
 
 
 def time_calls(call: Callable[[T], object], arguments: Iterable[T]) -> list[float]:
