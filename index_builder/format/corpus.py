@@ -32,6 +32,7 @@ class Corpus:
         # After each term's own posting list come those of the terms in context, then in repeated lines.
         self._context = container.unpacked(f"{name}.context_terms")
         self._repeated = container.unpacked(f"{name}.repeated_terms")
+        self.has_context = len(self._context) > 0
 
     def lists_of(self, terms: list[int] | Array, reach: int) -> list[int] | Array:
         """The posting lists of the documents that have some terms in a line within reach."""
@@ -44,10 +45,6 @@ class Corpus:
                 lists.append(first + places[known.take(places, mode="clip") == wanted])
             first += len(known)
         return np.concatenate(lists)
-
-    @cached_property
-    def context_terms(self) -> frozenset[int]:
-        return frozenset(self._context.tolist())
 
     def without_lines(self, hidden: dict[int, list[int]]) -> Self:
         """A copy in which some documents' lines are HIDDEN. Its posting lists still have their words."""

@@ -2,28 +2,25 @@
 
 from collections.abc import Callable
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from frontend.search.matching.bitmaps import bitmap_of, bitmap_with
 from frontend.search.matching.blocked_words import BlockedWords
-from frontend.search.query.tree import Filter, Words
+from frontend.search.matching.memo import Memo
+from frontend.search.query.tree import Filter, Prefix, Words
 from index_builder.arrays import Array
 from index_builder.format.corpus import Corpus
 from index_builder.rules import Blacklists
 
+if TYPE_CHECKING:
+    from frontend.search.matching.leaves import Leaf
+    from frontend.search.matching.part_weights import WeightedPart
+
 _FILTERS_KEPT = 32
+_LEAF_BYTES, _WEIGHT_BYTES = 24 << 20, 8 << 20
 WORDS_KEPT = 1 << 12
-
-
-class Variant(NamedTuple):
-    """Words that some documents have in place of the typed ones: a synonym, or another way to write them."""
-
-    words: Words
-    document_count: int
-    # So that a phrase is sought once: the documents that have it in their own content, and anywhere.
-    documents: tuple[Array, Array] | None
 
 
 class CorpusReader:
@@ -48,7 +45,8 @@ class CorpusReader:
             lambda node: bitmap_of(passes(node))
         )
         self.look_up = lru_cache(WORDS_KEPT)(corpus.vocabulary.look_up)
-        self.variants: dict[Words, tuple[Variant, ...]] = {}  # of recent words
+        self.leaves: Memo[Words, Leaf] = Memo(_LEAF_BYTES)
+        self.weighted_parts: Memo[tuple[Words | Prefix, bool], WeightedPart] = Memo(_WEIGHT_BYTES)
 
     @cached_property
     def blocked(self) -> Array:

@@ -4,17 +4,18 @@ Words are sought in each page's own content. A word that no page has there is so
 quotations too. Beside a word of a page's own, its context also counts: its site's name, and breadcrumbs.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 from msgspec import Struct
 
 from frontend.search.deadline import Deadline
 from frontend.search.matching.bitmaps import cardinality, documents_with, first_few
-from frontend.search.matching.corpus_reader import CorpusReader, Variant
+from frontend.search.matching.corpus_reader import CorpusReader
+from frontend.search.matching.leaves import EVERYWHERE, OWN, WITH_CONTEXT, Form, form_of, leaf_of
 from frontend.search.matching.phrases import documents_with_phrase
 from frontend.search.matching.term_lookup import TermLookup
-from frontend.search.matching.variants import variants_of
+from frontend.search.matching.variants import Variant
 from frontend.search.matching.weighting import WeightedQuery, weigh
 from frontend.search.query.tree import (
     And,
@@ -29,11 +30,6 @@ from frontend.search.query.tree import (
     sought,
 )
 from index_builder.arrays import Array
-from index_builder.format.lines import BOILERPLATE, CONTEXT, REPEATED_NO_SNIPPET
-from index_builder.format.vocabulary import TermInfo
-
-# How far a search reaches: the last of the kinds of line that it reads.
-_OWN, _WITH_CONTEXT, _EVERYWHERE = BOILERPLATE, CONTEXT, REPEATED_NO_SNIPPET
 
 
 class Matches(Struct, gc=False):
@@ -60,62 +56,67 @@ class Matcher:
     def documents(self, node: Node, within: Array) -> Array:
         """The documents of `within` that match. The fewer those are, the less a phrase costs."""
         self._root = node
-        return self._documents(node, within, _OWN, is_excluded=False)
+        return self._documents(node, within, OWN, is_excluded=False)
 
     def _documents(self, node: Node, within: Array, reach: int, is_excluded: bool) -> Array:
         self.deadline.check()
         found: Array
         if isinstance(node, (Words, Prefix)):
             found = self._leaf(node, within, reach)
-            if not is_excluded and not found.any() and self._is_only_repeated(node):
-                found = self._leaf(node, within, _EVERYWHERE)
+            if not is_excluded and not cardinality(found) and self._is_only_repeated(node):
+                found = self._leaf(node, within, EVERYWHERE)
         elif isinstance(node, And):
-            joined = self._joined_with_context(node) if reach == _OWN and not is_excluded else None
-            found = within
-            for part in sorted(node.parts, key=_cheapest_first):
-                found = self._documents(part, found, _WITH_CONTEXT if joined else reach, is_excluded)
-            if joined:
-                found = self._documents(joined, found, _OWN, is_excluded)
+            found = self._all_of(node, within, reach, is_excluded)
         elif isinstance(node, Or):
             left = within
             for part in sorted(node.parts, key=_cheapest_first):
                 left = left ^ self._documents(part, left, reach, is_excluded)
             found = within ^ left
         elif isinstance(node, Not):
-            found = within ^ self._documents(node.part, within, _OWN, not is_excluded)
+            found = within ^ self._documents(node.part, within, OWN, not is_excluded)
         else:
             found = within & self.reader.filtered(node)
         return found
 
-    def _joined_with_context(self, node: And) -> Or | None:
-        """If some words may be context, the parts of which a page must have one in its own content."""
-        if names := self._corpus.context_terms:
-            leaves = sought(node)
-            if len(leaves) > 1 and any(not names.isdisjoint(self._terms(leaf)) for leaf in leaves):
-                return Or(frozenset(part for part in node.parts if sought(part)))
-        return None
+    def _all_of(self, node: And, within: Array, reach: int, is_excluded: bool) -> Array:
+        """Words may be context, if a page has one of the parts in its own content."""
+        leaves = sought(node) if reach == OWN and not is_excluded and self._corpus.has_context else []
+        are_context = [*map(self._may_be_context, leaves)] if len(leaves) > 1 else []
+        reach = WITH_CONTEXT if any(are_context) else reach
+        for part in sorted(node.parts, key=_cheapest_first):
+            within = self._documents(part, within, reach, is_excluded)
+        if not any(are_context) or any(
+            leaf in node.parts and not is_context
+            for leaf, is_context in zip(leaves, are_context, strict=True)
+        ):
+            return within
+        return self._documents(Or(frozenset(filter(sought, node.parts))), within, OWN, is_excluded)
 
-    def _terms(self, node: Words | Prefix) -> list[int]:
+    def _may_be_context(self, node: Words | Prefix) -> bool:
         if isinstance(node, Words):
-            entries = self.lookup.entries(node)
-            for variant in variants_of(node, self.lookup):
-                entries += self.lookup.entries(variant.words)
-            return [term for entry in entries for term in entry.terms]
+            return leaf_of(node, self.lookup).may_be_context
+        return self._has_further_lists(node, WITH_CONTEXT)
+
+    def _has_further_lists(self, node: Prefix, reach: int) -> bool:
         expansion = self.lookup.expansion(node.text)
-        return [*np.append(expansion.whole_terms, expansion.other_terms).tolist()]
+        terms = np.append(expansion.whole_terms, expansion.other_terms)
+        return len(self._corpus.lists_of(terms, reach)) > len(terms)
 
     def _is_only_repeated(self, node: Words | Prefix) -> bool:
         """Whether no page that passes the query's filters has it as its own.
 
         Blocked pages count, or a menu that names one would be found in its place.
         """
-        terms = self._terms(node)
-        if node.field or len(self._corpus.lists_of(terms, _EVERYWHERE)) == len(terms):
+        if node.field or not (
+            leaf_of(node, self.lookup).may_be_repeated
+            if isinstance(node, Words)
+            else self._has_further_lists(node, EVERYWHERE)
+        ):
             return False
         pages = self.reader.live
         for part in required_parts(self._root) if self._root else ():
             pages = pages & self.reader.filtered(part) if isinstance(part, Filter) else pages
-        return not self._leaf(node, pages | self.reader.blocked, _OWN).any()
+        return not self._leaf(node, pages | self.reader.blocked, OWN).any()
 
     def occurs(self, word: str, within: Array) -> bool:
         """Whether any document has just this spelling. The first few that have its terms usually settle it."""
@@ -124,8 +125,10 @@ class Matcher:
                 map(self._corpus.is_in_text, self.lookup.spellings(self.lookup.entry(word), exact=True))
             )
         node = Words((word,), exact=True)
-        few = first_few(self._having_terms([self.lookup.entry(word)], within, _OWN), 64)
-        return bool(self._words(node, few, _OWN).any() or self.documents(node, within ^ few).any())
+        few = first_few(self._having(self.lookup.entry(word).terms, within, OWN), 64)
+        return bool(
+            self._form(form_of(node, self.lookup), few, OWN).any() or self.documents(node, within ^ few).any()
+        )
 
     def spellings_in(self, words: list[int], within: Array) -> Iterator[str]:
         """How each of these words is written, if one of the documents has it."""
@@ -136,21 +139,22 @@ class Matcher:
                 yield word.written
 
     def _leaf(self, node: Words | Prefix, within: Array, reach: int) -> Array:
-        reach = _WITH_CONTEXT if node.field else reach  # `intitle:` reads the whole title
+        reach = WITH_CONTEXT if node.field else reach  # `intitle:` reads the whole title
         if isinstance(node, Prefix):
             return self._prefix(node, within, reach)
-        found = self._words(node, within, reach)
-        for variant in variants_of(node, self.lookup):
-            found = found | self._variant(variant, within ^ found, reach)
+        leaf = leaf_of(node, self.lookup)
+        found = self._form(leaf.form, within, reach)
+        for variant, form in leaf.variants:
+            found = found | self._variant(variant, form, within ^ found, reach)
         return found
 
-    def _variant(self, variant: Variant, within: Array, reach: int) -> Array:
-        if variant.documents is None or variant.words.field:
-            return self._words(variant.words, within, reach)
+    def _variant(self, variant: Variant, form: Form, within: Array, reach: int) -> Array:
+        if variant.documents is None or form.field:
+            return self._form(form, within, reach)
         own, anywhere = variant.documents
         found: Array = within & own
-        if reach != _OWN and (others := within & anywhere & ~own).any():
-            found |= self._words(variant.words, others, reach)
+        if reach != OWN and cardinality(others := within & anywhere & ~own):
+            found |= self._form(form, others, reach)
         return found
 
     def _having(self, terms: list[int] | Array, within: Array, reach: int) -> Array:
@@ -158,32 +162,22 @@ class Matcher:
             self._corpus.postings, self._corpus.lists_of(terms, reach), within, self.deadline
         )
 
-    def _having_terms(self, entries: list[TermInfo], within: Array, reach: int) -> Array:
-        for entry in entries:
-            within = self._having(entry.terms, within, reach)
-        return within
+    def _form(self, form: Form, within: Array, reach: int) -> Array:
+        for lists in form.lists[reach] if form.field != "inurl" else ():  # URLs have no postings
+            within = documents_with(self._corpus.postings, lists, within, self.deadline)
+        if form.is_listed:
+            return self._checked(form.slots, within, reach)
+        return self._phrase(form.slots, form.field, within, reach)
 
-    def _words(self, node: Words, within: Array, reach: int) -> Array:
-        if self.lookup.blocked.has_phrase(node):
-            return np.zeros_like(within)
-        entries = self.lookup.entries(node)
-        if node.field != "inurl":  # URLs have no postings
-            within = self._having_terms(entries, within, reach)
-        slots = [self.lookup.spellings(entry, node.exact) for entry in entries]
-        if len(slots) == 1 and not node.field and len(slots[0]) == len(entries[0].words):
-            return self._checked(slots, within, reach)  # every spelling of its terms matches
-        return self._phrase(slots, node.field, within, reach)
-
-    def _checked(self, slots: Sequence[list[int] | Array], listed: Array, reach: int) -> Array:
+    def _checked(self, slots: list[Array], listed: Array, reach: int) -> Array:
         """The posting lists are exact, except for documents with hidden lines."""
         if (edited := self.reader.edited) is None:
             return listed
         found: Array = listed & ~edited | self._phrase(slots, "", listed & edited, reach)
         return found
 
-    def _phrase(self, slots: Sequence[list[int] | Array], field: str, within: Array, reach: int) -> Array:
-        arrays = [np.asarray(words, np.int64) for words in slots]
-        return documents_with_phrase(self.reader, arrays, field, reach, within, self.deadline)
+    def _phrase(self, slots: list[Array], field: str, within: Array, reach: int) -> Array:
+        return documents_with_phrase(self.reader, slots, field, reach, within, self.deadline)
 
     def _prefix(self, node: Prefix, within: Array, reach: int) -> Array:
         expansion = self.lookup.expansion(node.text)

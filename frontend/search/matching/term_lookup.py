@@ -13,7 +13,7 @@ from index_builder.text.analysis import analyze
 
 _RANKED_TERMS = 8  # of a prefix
 _MATCHED_COMPLETIONS, _RANKED_COMPLETIONS = 256, 16  # of an unfinished word; the commonest
-_NO_ENTRY = TermInfo([], [], [], [], 0, 0)
+NO_ENTRY = TermInfo([], [], [], [], 0, 0)
 
 
 class Expansion(NamedTuple):
@@ -48,7 +48,7 @@ class TermLookup:
     def entry(self, word: str) -> TermInfo:
         if (entry := self._entries.get(word)) is None:
             self.deadline.check()
-            entry = self._entries[word] = _NO_ENTRY if word in self.blocked else self.reader.look_up(word)
+            entry = self._entries[word] = NO_ENTRY if word in self.blocked else self.reader.look_up(word)
         return entry
 
     def entries(self, node: Words) -> list[TermInfo]:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 from itertools import islice, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from frontend.search.matching.bitmaps import cardinality, documents_with, first_few
-from frontend.search.matching.corpus_reader import WORDS_KEPT, Variant
 from frontend.search.matching.phrases import documents_with_phrase
 from frontend.search.matching.scratch import Scratch
 from frontend.search.matching.term_lookup import TermLookup
@@ -20,7 +20,6 @@ from index_builder.jit.kernels import inlined, kernel, wide
 from index_builder.text.chunks import UNSPACED, class_of
 from index_builder.text.folding import with_digraphs
 
-_KEPT_BYTES = 1 << 27  # if every word had one bitmap
 _SAMPLE = 2000  # documents
 _LONGEST = 60  # bytes; a cut is a bit of an int64
 _JOINERS = tuple(b"-._")
@@ -34,19 +33,22 @@ _GROUP_SIZES, _MOST_STEPS = range(2, 9), 64
 _STATES, _CUTS = Scratch((64, 5)), Scratch(_MOST_WAYS)
 
 
+class Variant(NamedTuple):
+    """Words that some documents have in place of the typed ones: a synonym, or another way to write them."""
+
+    words: Words
+    document_count: int
+    # So that a phrase is sought once: the documents that have it in their own content, and anywhere.
+    documents: tuple[Array, Array] | None
+
+
 def variants_of(node: Words, lookup: TermLookup) -> tuple[Variant, ...]:
     """With its synonyms. A quoted or a blocked word has none."""
     if node.exact or len(node.words) > _LONGEST:
         return ()
-    kept = lookup.reader.variants
-    if (found := kept.get(node)) is None:
-        candidates = dict.fromkeys([*node.synonyms, *_candidates(node, lookup)])
-        is_known = len(node.words) == 1 and bool(lookup.entry(node.words[0]).terms) and not node.synonyms
-        found = tuple(filter(None, (_found(words, lookup, is_sampled=is_known) for words in candidates)))
-        if len(kept) >= WORDS_KEPT or len(kept) * lookup.reader.live.nbytes > _KEPT_BYTES:
-            kept.clear()
-        kept[node] = found
-    return found
+    candidates = dict.fromkeys([*node.synonyms, *_candidates(node, lookup)])
+    is_known = len(node.words) == 1 and bool(lookup.entry(node.words[0]).terms) and not node.synonyms
+    return tuple(filter(None, (_found(words, lookup, is_sampled=is_known) for words in candidates)))
 
 
 def _candidates(node: Words, lookup: TermLookup) -> Iterator[Words]:

@@ -7,8 +7,8 @@ from itertools import product
 from typing import NamedTuple
 
 from frontend.search.matching.bitmaps import cardinality
+from frontend.search.matching.leaves import leaf_of
 from frontend.search.matching.matcher import Matcher, Matches
-from frontend.search.matching.variants import variants_of
 from frontend.search.query.tree import And, Filter, Node, Query, Words, required_parts, sought
 from frontend.search.ranking.ranker import Ranker, shown_scores
 from frontend.search.suggest.lexicon import COMMON, RARE, UNLISTED, familiarity
@@ -56,11 +56,12 @@ def doubtful_words(matches: Matches) -> list[str]:
     lookup, most, doubtful = matches.lookup, 0 if matches.total else _RARE, list[str]()
     for part in matches.weighted.parts:
         if isinstance(part, Words) and part.field != "inurl":
-            entries = zip(part.words, lookup.entries(part), strict=True)
+            leaf = leaf_of(part, lookup)
+            entries = zip(part.words, leaf.entries, strict=True)
             words = [word for word, entry in entries if entry.typed_uses <= most]
             if not matches.total and not (part.unfinished and lookup.completions(part).wholes):
                 words += [whole for whole in part.wholes if not lookup.entry(whole).terms]
-            doubtful += words if words and not (part.synonyms or variants_of(part, lookup)) else ()
+            doubtful += words if words and not (part.synonyms or leaf.variants) else ()
     return sorted(doubtful)
 
 
