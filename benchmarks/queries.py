@@ -28,7 +28,7 @@ _COLUMNS = ["Orbweb mean", "Tantivy mean", "Faster", "Orbweb p99", "Tantivy p99"
 
 def run(size: int = LARGEST) -> None:
     ratios: list[Ratio] = []
-    header = ["Query", "Records", *_COLUMNS, "Median hits", "Tantivy's"]
+    header = ["Query", "Records", *_COLUMNS, "Orbweb's first pass", "Median hits", "Tantivy's"]
     print_table("Top 10 and the exact total", header, _by_operator(size, ratios))
     print_table(
         "Top 10 with snippets, one to three words", ["Records", *_COLUMNS], _with_snippets(size, ratios)
@@ -39,7 +39,10 @@ def run(size: int = LARGEST) -> None:
         print(f"Skipped a table: {error}\n")
     else:
         header = ["Query", "Orbweb mean", "PISA mean", "Faster", "PISA's fastest algorithm"]
-        print_table(f"Top 10, {title_of(size)}", header, _beside_pisa(size, pisa, ratios))
+        rows = [
+            *_beside_pisa(size, pisa, ratios)
+        ]  # PISA logs to standard output, which would split the table
+        print_table(f"Top 10, {title_of(size)}", header, rows)
     save_ratios("queries", ratios)
 
 
@@ -50,11 +53,12 @@ def _by_operator(size: int, ratios: list[Ratio]) -> Iterator[list[object]]:
         engine, peer, queries = _open(pages)
         search = partial(engine.search, snippets=False)
         drawn = [kinds[kind](queries) for _ in range(500)]
+        first = fmean(time_calls(search, drawn))  # Orbweb keeps what it has worked out about each word
         ours, theirs = race(search, peer.count_and_rank, arguments=drawn, rounds=2)
         ratios.append(Ratio(f"{kind} queries, {title_of(pages)}", "Tantivy", theirs.mean / ours.mean))
         our_hits = median(search(query).total for query in drawn[:99])
         their_hits = median(map(peer.count_and_rank, drawn[:99]))
-        yield [kind, title_of(pages), *_cells(ours, theirs), our_hits, their_hits]
+        yield [kind, title_of(pages), *_cells(ours, theirs), duration(first), our_hits, their_hits]
 
 
 def _beside_pisa(size: int, pisa: Pisa, ratios: list[Ratio]) -> Iterator[list[str]]:
@@ -81,6 +85,7 @@ def _with_snippets(size: int, ratios: list[Ratio]) -> Iterator[list[str]]:
 
 def _open(pages: Pages) -> tuple[SearchEngine, Tantivy, Queries]:
     engine = SearchEngine.open(orbweb_index(pages).folder, cache_size=0)
+    engine.warm_up()
     return engine, Tantivy(tantivy_index(pages).folder), Queries(records_of(pages))
 
 

@@ -9,7 +9,7 @@ from benchmarks.harness.measure import run_command
 from benchmarks.harness.queries import Queries
 from benchmarks.peers import tantivy_index
 from frontend import SearchEngine
-from index_builder.records import encode_page
+from index_builder.records import Page, encode_page
 from scrapy_project.extraction import extract
 
 PROSE = " ".join(
@@ -31,7 +31,9 @@ def test_generated_pages_are_all_linked_and_read_back_as_their_records():
 
 
 def test_orbweb_and_tantivy_read_the_drawn_queries_alike(publish, tmp_path):
-    pages, records = list(Corpus(PROSE, 200)), tmp_path / "records.jsonl"
+    # Only each page's longest paragraph is kept, since Orbweb leaves menus out and Tantivy does not.
+    pages = [Page(url=page.url, text=max(page.text.split("\n"), key=len)) for page in Corpus(PROSE, 200)]
+    records = tmp_path / "records.jsonl"
     records.write_bytes(b"".join(encode_page(page) + b"\n" for page in pages))
     tantivy_index.build(records, tmp_path / "tantivy")
     engine, peer = SearchEngine.open(publish(pages)), tantivy_index.Tantivy(tmp_path / "tantivy")
