@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from frontend.search.matching.occurrences import AT, FILLED
+from frontend.search.matching.occurrences import AT, FILLED, LINE
 from index_builder.arrays import Array
 from index_builder.format.codecs.front_coding import TEXT_END
 from index_builder.format.codecs.hashing import first_bytes
@@ -25,6 +25,7 @@ _MOST_WORDS_AFTER = 64  # the most words after it
 _TOP_BITS = ~0x7F7F7F7F7F7F7F7F
 _ELLIPSIS = int.from_bytes("…".encode(), "little")
 _MIDDLE_DOT = int.from_bytes("·".encode(), "little")
+_STOPS = tuple(b"!.?")
 _FULL_STOP = int.from_bytes("。".encode(), "little")
 
 
@@ -91,11 +92,16 @@ def write_snippet(
                 return end_line(out, size, False), count
             is_skipping = NO_SNIPPET <= token <= HIDDEN and token != focus.kind
             is_cut |= is_skipping and characters > 0
+            # Beyond the template stand scraps such as "3 comments", so only a match is worth going on for.
+            has_match = row < len(occurrences) and occurrences[row, LINE] == at
+            has_sentence = characters > 0 and kind < MAIN_HEADING and out[size - 1] in _STOPS
+            if is_cut and has_sentence and not (is_skipping or has_match):
+                return end_line(out, size, False), count
             needs_space = characters > 0
             if needs_space and kind >= MAIN_HEADING and not is_cut:
                 store_word(out, size, SPACE | _MIDDLE_DOT << 8)  # or the heading would run into its text
                 size, characters, extra = size + 3, characters + 2, extra - 2
-            kind = token
+            kind = kind if is_skipping else token
         elif not is_skipping:
             if not _is_silent(writer, token):
                 if characters + extra >= _SNIPPET_SIZE and at > focus.at and not is_marked:
@@ -205,5 +211,5 @@ def _ends_sentence(spellings: Strings, token: int) -> bool:
     size = spellings.offsets[token + 1] - spellings.offsets[token]
     text = load_word(spellings.data, spellings.offsets[token])
     if size == 2:
-        return bool(text >> 8 & 0xFF == SPACE and text & 0xFF in (0x21, 0x2E, 0x3F))
+        return bool(text >> 8 & 0xFF == SPACE and text & 0xFF in _STOPS)
     return bool(size == 3 and text & 0xFFFFFF == _FULL_STOP)

@@ -110,3 +110,22 @@ def test_snippets_are_the_pages_own_text_and_both_ways_of_marking_agree(publish)
                 assert set(hit.highlights) <= set(engine.highlights(query, hit.snippet)) or not in_english, (
                     query
                 )
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "snippet"),
+    [
+        ("Ties cost £3.", "3 comments", "Ties cost £3."),
+        ("Ties cost £3.", "More ties came today.", "Ties cost £3. … More ties came today."),
+        ("Ties for sale", "They cost £3.", "Ties for sale … They cost £3."),
+    ],
+)
+def test_after_a_sentence_a_snippet_passes_a_menu_only_for_a_match(publish, first, last, snippet):
+    hit = only_hit(publish, "ties", text=f"{first}\nShare this\n{last}", boilerplate=[(1, 2)])
+    assert hit.snippet == snippet
+
+
+def test_a_heading_that_asks_is_followed_by_its_answer_beyond_a_menu(publish):
+    text, heading = "Where are ties sold?\nShare this\nIn the hall.", Heading("Where are ties sold?", 2, 0)
+    hit = only_hit(publish, "ties", text=text, boilerplate=[(1, 2)], headings=[heading])
+    assert hit.snippet == "Where are ties sold? … In the hall."
