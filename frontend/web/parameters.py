@@ -1,4 +1,4 @@
-"""QueryParameters-string parameters. These structs both check a request and describe it in the OpenAPI document."""
+"""Query-string parameters. These structs both check a request and describe it in the OpenAPI document."""
 
 from typing import Annotated, Any, Literal, TypeVar
 from urllib.parse import parse_qsl
