@@ -42,7 +42,7 @@ SELECT query, total, results, total_opened FROM (
 ) ORDER BY total DESC, query
 """
 _DAYS = """
-SELECT day, sum(searches), sum(searches * (results = 0)), sum(min(opened, searches))
+SELECT day, sum(searches), sum(max(searches - opened, 0) * (results = 0)), sum(min(opened, searches))
 FROM counts WHERE day >= ? AND searches > 0 GROUP BY day
 """
 
@@ -72,7 +72,7 @@ class DayCount(msgspec.Struct):
 class SearchSummary(msgspec.Struct):
     days: list[DayCount]  # every day of the period, oldest first
     top: list[QueryCount]
-    failed: list[QueryCount]  # those that had no results
+    failed: list[QueryCount]  # no page had all their words, and most led to no result being opened
 
 
 def add_counts(collection: Collection, rules: Blacklists, tallies: Mapping[str, Tally]) -> None:
@@ -92,7 +92,7 @@ def summary(collection: Collection, rules: Blacklists, days: int, most: int) -> 
     with _open(collection, rules) as database:
         by_day = {row[0]: DayCount(*row) for row in database.execute(_DAYS, period[:1])}
         queries = [QueryCount(*row) for row in database.execute(_TOTALS, period[:1])]
-    failed = [each for each in queries if not each.results]
+    failed = [each for each in queries if not each.results and 2 * each.opened < each.searches]
     return SearchSummary([by_day.get(day, DayCount(day)) for day in period], queries[:most], failed[:most])
 
 
