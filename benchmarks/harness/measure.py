@@ -1,6 +1,7 @@
 """Time and memory of whole commands, and latencies of calls."""
 
 import os
+import re
 import subprocess
 import threading
 import time
@@ -84,13 +85,20 @@ def _sample_memory(pid: int, finished: threading.Event, samples: list[int]) -> N
     """Reading PSS takes milliseconds from the command, so it is read only when the resident size has changed."""
     sampled, waits = 0, chain(repeat(_SAMPLE_SECONDS / 4, 4), repeat(_SAMPLE_SECONDS))
     while not finished.wait(next(waits)):
-        with suppress(psutil.Error):
+        with suppress(psutil.Error, OSError):
             root = psutil.Process(pid)
             members = root, *root.children(recursive=True)
             resident = sum(member.memory_info().rss for member in members)
             if resident > max(samples) and abs(resident - sampled) > _CHANGE * sampled:
-                samples.append(sum(member.memory_full_info().pss for member in members))
+                samples.append(_proportional_size(members))
                 sampled = resident
+
+
+def _proportional_size(members: Sequence[psutil.Process]) -> int:
+    """Mapped files count in full, once. PSS would discount the libraries that this process has loaded too."""
+    rollups = "".join(Path(f"/proc/{member.pid}/smaps_rollup").read_text() for member in members)
+    anonymous = 1024 * sum(map(int, re.findall(r"Pss_Anon: +(\d+) kB", rollups)))
+    return anonymous + int(max(member.memory_info().shared for member in members))
 
 
 def time_calls(call: Callable[[T], object], arguments: Iterable[T]) -> list[float]:
