@@ -31,7 +31,8 @@ _SEPARATOR = r"(?: (?:[-–—|·•»«/~<>]+ |:+ |[(\[])|: |[｜：])"
 _TITLE_SEPARATORS = re.compile(rf"{_SEPARATOR}(?:.*{_SEPARATOR})?(?=.)")  # from the first to the last
 _LONG_TEXT = 1 << 18  # bytes; the base64 in a shorter text does no harm
 _CASES = ascii_lowercase.encode(), ascii_uppercase.encode()
-_BASE64 = re.compile(rb"(?<![\w+/=-])(?:[\w+/=-]{60,}+ ?)++")
+_BASE64 = re.compile(rb"(?:[\w+/=-]{60,}+ ?)++")
+_IS_BASE64 = bytes(bool(_BASE64.match(bytes([byte]) * 60)) for byte in range(256))
 
 
 class Documents(NamedTuple):
@@ -50,7 +51,7 @@ class PageDocuments:
         """Returns a hash of all but the URL. Boilerplate counts: a list of links may be all that sets a page apart."""
         address = self._mask(unquote(page.url.partition("://")[2] or page.url))
         text = _document(address, title_in_parts(page.title), page.description, page.text)
-        self._texts.append(_BASE64.sub(_elide_base64, text) if len(text) > _LONG_TEXT else text)
+        self._texts.append(_without_base64(text) if len(text) > _LONG_TEXT else text)
         count, start, kinds = (
             text.count(b"\n") - FIRST_TEXT_LINE,
             len(self._kinds) + FIRST_TEXT_LINE,
@@ -105,6 +106,15 @@ class ImageDocuments:
         return Documents(
             encode_documents(texts, languages), kinds, np.arange(texts.size + 1) * (FIRST_TEXT_LINE + 1)
         )
+
+
+def _without_base64(text: bytes) -> bytes:
+    """`find` skips through the text, where the regular expression would try every byte."""
+    flags, pieces, done = text.translate(_IS_BASE64), [], 0
+    while (start := flags.find(b"\1" * 60, done)) >= 0 and (run := _BASE64.match(text, start)):
+        pieces += [text[done:start], _elide_base64(run)]
+        done = run.end()
+    return b"".join([*pieces, text[done:]])
 
 
 def _elide_base64(match: re.Match[bytes]) -> bytes:
