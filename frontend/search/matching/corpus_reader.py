@@ -1,7 +1,7 @@
 """What a query is matched against: the pages or the images of an index, less what the blacklists keep out."""
 
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,14 +12,18 @@ from frontend.search.matching.memo import Memo
 from frontend.search.query.tree import Filter, Prefix, Words
 from index_builder.arrays import Array
 from index_builder.format.corpus import Corpus
+from index_builder.format.lines import BOILERPLATE, CONTEXT, REPEATED_NO_SNIPPET
 from index_builder.rules import Blacklists
 
 if TYPE_CHECKING:
     from frontend.search.matching.leaves import Leaf
     from frontend.search.matching.part_weights import WeightedPart
 
+# How far a search reaches: the last of the kinds of line that it reads.
+OWN, WITH_CONTEXT, EVERYWHERE = BOILERPLATE, CONTEXT, REPEATED_NO_SNIPPET
+
 _FILTERS_KEPT = 32
-_LEAF_BYTES, _WEIGHT_BYTES = 24 << 20, 8 << 20
+_LEAF_BYTES, _WEIGHT_BYTES = 12 << 20, 8 << 20
 WORDS_KEPT = 1 << 12
 
 
@@ -45,6 +49,7 @@ class CorpusReader:
             lambda node: bitmap_of(passes(node))
         )
         self.look_up = lru_cache(WORDS_KEPT)(corpus.vocabulary.look_up)
+        self.lists_of = lru_cache(WORDS_KEPT)(partial(_lists_by_reach, corpus))
         self.leaves: Memo[Words, Leaf] = Memo(_LEAF_BYTES)
         self.weighted_parts: Memo[tuple[Words | Prefix, bool], WeightedPart] = Memo(_WEIGHT_BYTES)
 
@@ -55,3 +60,10 @@ class CorpusReader:
     @cached_property
     def blocked_words(self) -> BlockedWords:
         return BlockedWords(self.corpus, self.blacklists.words)
+
+
+def _lists_by_reach(corpus: Corpus, terms: tuple[int, ...]) -> dict[int, Array]:
+    own = np.array(terms, np.int64)
+    return {
+        reach: np.asarray(corpus.lists_of(own, reach), np.int64) for reach in (OWN, WITH_CONTEXT, EVERYWHERE)
+    }

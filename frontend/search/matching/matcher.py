@@ -10,9 +10,9 @@ import numpy as np
 from msgspec import Struct
 
 from frontend.search.deadline import Deadline
-from frontend.search.matching.bitmaps import cardinality, documents_with, first_few
-from frontend.search.matching.corpus_reader import CorpusReader
-from frontend.search.matching.leaves import EVERYWHERE, OWN, WITH_CONTEXT, Form, form_of, leaf_of
+from frontend.search.matching.bitmaps import cardinality, documents_with, empty_bitmap, first_few
+from frontend.search.matching.corpus_reader import EVERYWHERE, OWN, WITH_CONTEXT, CorpusReader
+from frontend.search.matching.leaves import Form, form_of, leaf_of
 from frontend.search.matching.phrases import documents_with_phrase
 from frontend.search.matching.term_lookup import TermLookup
 from frontend.search.matching.variants import Variant
@@ -151,10 +151,12 @@ class Matcher:
     def _variant(self, variant: Variant, form: Form, within: Array, reach: int) -> Array:
         if variant.documents is None or form.field:
             return self._form(form, within, reach)
-        own, anywhere = variant.documents
-        found: Array = within & own
-        if reach != OWN and cardinality(others := within & anywhere & ~own):
-            found |= self._form(form, others, reach)
+        places, own, anywhere = variant.documents
+        found, wanted = empty_bitmap(self._corpus.size), within[places]
+        if reach != OWN and cardinality(others := wanted & anywhere & ~own):
+            found[places] = others
+            found = self._form(form, found, reach)
+        found[places] |= wanted & own
         return found
 
     def _having(self, terms: list[int] | Array, within: Array, reach: int) -> Array:
@@ -163,8 +165,8 @@ class Matcher:
         )
 
     def _form(self, form: Form, within: Array, reach: int) -> Array:
-        for lists in form.lists[reach] if form.field != "inurl" else ():  # URLs have no postings
-            within = documents_with(self._corpus.postings, lists, within, self.deadline)
+        for lists in form.lists if form.field != "inurl" else ():  # URLs have no postings
+            within = documents_with(self._corpus.postings, lists[reach], within, self.deadline)
         if form.is_listed:
             return self._checked(form.slots, within, reach)
         return self._phrase(form.slots, form.field, within, reach)

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from frontend.search.matching.bitmaps import cardinality, documents_with, first_few
+from frontend.search.matching.corpus_reader import EVERYWHERE, OWN
 from frontend.search.matching.phrases import documents_with_phrase
 from frontend.search.matching.scratch import Scratch
 from frontend.search.matching.term_lookup import TermLookup
 from frontend.search.query.joining import ENDING, may_join
 from frontend.search.query.tree import Words
 from index_builder.arrays import Array
-from index_builder.format.lines import BOILERPLATE, REPEATED_NO_SNIPPET
 from index_builder.format.vocabulary import TermInfo
 from index_builder.jit.kernels import inlined, kernel, wide
 from index_builder.text.chunks import UNSPACED, class_of
@@ -33,13 +33,21 @@ _GROUP_SIZES, _MOST_STEPS = range(2, 9), 64
 _STATES, _CUTS = Scratch((64, 5)), Scratch(_MOST_WAYS)
 
 
+class PhraseDocuments(NamedTuple):
+    """The documents that have a phrase in their own content, and anywhere. They are few, so only those 64-bit words
+    of the two bitmaps are kept that are not zero."""
+
+    places: Array
+    own: Array
+    anywhere: Array
+
+
 class Variant(NamedTuple):
     """Words that some documents have in place of the typed ones: a synonym, or another way to write them."""
 
     words: Words
     document_count: int
-    # So that a phrase is sought once: the documents that have it in their own content, and anywhere.
-    documents: tuple[Array, Array] | None
+    documents: PhraseDocuments | None  # so that a phrase is sought once
 
 
 def variants_of(node: Words, lookup: TermLookup) -> tuple[Variant, ...]:
@@ -138,26 +146,28 @@ def _found(node: Words, lookup: TermLookup, is_sampled: bool = False) -> Variant
     reader, entries = lookup.reader, lookup.entries(node)
     if not all(entry.terms for entry in entries) or lookup.blocked.has_phrase(node):
         return None
-    anywhere = _having(entries, REPEATED_NO_SNIPPET, reader.live | reader.blocked, lookup)
+    anywhere = _having(entries, EVERYWHERE, reader.live | reader.blocked, lookup)
     sample = first_few(anywhere, _SAMPLE) if is_sampled and cardinality(anywhere) > _SAMPLE else None
-    if sample is not None and not _in_a_row(entries, REPEATED_NO_SNIPPET, sample, lookup).any():
+    if sample is not None and not cardinality(_in_a_row(entries, EVERYWHERE, sample, lookup)):
         return None
-    anywhere = _in_a_row(entries, REPEATED_NO_SNIPPET, anywhere, lookup)
+    anywhere = _in_a_row(entries, EVERYWHERE, anywhere, lookup)
     if not (count := cardinality(anywhere & reader.live)):
         return None
-    own = _in_a_row(entries, BOILERPLATE, _having(entries, BOILERPLATE, anywhere, lookup), lookup)
-    return Variant(node, cardinality(own) or count, (own, anywhere) if len(entries) > 1 else None)
+    own = _in_a_row(entries, OWN, _having(entries, OWN, anywhere, lookup), lookup)
+    places = np.flatnonzero(anywhere)
+    documents = PhraseDocuments(places, own[places], anywhere[places]) if len(entries) > 1 else None
+    return Variant(node, cardinality(own) or count, documents)
 
 
 def _having(entries: list[TermInfo], reach: int, within: Array, lookup: TermLookup) -> Array:
     for entry in entries:
-        lists = lookup.corpus.lists_of(entry.terms, reach)
+        lists = lookup.reader.lists_of(tuple(entry.terms))[reach]
         within = documents_with(lookup.corpus.postings, lists, within, lookup.deadline)
     return within
 
 
 def _in_a_row(entries: list[TermInfo], reach: int, within: Array, lookup: TermLookup) -> Array:
-    if len(entries) == 1 or not within.any():
+    if len(entries) == 1 or not cardinality(within):
         return within
     slots = [np.array(lookup.spellings(entry, exact=False), np.int64) for entry in entries]
     return documents_with_phrase(lookup.reader, slots, "", reach, within, lookup.deadline)
