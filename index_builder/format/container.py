@@ -24,7 +24,7 @@ from index_builder.errors import DamagedIndexError, OrbwebError, OutdatedIndexEr
 FILE_NAME = "index.orb"
 FORMAT_VERSION = 3
 # The largest packed array of bytes, and of wider numbers. Each server process unpacks a copy of its own.
-_MOST_PACKED = 12 << 20, 6 << 20
+_MOST_PACKED = 12 << 20, 3 << 20
 _MAGIC = b"ORBWEBIX"
 _HEADER = struct.Struct("<8sQ")
 _NUMBER = struct.Struct("<Q")

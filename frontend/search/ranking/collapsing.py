@@ -13,7 +13,7 @@ from frontend.search.matching.matcher import Matcher, Matches
 from frontend.search.query.tree import And, Filter, Node, Or, has_choice
 from frontend.search.ranking.by_words import WordRanker
 from frontend.search.ranking.top_k import documents_of, with_documents
-from index_builder.arrays import Array, offsets_of
+from index_builder.arrays import Array, narrowed, offsets_of
 from index_builder.format.index import Index
 
 _CHOICES_KEPT = 16
@@ -113,14 +113,16 @@ class Collapser:
     @cached_property
     def result_keys(self) -> Array:
         """A number for each page, which only its group shares."""
-        return np.where(self._numbers, self._numbers, self._group_count + 1 + np.arange(len(self._numbers)))
+        pages = np.arange(len(self._numbers), dtype=np.int32)
+        return np.where(self._numbers, self._numbers, self._group_count + 1 + pages)
 
     @cached_property
     def _members(self) -> tuple[Array, Array]:
         allowed = np.flatnonzero(self._is_allowed)
         keys = self.result_keys[self._index.address_pages[allowed]]
         counts = np.bincount(keys, minlength=self._group_count + 1 + len(self._numbers))
-        return offsets_of(counts), allowed[np.lexsort((-self._preferences[allowed], keys))]
+        members = allowed[np.lexsort((-self._preferences[allowed], keys))]
+        return narrowed(offsets_of(counts)), members.astype(np.int32)
 
     def _shown_addresses(self, sites: Node | None) -> Array:
         pages = self._index.address_pages
