@@ -68,6 +68,13 @@ class ContainerWriter:
         section = self._table.sections[name]
         section.dtype, section.is_packed, section.has_deltas = array.dtype.str, is_packed, deltas
 
+    def pack_bytes(self, name: str, pieces: Iterable[NDArray[np.uint8]], size: int) -> None:
+        """Like `pack`, for about `size` bytes that may be too many to hold at once."""
+        if size <= _MOST_PACKED[0]:
+            self.pack(name, np.concatenate([*pieces]))
+        else:
+            self.map(name, pieces)
+
     def finish(self) -> None:
         self._write(msgspec.msgpack.encode(self._table) + _NUMBER.pack(self._file.tell()))
         self._file.write(_NUMBER.pack(self._checksum.intdigest()))
@@ -122,7 +129,7 @@ class Container:
 
     def unpacked(self, name: str) -> NDArray[Any]:
         section = self._sections[name]
-        dtype = np.dtype(section.dtype)
+        dtype = np.dtype(section.dtype or np.uint8)
         if not section.is_packed:
             return self.mapped(name, dtype.type)
         planes = np.frombuffer(zstandard.decompress(self.view(name)), np.uint8).reshape(dtype.itemsize, -1)

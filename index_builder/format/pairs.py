@@ -18,7 +18,7 @@ from index_builder.format.lines import BOILERPLATE, LINE_KINDS
 from index_builder.format.stored_text import StoredText, is_beyond, rest_size, takes_position, token_at
 from index_builder.jit.kernels import kernel, wide
 
-_FEWEST_TOKENS = 1 << 25
+_FEWEST_TOKENS = 1 << 23
 COMMON_IDS = 256  # a pair's number is its first common_id times this, plus its second
 
 

@@ -32,7 +32,7 @@ from index_builder.jit.kernels import inlined, kernel, wide
 BLOCK = 64
 _STRIDE_BITS = 8
 _STRIDE = 1 << _STRIDE_BITS  # tokens from one sampled offset to the next
-_END = bytes(2 * _STRIDE)  # a sentinel, which reads as the start of one more document
+_END = np.zeros(2 * _STRIDE, np.uint8)  # a sentinel, which reads as the start of one more document
 
 
 class StoredText(NamedTuple):
@@ -44,7 +44,7 @@ class StoredText(NamedTuple):
 
     @classmethod
     def read(cls, container: Container, name: str) -> Self:
-        firsts, rests = container.mapped(f"{name}.firsts"), container.mapped(f"{name}.rests")
+        firsts, rests = container.mapped(f"{name}.firsts"), container.unpacked(f"{name}.rests")
         starts, rest_offsets = container.unpacked(f"{name}.starts"), container.unpacked(f"{name}.milestones")
         return cls(firsts, rests, starts, rest_offsets, TokenCode.of(*container.values[name]))
 
@@ -68,7 +68,7 @@ def write_text(
             yield piece
 
     writer.map(f"{name}.firsts", chain(measured(), [_END]))
-    writer.map(f"{name}.rests", chain(rests, [_END]))
+    writer.pack_bytes(f"{name}.rests", chain(rests, [_END]), int(strides.sum()))
     writer.pack(f"{name}.starts", offsets_of(sizes), deltas=True)
     writer.pack(f"{name}.milestones", offsets_of(strides), deltas=True)
     writer.values[name] = code.plain()
