@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.harness.corpus import generated_records
-from benchmarks.harness.indexes import compile_kernels, orbweb
+from benchmarks.harness.indexes import LARGEST, compile_kernels, orbweb
 from benchmarks.harness.manuals import RECORDS_URL, manual, manual_records
 from benchmarks.harness.measure import race, run_command
 from benchmarks.harness.report import duration, megabytes, print_table
@@ -28,9 +28,9 @@ _SYLLABLES = [start + vowel for start in [*"bcdfghlmnprstv", "ch", "st", "tr"] f
 Row = tuple[str, str, str]
 
 
-def run(size: int = 400_000) -> None:
+def run(size: int = LARGEST) -> None:
     """`size` is the number of pages. The list has 5 million domains at the full size."""
-    domains = size * 25 // 2
+    domains = size * 25
     lists = cached(f"blacklists/urls-{domains}", lambda folder: _write_urls(folder, domains))
     compile_kernels()
     title = f"Blacklists: {domains:,} domains, {WILDCARDS:,} wildcards, {WORDS:,} words"
