@@ -9,6 +9,7 @@ from networkx.algorithms.link_analysis.pagerank_alg import _pagerank_python  # t
 
 from frontend import SearchEngine
 from frontend.search import word_list
+from frontend.search.matching import corpus_reader
 from frontend.search.upgrading import open_index
 from index_builder.build import build_index
 from index_builder.build.segments import segment
@@ -117,6 +118,8 @@ def test_the_ways_of_a_large_build_give_the_same_answers(tmp_path, monkeypatch):
     monkeypatch.setattr(pairs, "_FEWEST_TOKENS", 1)
     monkeypatch.setattr(word_list, "_USES_AT_ONCE", 900)
     monkeypatch.setattr(container, "_MOST_PACKED", (100, 100))
+    monkeypatch.setattr(corpus_reader, "_LEAF_BYTES", 5_000)
+    monkeypatch.setattr(corpus_reader, "_WEIGHT_BYTES", 5_000)
     pieced = SearchEngine.open(publish_pages(tmp_path / "pieced", pages))
     assert list(pieced.words(noise=True)) == list(whole.words(noise=True))
     for kind in ("web", "images"):
