@@ -26,6 +26,9 @@ def sections_of(
     corpus: Corpus, slots: Slots, documents: Array, deadline: Deadline
 ) -> tuple[list[int], list[str]]:
     """How many sections each document shows, which is never one, and each one's heading and fragment, best first."""
+    offset = corpus.anchors.places.offsets.item
+    if all(offset(document + 1) - offset(document) < 2 for document in documents.tolist()):
+        return [], []  # calling the kernel costs more than this look
     out = np.empty((2 * MOST_SECTIONS * len(documents) + 1) * LINE_BYTES, np.uint8)
     numbers = np.empty(len(documents) + MOST_SECTIONS, np.int64)
     size = _write_sections(
