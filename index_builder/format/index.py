@@ -40,16 +40,16 @@ class Index:
         self.groups = PageGroups.read(self._container)
 
     @cached_property
-    def records(self) -> Array:
-        """A row for each page: the offset, size and checksum of its line in the generation's records."""
+    def records(self) -> tuple[Array, Array, Array]:
+        """For each page, the offset, size and checksum of its line in the generation's records."""
         gaps, sizes, checksums = (
             self._container.unpacked(f"records.{name}") for name in ("gaps", "sizes", "checksums")
         )
-        return np.column_stack([np.cumsum(gaps + sizes) - sizes, sizes, checksums])
+        return np.cumsum(gaps + sizes) - sizes, sizes, checksums
 
     def record(self, records: int | None, page: int) -> Page:
         """`records` is a file descriptor of the generation's records."""
-        offset, size, checksum = self.records[page].tolist()
+        offset, size, checksum = (column.item(page) for column in self.records)
         line = b"" if records is None else os.pread(records, size, offset)
         if record_checksum(line) != checksum:
             raise OrbwebError(

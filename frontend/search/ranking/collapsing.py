@@ -107,6 +107,8 @@ class Collapser:
 
     @cached_property
     def pages_with_others(self) -> Array:
+        if not self.has_alternates:
+            return np.zeros(len(self._numbers), bool)
         flags: Array = np.diff(self._members[0])[self.result_keys] > 1
         return flags
 
