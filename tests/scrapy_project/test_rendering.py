@@ -117,6 +117,7 @@ def test_a_page_that_hangs_never_settles_or_crashes_the_browser_costs_only_itsel
             with suppress(psutil.Error):
                 if "~NOTFOUND" in " ".join(process.cmdline()):  # only the crawl's browser
                     process.kill()
+        return "Killed"
 
     set_limits(render_seconds=2)
     routes = {
@@ -127,7 +128,12 @@ def test_a_page_that_hangs_never_settles_or_crashes_the_browser_costs_only_itsel
         "/moved": app("location.href = '/plain'"),
     }
     site = serve({"/": page("Home", *routes), **routes, "/plain": page("Plain", "crash")})
-    site.routes |= {"/crash": app("fetch('/kill')"), "/kill": crash}
+    site.routes |= dict.fromkeys(("/robots.txt", "/sitemap.xml"), Reply(status=404))
+    site.routes |= {
+        "/crash": app("fetch(`/kill/${Math.random()}`)"),
+        "*": crash,
+        "/missing": Reply(status=404),
+    }
     crawled = crawl(site.url)
     assert crawled.stored == ["/", "/restless", "/short", "/plain"]
     assert "did not stop within 2 s" in crawled.details["/hang"]

@@ -87,6 +87,8 @@ class Chromium:
                         executable_path=find_chromium(), args=_ARGUMENTS, chromium_sandbox=os.geteuid() != 0
                     )
                 except Error as error:
+                    if self._browser:  # it has started before, so this is one more crash
+                        raise
                     raise OrbwebError(
                         f"{find_chromium()} did not start: {error.message.splitlines()[0][:200]}. "
                         "Name another Chromium in ORBWEB_CHROMIUM, or crawl with --render never."

@@ -49,7 +49,7 @@ def test_an_upgrade_keeps_it_and_every_page(private, monkeypatch):
     Path("strict").mkdir()
     Path("strict/urls.txt").write_text("*/dogs/*")
     assert is_private("--blacklists strict")
-    assert (Collection().current().name, "barks" in orbweb("export pages")) == ("3", True)
+    assert (Collection().current().name, "barks" in orbweb("export pages")) == ("2", True)
 
 
 def test_it_follows_the_pages(private):

@@ -45,7 +45,7 @@ def statuses(client, **options):
         client.get(route, params=parameters, **options) for route in ROUTES if route not in SHOW_NO_CONTENT
     ]
     assert not any("Salaries" in each.text for each in responses if each.status_code != 200)
-    return {each.status_code for each in responses}
+    return {200 if each.is_redirect else each.status_code for each in responses}  # /picture redirects
 
 
 @pytest.mark.parametrize("settings", EXPOSED, ids=str)
