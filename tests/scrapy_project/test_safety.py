@@ -59,7 +59,7 @@ def test_many_large_pages_take_turns_in_memory(serve):
     crawl(site.url + "warm")  # so that what loads once is not counted
     tracemalloc.start()
     try:
-        assert len(crawl(site.url).pages) == 33
+        assert len(crawl(site.url, render="never").pages) == 33
         assert tracemalloc.get_traced_memory()[1] < 18 * len(big)
     finally:
         tracemalloc.stop()

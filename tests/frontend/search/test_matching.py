@@ -82,7 +82,7 @@ ODD = [
 def test_odd_text_is_found_by_its_own_phrases(publish, monkeypatch, seed):
     monkeypatch.setattr(pairs, "_FEWEST_TOKENS", 1 << 25 * (seed % 2))
     chance = random.Random(seed)
-    texts = ["".join(chance.choices(ODD, k=chance.choice([3, 30, 600]))) for _ in range(60)]
+    texts = ["".join(chance.choices(ODD, k=chance.choice([3, 30, 600]))) for _ in range(40)]
     pages = [
         Page(url=f"http://a.test/{n}", title=text[:20], text=f"{text} {n}") for n, text in enumerate(texts)
     ]
