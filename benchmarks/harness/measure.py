@@ -27,7 +27,7 @@ ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.low
     "ORBWEB_CHROMIUM": "none",  # nor do they render
     "PYTHONPATH": str(PROJECT),
 }
-_SAMPLE_SECONDS, _CHANGE = 0.1, 0.03
+_SAMPLE_SECONDS, _CHANGE = 0.3, 0.03
 
 
 @dataclass

@@ -17,6 +17,7 @@ def main() -> None:
     from scrapy_project.workers.reading import warm_up
 
     warm_up()
+    os.nice(5)  # the crawl's own process is the slowest stage, so it should never wait for a core
     gc.freeze()
     gc.enable()
     gc.set_threshold(100_000)  # a page makes many small objects, and nearly all die with it
