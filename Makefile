@@ -30,5 +30,5 @@ lint: .venv/installed-lint
 	@touch $@
 
 .venv/installed-lint: pyproject.toml constraints.txt | .venv/bin/pip
-	$(INSTALL) '.[lint,cluster,bench]'
+	$(INSTALL) '.[lint,cluster,bench,mcp]'
 	@touch $@
