@@ -13,6 +13,7 @@ from benchmarks.harness.work import warm
 
 _REQUESTS = 200
 _LONG_REQUESTS = 10
+_PAST_TIME_LIMIT = 503  # such a request shows as taking a second
 _COMMON = "set use get key row end run map add new one may see has any all".split()  # noqa: SIM905
 
 
@@ -36,7 +37,7 @@ def run(size: int = LARGEST) -> None:
 def _measure(pages: Pages) -> dict[str, Latency]:
     latencies = {}
     warm(output := orbweb_index(pages).folder)  # the reading pane reads the records
-    with orbweb_server(output) as server, connect(server) as get:
+    with orbweb_server(output) as server, connect(server, (200, _PAST_TIME_LIMIT)) as get:
         for what, draw in _requests(Queries(records_of(pages))).items():
             get(draw())
             paths = [draw() for _ in range(_LONG_REQUESTS if "300" in what else _REQUESTS)]

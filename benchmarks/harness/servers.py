@@ -73,8 +73,8 @@ def nginx(root: Path) -> Iterator[str]:
 
 
 @contextmanager
-def connect(server: Server) -> Iterator[Callable[[str], bytes]]:
-    """A function that gets a path over one kept connection, and insists on status 200."""
+def connect(server: Server, statuses: tuple[int, ...] = (200,)) -> Iterator[Callable[[str], bytes]]:
+    """A function that gets a path over one kept connection, and insists on one of the statuses."""
     with closing(HTTPConnection(urlsplit(server.url).netloc)) as connection:
 
         def get(path: str) -> bytes:
@@ -83,7 +83,7 @@ def connect(server: Server) -> Iterator[Callable[[str], bytes]]:
             connection.request("GET", path)
             response = connection.getresponse()
             body = response.read()
-            if response.status != 200:
+            if response.status not in statuses:
                 raise RuntimeError(f"{path} answered {response.status}: {body[:300]!r}")
             return body
 
