@@ -135,7 +135,7 @@ class SearchEngine:
         """Completions that have hits of that `type`, also under `filters` such as `site:example.edu`."""
         searcher, typed = self._searcher(), self._checked(query).lstrip()
         matcher = searcher.matcher(_is_images(type), deadline or NO_DEADLINE)
-        ranker = searcher.generation.image_ranker if _is_images(type) else searcher.generation.page_ranker
+        ranker = searcher.ranker(_is_images(type))
         read = self._reader(searcher, matcher.deadline)
         return complete(matcher, ranker, typed, self._checked(filters), limit, read)
 

@@ -164,8 +164,7 @@ class Searcher:
 
     def corrector(self, of_images: bool, read: Read, deadline: Deadline) -> Corrector:
         speller = self.generation.image_speller if of_images else self.generation.page_speller
-        ranker = self.generation.image_ranker if of_images else self.generation.page_ranker
-        return Corrector(self.matcher(of_images, deadline), ranker, speller, read)
+        return Corrector(self.matcher(of_images, deadline), self.ranker(of_images), speller, read)
 
     @cached_property
     def _folders(self) -> FolderCounter:

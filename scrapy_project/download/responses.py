@@ -22,6 +22,11 @@ _DIRECTIVES = {"noindex", "nofollow"}
 _PRINTABLE = re.compile(r"[ -~]{1,500}")
 
 
+def is_server_fault(status: int) -> bool:
+    """Whether the server failed or was busy, so that asking again may succeed."""
+    return status >= 500 or status in (408, 429)
+
+
 def header_values(headers: Headers) -> dict[str, str]:
     """The last value of each header, by its name in lower case. Scrapy's own look-up is a slow search."""
     return {

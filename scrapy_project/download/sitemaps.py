@@ -16,6 +16,7 @@ from index_builder.collection.journal import Outcome
 from index_builder.dates import iso_date
 from index_builder.urls import origin_of, resolve, site_of, tidy
 from scrapy_project.download.errors import FetchError
+from scrapy_project.download.responses import is_server_fault
 from scrapy_project.download.robots import RobotsFiles
 from scrapy_project.frontier.jobs import ROOT_SITEMAP, FetchResult
 
@@ -73,7 +74,7 @@ class SitemapWalk:
         except FetchError as error:
             self.failed |= error.transient
         else:
-            self.failed |= response.status >= 500 or response.status in (408, 429)
+            self.failed |= is_server_fault(response.status)
             url, body = response.url, response.body
             del response  # Scrapy holds downloads back while responses are alive
             await self.read(url, body, level)

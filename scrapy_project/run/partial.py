@@ -58,9 +58,8 @@ class PartialCrawl:
                     f"{url} is not on any of the collection's sites. To add its site, give --add in place of --page."
                 )
             if (old := self._previous.visit(url)) and old.outcome is Outcome.STORED:
-                pages.append(
-                    old.page_url
-                )  # only its own answer shows whether a redirect's target is gone too
+                # Only its own answer shows whether a redirect's target is gone too.
+                pages.append(old.page_url)
             pages.append(url)
         return list(dict.fromkeys(pages))
 

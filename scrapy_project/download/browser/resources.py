@@ -10,10 +10,9 @@ from scrapy.http import Response
 from index_builder.collection.journal import Outcome
 from index_builder.urls import origin_of
 from scrapy_project.download.errors import FetchError
-from scrapy_project.download.responses import header_values
+from scrapy_project.download.responses import header_values, is_server_fault
 
 _CACHE_BYTES = 64 << 20
-_PASSING = (408, 429, *range(500, 600))
 _ALLOW_ORIGIN = "access-control-allow-origin"
 _PASSED_ON = ("content-type", _ALLOW_ORIGIN, "access-control-allow-credentials")
 
@@ -67,7 +66,7 @@ class Resources:
                 answer = FetchError(Outcome.FAILED, "it redirects to another site")
         except FetchError as error:
             answer = error
-        if answer.transient if isinstance(answer, FetchError) else answer.status in _PASSING:
+        if answer.transient if isinstance(answer, FetchError) else is_server_fault(answer.status):
             del self._cache[request]  # or one failure would cost every page that needs it
             return answer
         self._sizes[request] = 10_000 + (len(answer.body) if isinstance(answer, Resource) else 0)
