@@ -204,7 +204,7 @@ class SearchEngine:
 
     @property
     def has_dates(self) -> bool:
-        return self._searcher().generation.has_dates
+        return self._searcher().generation.rankers.has_dates
 
     @property
     def generation(self) -> Path:
@@ -217,7 +217,7 @@ class SearchEngine:
         return [
             *searcher.blacklists.problems,
             *searcher.pins.problems,
-            *filter(None, [self._generations.problem, searcher.generation.problem]),
+            *filter(None, [self._generations.problem, searcher.generation.rankers.problem]),
         ]
 
     def warm_up(self) -> None:

@@ -12,7 +12,7 @@ from frontend.search.ranking.ranked_hits import RankedHits
 from frontend.search.ranking.ranker import shown_scores
 from frontend.search.ranking.top_k import documents_of
 from frontend.search.reader import IndexReader
-from frontend.search.results import Facets, Overview, PageFacts, PageSummary, Standing
+from frontend.search.results import Facets, IndexedPage, Overview, PageFacts, Standing
 from frontend.search.snippets.page_hits import titles_of
 from index_builder.arrays import Array
 from index_builder.format.catalog import Labels
@@ -80,9 +80,9 @@ def _counted(reader: IndexReader, labels: Labels, flags: Array) -> dict[str, int
     return {name: count for name, count in named if name and not reader.blacklists.words.spans(name)}
 
 
-def _summary(reader: IndexReader, page: int) -> PageSummary:
+def _summary(reader: IndexReader, page: int) -> IndexedPage:
     (url,) = reader.urls_of([page])
-    return PageSummary(
+    return IndexedPage(
         url, reader.display_url(url), titles_of(reader.pages, [page])[0], reader.index.pageranks.item(page)
     )
 

@@ -19,7 +19,7 @@ class Section(msgspec.Struct, gc=False):
     title: str  # its heading, or such as "Page 3" in a PDF
 
 
-class Alternate(msgspec.Struct, gc=False):
+class OtherAddress(msgspec.Struct, gc=False):
     """Another address of a hit: a copy, a version or a translation."""
 
     url: str
@@ -41,7 +41,7 @@ class PageHit(Hit, gc=False):
     section_url: str | None = None
     section: str | None = None  # the heading that `section_url` leads to
     sections: list[Section] = []  # two or more, best first, or none
-    alternates: list[Alternate] = []
+    alternates: list[OtherAddress] = []
     missing: list[str] = []  # under `match=auto`, the query's words that it lacks
     related: bool = False  # it follows the pages that have every word, under a heading of its own
     recommended: bool = False  # the administrator has pinned it to the query
@@ -81,7 +81,7 @@ class Facets(msgspec.Struct):
     folders: dict[str, int] = {}  # named as `site:` takes them
 
 
-class PageSummary(msgspec.Struct):
+class IndexedPage(msgspec.Struct):
     url: str
     display_url: str
     title: str
@@ -99,10 +99,10 @@ class Overview(msgspec.Struct):
     sites: dict[str, int]
     filetypes: dict[str, int]
     depths: dict[int, int]
-    top_pages: list[PageSummary]
+    top_pages: list[IndexedPage]
 
 
-class PageFacts(PageSummary):
+class PageFacts(IndexedPage):
     """An indexed page, for the administrator. `url` is the copy that results show."""
 
     copies: list[str]  # its other URLs

@@ -18,6 +18,7 @@ from frontend.search.pins import Pins
 from frontend.search.query.rewriting import rewrite
 from frontend.search.query.synonyms import Synonyms
 from frontend.search.query.tree import Node, Query
+from frontend.search.ranking.candidates import CandidateFinder
 from frontend.search.ranking.collapsing import Collapsed
 from frontend.search.ranking.hybrid import HybridRanker
 from frontend.search.ranking.ranked_hits import RankedHits
@@ -61,7 +62,9 @@ class Searcher:
         self.has_translations = len(index.labels["languages"].names) > 1 and index.groups.numbers.any()
         self.synonyms = Synonyms(blacklists, index.pages.vocabulary.languages)
         self.pins = Pins(self.reader)
-        self._hybrid = HybridRanker(generation, self.reader)
+        self._rankers = generation.rankers
+        finder = CandidateFinder(index, self._rankers, self.reader.collapser, [*self.reader.quoting])
+        self._hybrid = HybridRanker(self._rankers, finder)
         self.cache, self._facets = AnswerCache[Answer](cache_size), AnswerCache[Facets](cache_size)
         pages, images = index.pages.vocabulary.words, index.images.vocabulary.words
         self.starts_word = lru_cache(WORDS_KEPT)(
@@ -81,7 +84,7 @@ class Searcher:
             )[request.start : request.end]
             ranked.top, request = self.pins.without(pinned, ranked.top), request.after(len(pinned))
         if request.sort != "relevance":
-            moments = self.generation.image_moments if request.of_images else self.generation.moments
+            moments = self._rankers.image_moments if request.of_images else self._rankers.moments
             ranked.sort_by_date(moments, request.sort == "oldest")
         hits = self._present(request, ranked)
         if request.explain and request.snippets:
@@ -98,7 +101,7 @@ class Searcher:
         if of_images:
             collapsed, ranker = Collapsed(matches), self.ranker(True)
         else:
-            ranker = self.generation.page_ranker
+            ranker = self._rankers.pages
             collapsed = self.reader.collapser.collapse(matcher, matches, query.root, languages, ranker)
         ranked = RankedHits(collapsed, ranker.top_k(collapsed.matches, min(k, matches.total)), ranker)
         return (
@@ -141,7 +144,7 @@ class Searcher:
         return Matcher(self.reader.images if of_images else self.reader.pages, deadline)
 
     def ranker(self, of_images: bool) -> Ranker:
-        return self.generation.image_ranker if of_images else self.generation.page_ranker
+        return self._rankers.images if of_images else self._rankers.pages
 
     def _present(self, request: Request, ranked: RankedHits) -> list[Hit]:
         collapsed, top, matches = ranked.collapsed, ranked.top, ranked.collapsed.matches

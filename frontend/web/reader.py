@@ -66,7 +66,7 @@ def lay_out(
     elif not part:
         part = next(filter(marks_in, range(1, min(len(parts), PARTS_SEARCHED) + 1)), 1)
     part = min(part, len(parts))
-    text = _Text(page, line_starts, marks_in(part))
+    text = _MarkedText(page, line_starts, marks_in(part))
     blocks = list(_blocks(page, line_starts, parts[part - 1], text, target))
     main_html = [html for block in blocks if not block.boilerplate for html, _ in block.runs]
     is_main_enough = any("<mark>" in html for html in main_html) if marks_in(part) else bool(main_html)
@@ -100,7 +100,7 @@ def _split(text: str, placed: list[Placed], link_prefix: int) -> Iterator[_Part]
         start, first = end, last
 
 
-class _Text:
+class _MarkedText:
     """Any span of a page's text as HTML, with its marks, and with the white space that its code had."""
 
     def __init__(self, page: Page, line_starts: list[int], marks: list[Span]) -> None:
@@ -121,7 +121,9 @@ class _Text:
         return Markup("".join([*pieces, mark(self._text, self._marks, start, end)]))
 
 
-def _blocks(page: Page, line_starts: list[int], part: _Part, text: _Text, target: int) -> Iterator[Block]:
+def _blocks(
+    page: Page, line_starts: list[int], part: _Part, text: _MarkedText, target: int
+) -> Iterator[Block]:
     lines = range(bisect_right(line_starts, part.start) - 1, bisect_right(line_starts, part.end))
     placed = defaultdict(list)
     for each in part.placed:
@@ -146,7 +148,7 @@ def _blocks(page: Page, line_starts: list[int], part: _Part, text: _Text, target
             yield Block(line, runs, images, level, tag, is_boilerplate, line == target and bool(runs))
 
 
-def _runs(text: _Text, start: int, end: int, placed: list[Placed]) -> list[tuple[Markup, str]]:
+def _runs(text: _MarkedText, start: int, end: int, placed: list[Placed]) -> list[tuple[Markup, str]]:
     runs = []
     for each in placed:
         if isinstance(each.item, Image):

@@ -36,7 +36,7 @@ class Word(NamedTuple):
     is_part: bool
 
 
-class TermInfo(msgspec.Struct, gc=False):
+class DictionaryEntry(msgspec.Struct, gc=False):
     """What a typed word stands for."""
 
     words: list[int]  # every spelling of its terms
@@ -95,8 +95,8 @@ class Vocabulary:
     def folded(self, words: Array) -> list[str]:
         return [key.partition("\0")[0] for key in self.words.take(words).as_text()]
 
-    def look_up(self, folded: str) -> TermInfo:
-        entry, found = TermInfo([], [], [], [], 0, 0), np.empty(self._most_words, np.int32)
+    def look_up(self, folded: str) -> DictionaryEntry:
+        entry, found = DictionaryEntry([], [], [], [], 0, 0), np.empty(self._most_words, np.int32)
         for language, ending in self._endings:
             key = f"{stems_of([folded], language)[0]}{ending}{folded}".encode() + PADDING
             arguments = (*self._tables, np.frombuffer(key, np.uint8), found)

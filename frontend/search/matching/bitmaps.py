@@ -3,7 +3,7 @@
 import numpy as np
 
 from frontend.search.deadline import Deadline, has_expired
-from frontend.search.matching.scratch import Scratch
+from frontend.search.matching.thread_buffer import ThreadBuffer
 from index_builder.arrays import Array
 from index_builder.format.codecs.elias_fano import EliasFanoLists, decode, shape_of
 from index_builder.format.postings import Postings
@@ -11,7 +11,7 @@ from index_builder.jit.instructions import count_ones, lowest_one
 from index_builder.jit.kernels import kernel
 
 BATCH = 512  # values decoded at a time
-_DECODED = Scratch(BATCH, np.int32)
+_DECODED = ThreadBuffer(BATCH, np.int32)
 
 
 def bitmap_of(flags: Array) -> Array:

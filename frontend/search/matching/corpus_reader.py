@@ -2,22 +2,18 @@
 
 from collections.abc import Callable
 from functools import cached_property, lru_cache, partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from frontend.search.matching.bitmaps import bitmap_of, bitmap_with
 from frontend.search.matching.blocked_words import BlockedWords
 from frontend.search.matching.memo import Memo
+from frontend.search.matching.parts import Leaf, WeightedPart
 from frontend.search.query.tree import Filter, Prefix, Words
 from index_builder.arrays import Array
 from index_builder.format.corpus import Corpus
 from index_builder.format.lines import BOILERPLATE, CONTEXT, REPEATED_NO_SNIPPET
 from index_builder.rules import Blacklists
-
-if TYPE_CHECKING:
-    from frontend.search.matching.leaves import Leaf
-    from frontend.search.matching.part_weights import WeightedPart
 
 # How far a search reaches: the last of the kinds of line that it reads.
 OWN, WITH_CONTEXT, EVERYWHERE = BOILERPLATE, CONTEXT, REPEATED_NO_SNIPPET

@@ -1,33 +1,12 @@
 """What the words at a leaf of the query tree come to in one corpus. It is worked out once for many queries."""
 
 import numpy as np
-from msgspec import Struct
 
 from frontend.search.matching.corpus_reader import EVERYWHERE, OWN, WITH_CONTEXT
+from frontend.search.matching.parts import SPELLING_BYTES, WORD_BYTES, Form, Leaf
 from frontend.search.matching.term_lookup import NO_ENTRY, TermLookup
-from frontend.search.matching.variants import Variant, variants_of
+from frontend.search.matching.variants import variants_of
 from frontend.search.query.tree import Words
-from index_builder.arrays import Array
-from index_builder.format.vocabulary import TermInfo
-
-_WORD_BYTES, _SPELLING_BYTES = 1000, 100  # roughly
-
-
-class Form(Struct, gc=False):
-    """The typed words, or one variant of them. A blocked phrase has one slot, which nothing fills."""
-
-    slots: list[Array]  # the spellings that may stand at each place
-    lists: list[dict[int, Array]]  # for each place, the posting lists by reach
-    field: str
-    is_listed: bool  # whatever is in the posting lists matches
-
-
-class Leaf(Struct, gc=False):
-    entries: list[TermInfo]
-    form: Form
-    variants: list[tuple[Variant, Form]]
-    may_be_context: bool
-    may_be_repeated: bool  # or context
 
 
 def leaf_of(node: Words, lookup: TermLookup) -> Leaf:
@@ -38,7 +17,7 @@ def leaf_of(node: Words, lookup: TermLookup) -> Leaf:
     places = [lists for form in forms for lists in form.lists]
     in_context = any(len(lists[WITH_CONTEXT]) > len(lists[OWN]) for lists in places)
     repeated = any(len(lists[EVERYWHERE]) > len(lists[OWN]) for lists in places)
-    size = sum(_WORD_BYTES + _SPELLING_BYTES * len(slot) for form in forms for slot in form.slots)
+    size = sum(WORD_BYTES + SPELLING_BYTES * len(slot) for form in forms for slot in form.slots)
     size += sum(array.nbytes for variant, _ in variants for array in variant.documents or ())
     leaf = Leaf(lookup.entries(node), forms[0], variants, in_context, repeated)
     return lookup.reader.leaves.keep(node, leaf, size)

@@ -12,10 +12,10 @@ from msgspec import Struct
 from frontend.search.deadline import Deadline
 from frontend.search.matching.bitmaps import cardinality, documents_with, empty_bitmap, first_few
 from frontend.search.matching.corpus_reader import EVERYWHERE, OWN, WITH_CONTEXT, CorpusReader
-from frontend.search.matching.leaves import Form, form_of, leaf_of
+from frontend.search.matching.leaves import form_of, leaf_of
+from frontend.search.matching.parts import Form, Variant
 from frontend.search.matching.phrases import documents_with_phrase
 from frontend.search.matching.term_lookup import TermLookup
-from frontend.search.matching.variants import Variant
 from frontend.search.matching.weighting import WeightedQuery, weigh
 from frontend.search.query.tree import (
     And,

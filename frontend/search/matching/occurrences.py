@@ -3,7 +3,7 @@
 import numpy as np
 
 from frontend.search.deadline import has_expired
-from frontend.search.matching.scratch import Scratch
+from frontend.search.matching.thread_buffer import ThreadBuffer
 from frontend.search.matching.token_filter import bits_of, candidates_in, may_have, ranges_of
 from frontend.search.matching.weighting import SLOTS, TYPED, Slots
 from index_builder.arrays import Array
@@ -32,7 +32,7 @@ POSITION, FILLED, AS_TYPED, KIND, LINE, AT = range(COLUMNS)
 _INFLECTED_SHARE = 0.6  # what an inflection counts for, against the word as typed
 _POLL_MASK = 4095  # the clock is read once in this many tokens
 _PREFETCHED = 1024  # tokens; past these, the hardware prefetcher takes over
-OCCURRENCES = Scratch((1 << 16, COLUMNS))  # of one document
+OCCURRENCES = ThreadBuffer((1 << 16, COLUMNS))  # of one document
 
 
 @inlined

@@ -3,14 +3,13 @@
 import math
 from collections.abc import Iterable, Sequence
 from itertools import compress
-from typing import NamedTuple
 
 from frontend.search.matching.leaves import leaf_of
+from frontend.search.matching.parts import SPELLING_BYTES, WORD_BYTES, Name, Slot, Variant, WeightedPart
 from frontend.search.matching.term_lookup import TermLookup, highest
-from frontend.search.matching.variants import Variant
 from frontend.search.query.tree import Prefix, Words
 from index_builder.format.names import term_code
-from index_builder.format.vocabulary import TermInfo
+from index_builder.format.vocabulary import DictionaryEntry
 
 PREFIX_WORDS = 64  # the most of a prefix's words that get a slot
 
@@ -25,29 +24,6 @@ _MOST_TERMS = 16  # of a variant
 _USUAL_USES = 2  # of a variant or a completion, in a page that has it
 _MOST_USES = 3  # the cap on a word's mean uses in the pages that have it
 
-_WORD_BYTES, _SPELLING_BYTES = 1000, 100  # roughly
-
-Name = dict[int, int]  # the sum of some words' term codes, in each language that has them all
-
-
-class Slot(NamedTuple):
-    """One place in the query."""
-
-    words: list[int]  # those that may fill it
-    as_typed: list[int]
-    weight: float
-
-
-class WeightedPart:
-    def __init__(self) -> None:
-        self.weights: list[tuple[tuple[int, ...], float]] = []  # of the terms that one word stands for
-        self.other_weights: list[tuple[int, float]] = []  # of the terms of variants and completions
-        self.slots: list[Slot] = []
-        self.variants: dict[Words, list[Slot]] = {}
-        self.name: Name | None = None  # a prefix has none
-        self.other_names: list[Name] = []
-        self.is_complete = True  # every word that can match has a slot
-
 
 def weigh_part(node: Words | Prefix, is_noise: bool, lookup: TermLookup) -> WeightedPart:
     if part := lookup.reader.weighted_parts.get((node, is_noise)):
@@ -59,7 +35,7 @@ def weigh_part(node: Words | Prefix, is_noise: bool, lookup: TermLookup) -> Weig
         weigher.add_words(node, is_noise)
     part = weigher.part
     slots = [slot for form in (part.slots, *part.variants.values()) for slot in form]
-    size = sum(_WORD_BYTES + _SPELLING_BYTES * len(slot.words) for slot in slots)
+    size = sum(WORD_BYTES + SPELLING_BYTES * len(slot.words) for slot in slots)
     return lookup.reader.weighted_parts.keep((node, is_noise), part, size)
 
 
@@ -98,7 +74,7 @@ class _Weigher:
         for variant in variants:
             self._add_variant(node, variant, total)
 
-    def _add_word(self, entry: TermInfo, share: float, others: int, completions: list[str]) -> float:
+    def _add_word(self, entry: DictionaryEntry, share: float, others: int, completions: list[str]) -> float:
         """`others` is how many documents have a variant."""
         if not completions:
             return self._add_weight(entry.terms, entry.uses, share, others)

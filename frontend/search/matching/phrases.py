@@ -12,7 +12,7 @@ import numpy as np
 from frontend.search.deadline import Deadline, has_expired, was_stopped
 from frontend.search.matching.bitmaps import documents_in, empty_bitmap, to_array
 from frontend.search.matching.corpus_reader import CorpusReader
-from frontend.search.matching.scratch import Scratch
+from frontend.search.matching.thread_buffer import ThreadBuffer
 from frontend.search.matching.token_filter import (
     TokenFilter,
     bits_of,
@@ -45,7 +45,7 @@ _LISTED_AT_ONCE = 16
 _AHEAD = 48
 _POLL_MASK = 255  # the clock is read at one place in 256
 _DOCUMENT_MASK = (1 << 32) - 1
-_BLOCKS, _LIKELY = Scratch(2 * _BATCH + _AHEAD), Scratch(2 * _BATCH)
+_BLOCKS, _LIKELY = ThreadBuffer(2 * _BATCH + _AHEAD), ThreadBuffer(2 * _BATCH)
 
 
 class _Phrase(NamedTuple):

@@ -8,12 +8,12 @@ from frontend.search.deadline import Deadline
 from frontend.search.matching.corpus_reader import CorpusReader
 from frontend.search.query.tree import Words
 from index_builder.arrays import Array
-from index_builder.format.vocabulary import TermInfo
+from index_builder.format.vocabulary import DictionaryEntry
 from index_builder.text.analysis import analyze
 
 _RANKED_TERMS = 8  # of a prefix
 _MATCHED_COMPLETIONS, _RANKED_COMPLETIONS = 256, 16  # of an unfinished word; the commonest
-NO_ENTRY = TermInfo([], [], [], [], 0, 0)
+NO_ENTRY = DictionaryEntry([], [], [], [], 0, 0)
 
 
 class Expansion(NamedTuple):
@@ -30,7 +30,7 @@ class Expansion(NamedTuple):
 class Completions(NamedTuple):
     """What the last word of some unfinished ones may become."""
 
-    entry: TermInfo  # of it and of all its completions together
+    entry: DictionaryEntry  # of it and of all its completions together
     endings: list[list[str]]  # the likeliest. One has several words if it goes on into a compound.
     wholes: list[str]  # the likeliest completions of the compound that it ends
 
@@ -41,17 +41,17 @@ class TermLookup:
     def __init__(self, reader: CorpusReader, deadline: Deadline) -> None:
         self.corpus, self.rules, self.deadline = reader.corpus, reader.blacklists.words, deadline
         self.reader, self.blocked = reader, reader.blocked_words
-        self._entries: dict[str, TermInfo] = {}
+        self._entries: dict[str, DictionaryEntry] = {}
         self._expansions: dict[str, Expansion] = {}
         self._completions: dict[Words, Completions] = {}
 
-    def entry(self, word: str) -> TermInfo:
+    def entry(self, word: str) -> DictionaryEntry:
         if (entry := self._entries.get(word)) is None:
             self.deadline.check()
             entry = self._entries[word] = NO_ENTRY if word in self.blocked else self.reader.look_up(word)
         return entry
 
-    def entries(self, node: Words) -> list[TermInfo]:
+    def entries(self, node: Words) -> list[DictionaryEntry]:
         entries = [*map(self.entry, node.words)]
         if node.unfinished:
             entries[-1] = self.completions(node).entry
@@ -74,7 +74,7 @@ class TermLookup:
         terms = sorted({*vocabulary.word_terms[words].tolist(), *self.entry(last).terms})
         spellings = vocabulary.term_words.take(np.array(terms, np.int64)).items
         uses = int(vocabulary.uses[words].sum())
-        entry = TermInfo(spellings.tolist(), words.tolist(), terms, [], uses, uses)
+        entry = DictionaryEntry(spellings.tolist(), words.tolist(), terms, [], uses, uses)
         return Completions(
             entry, endings or [analyze(word)[0] or [word] for word in self._likeliest(words)], wholes
         )
@@ -92,7 +92,7 @@ class TermLookup:
         firsts = np.sort(np.unique(vocabulary.word_terms[words], return_index=True)[1])
         return vocabulary.folded(words[firsts[:_RANKED_COMPLETIONS]])
 
-    def spellings(self, entry: TermInfo, exact: bool) -> list[int]:
+    def spellings(self, entry: DictionaryEntry, exact: bool) -> list[int]:
         return self.blocked.removed_from(entry.as_typed if exact else entry.words)
 
     def expansion(self, prefix: str) -> Expansion:

@@ -3,19 +3,19 @@
 import re
 from collections.abc import Iterator
 from itertools import islice, pairwise
-from typing import NamedTuple
 
 import numpy as np
 
 from frontend.search.matching.bitmaps import cardinality, documents_with, first_few
 from frontend.search.matching.corpus_reader import EVERYWHERE, OWN
+from frontend.search.matching.parts import PhraseDocuments, Variant
 from frontend.search.matching.phrases import documents_with_phrase
-from frontend.search.matching.scratch import Scratch
 from frontend.search.matching.term_lookup import TermLookup
+from frontend.search.matching.thread_buffer import ThreadBuffer
 from frontend.search.query.joining import ENDING, may_join
 from frontend.search.query.tree import Words
 from index_builder.arrays import Array
-from index_builder.format.vocabulary import TermInfo
+from index_builder.format.vocabulary import DictionaryEntry
 from index_builder.jit.kernels import inlined, kernel, wide
 from index_builder.text.chunks import UNSPACED, class_of
 from index_builder.text.folding import with_digraphs
@@ -30,24 +30,7 @@ _RUNS = re.compile(r"\d+|\D+")
 _DIGRAPH = re.compile("[aou]e|aa|dj")
 _MOST_WAYS = 8  # in which one word is cut at joiners, and in which a number is grouped
 _GROUP_SIZES, _MOST_STEPS = range(2, 9), 64
-_STATES, _CUTS = Scratch((64, 5)), Scratch(_MOST_WAYS)
-
-
-class PhraseDocuments(NamedTuple):
-    """The documents that have a phrase in their own content, and anywhere. They are few, so only those 64-bit words
-    of the two bitmaps are kept that are not zero."""
-
-    places: Array
-    own: Array
-    anywhere: Array
-
-
-class Variant(NamedTuple):
-    """Words that some documents have in place of the typed ones: a synonym, or another way to write them."""
-
-    words: Words
-    document_count: int
-    documents: PhraseDocuments | None  # so that a phrase is sought once
+_STATES, _CUTS = ThreadBuffer((64, 5)), ThreadBuffer(_MOST_WAYS)
 
 
 def variants_of(node: Words, lookup: TermLookup) -> tuple[Variant, ...]:
@@ -159,14 +142,14 @@ def _found(node: Words, lookup: TermLookup, is_sampled: bool = False) -> Variant
     return Variant(node, cardinality(own) or count, documents)
 
 
-def _having(entries: list[TermInfo], reach: int, within: Array, lookup: TermLookup) -> Array:
+def _having(entries: list[DictionaryEntry], reach: int, within: Array, lookup: TermLookup) -> Array:
     for entry in entries:
         lists = lookup.reader.lists_of(tuple(entry.terms))[reach]
         within = documents_with(lookup.corpus.postings, lists, within, lookup.deadline)
     return within
 
 
-def _in_a_row(entries: list[TermInfo], reach: int, within: Array, lookup: TermLookup) -> Array:
+def _in_a_row(entries: list[DictionaryEntry], reach: int, within: Array, lookup: TermLookup) -> Array:
     if len(entries) == 1 or not cardinality(within):
         return within
     slots = [np.array(lookup.spellings(entry, exact=False), np.int64) for entry in entries]

@@ -8,7 +8,8 @@ import numpy as np
 from msgspec import Struct
 from msgspec.json import encode
 
-from frontend.search.matching.part_weights import Slot, WeightedPart, joined_names, weigh_part
+from frontend.search.matching.part_weights import joined_names, weigh_part
+from frontend.search.matching.parts import Slot, WeightedPart
 from frontend.search.matching.term_lookup import TermLookup
 from frontend.search.matching.token_filter import TokenFilter, make_token_filter
 from frontend.search.query.tree import Prefix, Query, Words, sought
@@ -43,7 +44,7 @@ class WeightedQuery(Struct, gc=False):
 
 def weigh(query: Query, lookup: TermLookup) -> WeightedQuery:
     nodes = [node for node in sought(query.root) if not lookup.blocked.has_phrase(node)]
-    layout, parts = _Layout(), []
+    layout, parts = _SlotLayout(), []
     # Sorted, so that the sums are the same to the last bit however the query was typed.
     for node in (*sorted({*nodes}, key=encode), *sorted(query.noise, key=encode)):
         is_noise = node in query.noise
@@ -84,7 +85,7 @@ def _name_codes(parts: list[WeightedPart]) -> Array:
     return np.array([code & CODE_MASK for name in names for code in name.values()], np.int64)
 
 
-class _Layout:
+class _SlotLayout:
     """Gives each slot a bit. The typed words' come first, and then their variants'."""
 
     def __init__(self) -> None:

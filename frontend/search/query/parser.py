@@ -46,13 +46,13 @@ def parse(
     is_unfinished = prefix and text != "" and class_of(text[-1]) in (LETTER, MARK)
     if 0 < len([token for _, token in tokens if token in OPERATORS]) < len(tokens):
         tokens = [(token if token in OPERATORS else kind, token) for kind, token in tokens]
-    parts = _Parser(tokens[::-1], max_depth, deadline, brackets_exclude, is_unfinished, starts_word).parts(
-        "", 0
-    )
+    parts = _QueryParser(
+        tokens[::-1], max_depth, deadline, brackets_exclude, is_unfinished, starts_word
+    ).parts("", 0)
     return combine(And, parts) if parts else NOTHING
 
 
-class _Parser(Struct, gc=False):
+class _QueryParser(Struct, gc=False):
     tokens: list[tuple[str, str]]  # those that are left, the next one last
     max_depth: int
     deadline: Deadline

@@ -8,7 +8,6 @@ from math import log2
 import numpy as np
 from msgspec.structs import replace
 
-from frontend.search.generation import OpenGeneration
 from frontend.search.matching.bitmaps import bitmap_with
 from frontend.search.matching.matcher import Matcher, Matches
 from frontend.search.query.tree import Query, Words, sought
@@ -19,9 +18,9 @@ from frontend.search.ranking.coverage import Coverage, coverage_of
 from frontend.search.ranking.fusion import Fusion
 from frontend.search.ranking.ranked_hits import RankedHits
 from frontend.search.ranking.ranker import POINT, TopDocs
+from frontend.search.ranking.rankers import Rankers
 from frontend.search.ranking.rescoring import GAINS, RESCORED, rescore
 from frontend.search.ranking.top_k import documents_of, scores_of
-from frontend.search.reader import IndexReader
 from index_builder.arrays import Array
 from index_builder.meaning.vector_file import unit_vectors
 
@@ -51,9 +50,8 @@ EQUAL_SHARE = 0.9  # of the best score; among the pages that have it, dates coun
 
 
 class HybridRanker:
-    def __init__(self, generation: OpenGeneration, reader: IndexReader) -> None:
-        self._generation, self._size = generation, reader.index.pages.size
-        self._finder = CandidateFinder(generation, reader)
+    def __init__(self, rankers: Rankers, finder: CandidateFinder) -> None:
+        self._rankers, self._finder = rankers, finder
 
     def widen(
         self, matcher: Matcher, query: Query, languages: tuple[str, ...], strict: RankedHits
@@ -63,7 +61,7 @@ class HybridRanker:
         parts = [part for part in sought(query.root) if isinstance(part, Words)]
         is_typing = any(part.unfinished for part in parts)
         are_good = _are_good(top, len(parts), len(query.noise), is_typing)
-        if are_good and (top.total > FEW_HITS or is_typing or not self._generation.vectors):
+        if are_good and (top.total > FEW_HITS or is_typing or not self._rankers.vectors):
             return strict
         if top.total > MOST_RERANKED or _has_blocked_word(matcher, query.question, parts):
             return strict
@@ -84,7 +82,7 @@ class HybridRanker:
             score_docs = np.append(top.score_docs, _related(fusion, scores_of(top.score_docs).min() / POINT))
         else:
             score_docs = self._second_phase(hits.matches, fusion)
-        documents = hits.matches.documents | bitmap_with(documents_of(score_docs), self._size)
+        documents = hits.matches.documents | bitmap_with(documents_of(score_docs), matcher.reader.corpus.size)
         matches = replace(hits.matches, documents=documents, total=len(score_docs))
         top = replace(top, total=matches.total, score_docs=score_docs)
         return RankedHits(
@@ -92,8 +90,8 @@ class HybridRanker:
         )
 
     def _signals(self, matches: Matches, candidates: Candidates, coverage: Coverage) -> dict[str, Array]:
-        ranker, pages = self._generation.page_ranker, candidates.pages
-        matches = replace(matches, documents=bitmap_with(pages, self._size), total=len(pages))
+        ranker, pages = self._rankers.pages, candidates.pages
+        matches = replace(matches, documents=bitmap_with(pages, matches.lookup.corpus.size), total=len(pages))
         by_words, priors = ranker.first_phase(matches, len(pages)), ranker.priors[pages] / POINT
         words = scores_of(by_words[documents_of(by_words).argsort()]) / POINT - priors
         more = WITHOUT_VECTORS * np.isnan(candidates.similarity)
@@ -109,7 +107,7 @@ class HybridRanker:
     ) -> Array:
         """For each page, whether it answers well enough to be listed without every word."""
         by_words: Array = coverage.shares >= min(LEAST_COVERAGE, ENOUGH_WORDS / len(coverage.parts))
-        if not (vectors := self._generation.vectors):
+        if not (vectors := self._rankers.vectors):
             return by_words
         strange = [part for part in coverage.unknown if not all(map(vectors.model.has_word, part.words))]
         threshold = THRESHOLD + DOUBLING_RISE * log2(vectors.passages) + RELATED_RISE * are_related
@@ -120,10 +118,10 @@ class HybridRanker:
     def _second_phase(self, matches: Matches, fusion: Fusion) -> Array:
         """The leaders gain for where the words stand and for being like the best. Of equal ones the newest is first."""
         # A reversed view is another type to the kernel, which would be compiled during a visitor's query.
-        generation, leaders = self._generation, fusion.score_docs()[:RESCORED].copy()
+        rankers, leaders = self._rankers, fusion.score_docs()[:RESCORED].copy()
         rows, gains = fusion.rows(leaders), np.zeros((len(fusion.pages), len(GAINS)), np.int64)
-        gains[rows] = rescore(generation.index.pages, matches.weighted, leaders, matches.lookup.deadline)
-        words, vectors = min(len(fusion.coverage.parts), LONG_QUERY), generation.vectors
+        gains[rows] = rescore(matches.lookup.corpus, matches.weighted, leaders, matches.lookup.deadline)
+        words, vectors = min(len(fusion.coverage.parts), LONG_QUERY), rankers.vectors
         weight = GAIN_WEIGHT * words + WITHOUT_VECTORS * (not vectors)
         fusion.signals.update(zip(GAINS, weight * gains.T / POINT, strict=True))
         if vectors and words > MOST_KEYWORDS:  # pseudo-relevance feedback (Rocchio, 1971)
@@ -131,11 +129,11 @@ class HybridRanker:
             agreement = topics @ unit_vectors(topics[:FEEDBACK_PAGES].sum(axis=0, keepdims=True))[0]
             fusion.signals["meaning"][rows] += FEEDBACK_WEIGHT * (words - MOST_KEYWORDS) * agreement.clip(0)
         score_docs = fusion.score_docs()
-        if generation.has_dates and len(score_docs):
+        if rankers.has_dates and len(score_docs):
             scores = scores_of(score_docs[:RESCORED])
             equals = score_docs[: np.count_nonzero(scores >= EQUAL_SHARE * scores[0])]
             fits = gains[fusion.rows(equals), GAINS.index("whole heading")]
-            traded = with_newest_first(equals, generation.moments, fits, generation.page_ranker.priors)
+            traded = with_newest_first(equals, rankers.moments, fits, rankers.pages.priors)
             for_date = fusion.signals["date"] = np.zeros(len(fusion.pages))
             for_date[fusion.rows(traded)] = scores_of(traded) / POINT
             for_date[fusion.rows(equals)] -= scores_of(equals) / POINT

@@ -16,7 +16,7 @@ from frontend.search.matching.occurrences import (
     line_fit,
     prefetch_document,
 )
-from frontend.search.matching.scratch import Scratch
+from frontend.search.matching.thread_buffer import ThreadBuffer
 from frontend.search.matching.weighting import SLOTS, UNIT, Slots, WeightedQuery
 from frontend.search.ranking.top_k import document_of
 from index_builder.arrays import Array
@@ -29,7 +29,7 @@ from index_builder.jit.kernels import inlined, kernel, wide
 
 RESCORED = 20
 GAINS = ("closeness", "whole heading", "whole name", "exact words")
-_BY_SLOT = Scratch(SLOTS, np.float64)
+_BY_SLOT = ThreadBuffer(SLOTS, np.float64)
 _LONG = 1000  # occurrences; after so many, reading the clock costs nothing by comparison
 
 

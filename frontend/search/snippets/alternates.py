@@ -1,13 +1,13 @@
 """Presents the other addresses of a hit: its copies, versions and translations."""
 
 from frontend.search.reader import IndexReader
-from frontend.search.results import Alternate
+from frontend.search.results import OtherAddress
 from index_builder.editions import split_version
 
 MOST_ALTERNATES = 50
 
 
-def alternates_of(reader: IndexReader, page: int, shown: int) -> list[Alternate]:
+def alternates_of(reader: IndexReader, page: int, shown: int) -> list[OtherAddress]:
     index, addresses = reader.index, [shown, *reader.collapser.others(page, shown, MOST_ALTERNATES)]
     urls = index.addresses.urls.take(addresses)
     display_urls = reader.display_urls(urls)
@@ -21,7 +21,7 @@ def alternates_of(reader: IndexReader, page: int, shown: int) -> list[Alternate]
         label if label and labels.count(label) == 1 else _apart_from(places[0], place)
         for label, place in zip(labels, places, strict=True)
     ]
-    return [*map(Alternate, urls, display_urls, languages, versions, labels)][1:]
+    return [*map(OtherAddress, urls, display_urls, languages, versions, labels)][1:]
 
 
 def _apart_from(shown: str, place: str) -> str:

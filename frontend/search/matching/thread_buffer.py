@@ -7,6 +7,6 @@ import numpy as np
 from index_builder.arrays import Array
 
 
-class Scratch(threading.local):
+class ThreadBuffer(threading.local):
     def __init__(self, shape: int | tuple[int, int], dtype: type[np.generic] = np.int64) -> None:
         self.array: Array = np.zeros(shape, dtype)
