@@ -1,7 +1,8 @@
 """Reads the version and the language out of a URL, as in `/docs/v2/de/install`."""
 
 import re
-from typing import NamedTuple
+
+import msgspec
 
 _DEVELOPMENT = ("dev", "devel", "develop", "development", "main", "master", "next", "nightly", "beta")
 _RELEASED = ("latest", "current", "stable")  # in rising order of preference
@@ -17,7 +18,7 @@ _LANGUAGE = re.compile(
 )
 
 
-class Edition(NamedTuple):
+class Edition(msgspec.Struct, frozen=True, gc=False):
     parent: str  # what stands before the version
     version: str
     rest: str

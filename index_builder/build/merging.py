@@ -1,5 +1,6 @@
 """Merges the segments, and writes what depends on the whole collection: the catalog and the two corpora."""
 
+import os
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,12 +14,12 @@ from index_builder.build.corpus_builder import AnchorLines, CorpusBuilder
 from index_builder.build.graph.copies import PageSelection, select_pages
 from index_builder.build.graph.link_texts import LinkTexts
 from index_builder.build.graph.links import LinkGraph
-from index_builder.build.graph.near_copies import group_pages
+from index_builder.build.graph.near_copies import Identities, group_pages
 from index_builder.build.graph.own_content import OwnContent
 from index_builder.build.graph.pagerank import pagerank
 from index_builder.build.graph.template import Sites
 from index_builder.build.interning import Interner
-from index_builder.build.segments.identity import Identity
+from index_builder.build.segments.identity import Claim
 from index_builder.build.segments.lines import NAME_COUNT
 from index_builder.build.segments.segment import Segment
 from index_builder.build.spill import SpillList
@@ -27,6 +28,7 @@ from index_builder.format.codecs.strings import Strings
 from index_builder.format.columns import ColumnWriter
 from index_builder.format.container import ContainerWriter
 from index_builder.format.lines import FIRST_TEXT_LINE
+from index_builder.records import Page, decode_page
 from index_builder.rules import WordRules, url_key
 from index_builder.text.analysis import file_name, in_pieces
 
@@ -38,8 +40,9 @@ class Merger:
         self._pages, self._images = CorpusBuilder(spill_file), CorpusBuilder(spill_file)
         self._graph = LinkGraph(spill_file)
         self._content = OwnContent(spill_file)
-        self._addresses = SpillList[tuple[Strings, Strings]](spill_file)
-        self._identities = SpillList[list[Identity]](spill_file)
+        self._urls, self._keys = SpillList[Strings](spill_file), SpillList[Strings](spill_file)
+        self._claims = SpillList[dict[int, Claim]](spill_file)
+        self._records = 0
         self._image_kinds: list[Array] = []
         self._columns = ColumnWriter()
         self._arrays: defaultdict[str, list[Array]] = defaultdict(list)  # each has a piece for each segment
@@ -50,8 +53,10 @@ class Merger:
         self._images.add(segment.images)
         self._image_kinds.append(segment.images.kinds)
         self._content.add(segment.lines)
-        self._addresses.append((segment.urls, segment.keys))
-        self._identities.append(segment.identities)
+        self._urls.append(segment.urls)
+        self._keys.append(segment.keys)
+        self._claims.append({self._records + record: claim for record, claim in segment.claims.items()})
+        self._records += segment.urls.size
         for name, values in segment.columns.items():
             self._columns.add(name, values)
         arrays = {
@@ -59,7 +64,9 @@ class Merger:
                 segment.urls, segment.link_targets, segment.link_texts, segment.link_places
             ),
             "names": segment.names.ravel(),
-            "places": segment.places.ravel(),
+            "places": segment.places,
+            "titles": segment.titles,
+            "outlines": segment.outlines,
             "digests": segment.digests,
             "is_canonical": segment.is_canonical,
             "record_sizes": segment.record_sizes,
@@ -82,9 +89,8 @@ class Merger:
 
     def write_catalog(self, writer: ContainerWriter, selection: PageSelection) -> None:
         is_page = selection.is_page
-        listed = np.append(np.flatnonzero(is_page), selection.copies)
         urls, keys = (
-            Strings.joined([pair[side] for pair in self._addresses]).take(listed) for side in (0, 1)
+            Strings.joined(list(part)).take(selection.addresses) for part in (self._urls, self._keys)
         )
         store_addresses(writer, "addresses", urls, keys)
         writer.pack("copy_pages", selection.pages[selection.copies])
@@ -99,8 +105,22 @@ class Merger:
         self, writer: ContainerWriter, selection: PageSelection, aliases: Mapping[str, str], records: Path
     ) -> None:
         """`write_pages` comes first."""
-        sizes = self._array("record_sizes")
-        group_pages(self._identities, selection, aliases, records, sizes, self._parents).write(writer)
+        listed, offsets = selection.addresses, offsets_of(self._array("record_sizes"))
+        claims = {record: claim for segment in self._claims for record, claim in segment.items()}
+        identities = Identities(
+            urls=[*Strings.joined(list(self._urls)).take(listed).each()],
+            languages=self._columns.labels("languages").names_of(listed),
+            titles=self._array("titles")[listed],
+            sketches=(self._array("titles") + self._array("outlines") + self._columns.array("days"))[listed],
+            claims={number: claims[it] for number, it in enumerate(listed.tolist()) if it in claims},
+        )
+        with records.open("rb") as file:
+
+            def read(address: int) -> Page:
+                start, end = offsets[listed[address] :][:2]
+                return decode_page(os.pread(file.fileno(), end - start, start))
+
+            group_pages(identities, selection, aliases, read, self._parents).write(writer)
 
     def write_pages(
         self, writer: ContainerWriter, selection: PageSelection, aliases: Mapping[str, str], words: WordRules

@@ -69,10 +69,14 @@ class ColumnWriter:
     def array(self, name: str) -> Array:
         return joined(self._arrays[name], _stored_type(name))
 
+    def labels(self, name: str) -> Labels:
+        return Labels([*self._labels[name]], self.array(name))
+
     def write(self, writer: ContainerWriter, is_page: Array) -> None:
         for name, column in COLUMNS.items():
             if column.dtype is str:
-                Labels([*self._labels[name]], self.array(name)[is_page]).write(writer, name)
+                names, numbers = self.labels(name)
+                Labels(names, numbers[is_page]).write(writer, name)
             else:
                 writer.pack(name, self.array(name)[is_page])
 

@@ -12,6 +12,11 @@ class PageSelection(NamedTuple):
     pages: Array  # for each record, the page that stands for it
     copies: Array  # the records that are merged into a page with another URL
 
+    @property
+    def addresses(self) -> Array:
+        """The record of each address: the pages, and then the copies."""
+        return np.append(np.flatnonzero(self.is_page), self.copies)
+
 
 def select_pages(urls: Array, digests: Array, is_canonical: Array) -> PageSelection:
     """Of records with one URL the last counts. Of copies, the first that calls itself canonical, else the first."""

@@ -1,6 +1,7 @@
 """Lays pages and images out as documents: lines of text, each of one kind."""
 
 import re
+from itertools import chain
 from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -8,10 +9,10 @@ from urllib.parse import unquote
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from index_builder.arrays import Array
-from index_builder.build.segments.encoding import EncodedLists, EncodedText, encode_documents
+from index_builder.arrays import Array, integers
+from index_builder.build.segments.encoding import EncodedText, encode_documents
 from index_builder.build.segments.lines import Lines, LinkPlaces, describe
-from index_builder.filetypes import recorded_filetype
+from index_builder.build.segments.links import EncodedLinks
 from index_builder.format.codecs.strings import Strings
 from index_builder.format.lines import (
     BODY,
@@ -25,9 +26,7 @@ from index_builder.records import Page
 from index_builder.rules import WordRules
 from index_builder.text.analysis import file_name, in_pieces
 
-_OPENING_KINDS = bytes(OPENING_LINES)
-_BODY, _BOILERPLATE, _NO_SNIPPET = bytes([BODY]), bytes([BOILERPLATE]), bytes([NO_SNIPPET])
-_SEPARATOR = r"(?: (?:[-–—|·•»«/~<>]+ |:+ |[(\[])|: |[｜：])"
+_SEPARATOR = r"(?: (?:[-–—|·•»«/~<>]+ |:+ |[(\[])|: |｜|：)"
 _TITLE_SEPARATORS = re.compile(rf"{_SEPARATOR}(?:.*{_SEPARATOR})?(?=.)")  # from the first to the last
 _LONG_TEXT = 1 << 18  # bytes; the base64 in a shorter text does no harm
 _CASES = ascii_lowercase.encode(), ascii_uppercase.encode()
@@ -45,41 +44,69 @@ class PageDocuments:
     def __init__(self, words: WordRules) -> None:
         self._mask = words.mask
         self._texts: list[bytes] = []
-        self._kinds, self._levels, self._line_offsets = bytearray(), bytearray(), [0]
+        self._headings, self._boilerplate, self._no_snippet = _Marks(), _Marks(), _Marks()
 
-    def add(self, page: Page, images: list[tuple[str, str]]) -> int:
-        """Returns a hash of all but the URL. Boilerplate counts: a list of links may be all that sets a page apart."""
-        address = self._mask(unquote(page.url.partition("://")[2] or page.url))
-        text = _document(address, title_in_parts(page.title), page.description, page.text)
-        self._texts.append(_without_base64(text) if len(text) > _LONG_TEXT else text)
-        count, start, kinds = (
-            text.count(b"\n") - FIRST_TEXT_LINE,
-            len(self._kinds) + FIRST_TEXT_LINE,
-            self._kinds,
-        )
-        kinds += _OPENING_KINDS + _BODY * count
-        self._line_offsets.append(start + count)
-        for heading in page.headings:
-            if heading.line < count:
-                kinds[start + heading.line] = KIND_OF_LEVEL[heading.level]
-        self._levels += kinds[start - FIRST_TEXT_LINE :]
-        for kind, spans in ((_BOILERPLATE, page.boilerplate), (_NO_SNIPPET, page.no_snippet)):
-            for first, end in spans:
-                if (size := (end if end < count else count) - first) > 0:
-                    kinds[start + first : start + first + size] = kind * size
-        # One text in two formats is two pages, so that `filetype:` finds each.
-        seed = xxh3_64_intdigest(f"{recorded_filetype(page.filetype, page.url)}{images}".encode())
-        return xxh3_64_intdigest(text[text.index(b"\n", 1) :], seed)
+    def add(self, pages: list[Page], variants: list[str]) -> list[int]:
+        """Returns a hash of each page but for its URL, and of whatever else its variant says sets it apart.
 
-    def encoded(
-        self, languages: Array, link_texts: EncodedLists, link_lines: Array, repeats: Array
-    ) -> tuple[Documents, Lines, LinkPlaces, Array]:
+        Boilerplate counts: a list of links may be all that a page has of its own.
+        """
+        addresses = [self._mask(unquote(page.url.partition("://")[2] or page.url)) for page in pages]
+        texts = [
+            _document(address, title_in_parts(page.title), page.description, page.text)
+            for address, page in zip(addresses, pages, strict=True)
+        ]
+        self._texts += [_without_base64(text) if len(text) > _LONG_TEXT else text for text in texts]
+        self._headings.add([[(it.line, it.level) for it in page.headings] for page in pages])
+        self._boilerplate.add([page.boilerplate for page in pages])
+        self._no_snippet.add([page.no_snippet for page in pages])
+        return [
+            xxh3_64_intdigest(text[text.index(b"\n", 1) :], xxh3_64_intdigest(variant.encode()))
+            for text, variant in zip(texts, variants, strict=True)
+        ]
+
+    def encoded(self, languages: Array, links: EncodedLinks) -> tuple[Documents, Lines, LinkPlaces, Array]:
         """Also returns what `describe` does."""
         texts = Strings.of_bytes(self._texts)
-        kinds, offsets = np.frombuffer(self._kinds, np.uint8), np.array(self._line_offsets)
+        breaks = np.flatnonzero(texts.data == ord("\n"))
+        offsets = breaks.searchsorted(texts.offsets)
+        levels = np.full(len(breaks), BODY, np.uint8)
+        levels[offsets[:-1, None] + np.arange(FIRST_TEXT_LINE)] = OPENING_LINES
+        starts, ends, lines, heading_levels = self._headings.columns(offsets)
+        is_there = starts + lines < ends
+        levels[(starts + lines)[is_there]] = np.take(KIND_OF_LEVEL, heading_levels[is_there])
+        kinds = levels.copy()
+        kinds[self._boilerplate.covered(offsets)] = BOILERPLATE
+        kinds[self._no_snippet.covered(offsets)] = NO_SNIPPET
         documents = Documents(encode_documents(texts, languages), kinds, offsets)
-        levels = np.frombuffer(self._levels, np.uint8)
-        return documents, *describe(texts, kinds, levels, offsets, link_texts, link_lines, repeats)
+        return documents, *describe(texts, breaks, kinds, levels, offsets, links)
+
+
+class _Marks:
+    """For each page, a list of pairs of numbers that refer to the lines of its text."""
+
+    def __init__(self) -> None:
+        self._numbers: list[int] = []
+        self._counts: list[int] = []
+
+    def add(self, lists: list[list[tuple[int, int]]]) -> None:
+        self._numbers += chain.from_iterable(chain.from_iterable(lists))
+        self._counts += map(len, lists)
+
+    def columns(self, offsets: Array) -> tuple[Array, ...]:
+        """For each pair: where its page's text starts and ends among all lines, and then its two numbers."""
+        pages = np.repeat(np.arange(len(self._counts)), integers(self._counts))
+        return offsets[pages] + FIRST_TEXT_LINE, offsets[pages + 1], *integers(self._numbers).reshape(-1, 2).T
+
+    def covered(self, offsets: Array) -> Array:
+        """Whether each line is in one of the pairs, read as ranges."""
+        starts, ends, firsts, lasts = self.columns(offsets)
+        ends = np.minimum(starts + lasts, ends)
+        opened, closed = (
+            np.bincount(edges, minlength=offsets[-1] + 1)
+            for edges in (np.minimum(starts + firsts, ends), ends)
+        )
+        return np.cumsum(opened - closed)[:-1] > 0
 
 
 class ImageDocuments:
@@ -102,7 +129,7 @@ class ImageDocuments:
 
     def encoded(self, languages: Array) -> Documents:
         texts = Strings.of_bytes(self._texts)
-        kinds = np.tile(np.frombuffer(_OPENING_KINDS + _BODY, np.uint8), texts.size)
+        kinds = np.tile(np.array([*OPENING_LINES, BODY], np.uint8), texts.size)
         return Documents(
             encode_documents(texts, languages), kinds, np.arange(texts.size + 1) * (FIRST_TEXT_LINE + 1)
         )

@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from index_builder.arrays import Array
+from index_builder.arrays import Array, integers
 from index_builder.build.interning import HashTable, Interner, intern
 from index_builder.format.codecs.strings import Strings
-from index_builder.jit.instructions import PADDING
 from index_builder.jit.kernels import kernel
 from index_builder.text.chunks import CLASSES, cut
 
@@ -35,26 +34,21 @@ class EncodedLists(NamedTuple):
 
 
 class ListEncoder:
-    """Builds EncodedLists. A page's strings are joined at once, while they are in the processor's cache."""
-
     def __init__(self) -> None:
-        self._pieces: list[str] = []
+        self._pieces: list[Strings] = []
         self._counts: list[int] = []
 
-    def add(self, strings: list[str]) -> None:
-        self._counts.append(len(strings))
-        if strings:
-            piece = "\0".join(strings)
-            is_clear = piece.count("\0") < len(strings)
-            self._pieces.append(piece if is_clear else "\0".join([it.replace("\0", " ") for it in strings]))
+    def add(self, strings: list[str], counts: list[int]) -> None:
+        """The strings of some pages, and how many each page has."""
+        self._pieces.append(Strings.of(strings))
+        self._counts += counts
 
     def encoded(self) -> EncodedLists:
-        data = np.frombuffer(bytearray(b"\0".join([b"", *map(str.encode, self._pieces), PADDING])), np.uint8)
-        edges = np.flatnonzero(data[: -len(PADDING)] == 0)
-        interner = Interner(min(len(edges), 1 << 15))
-        numbers = interner.add_ranges(data, edges[:-1] + 1, edges[1:])
+        strings = Strings.joined(self._pieces)
+        interner = Interner(min(strings.size + 1, 1 << 15))
+        numbers = interner.add(strings)
         return EncodedLists(
-            EncodedStrings(interner.strings, interner.languages, numbers), np.array(self._counts, np.int64)
+            EncodedStrings(interner.strings, interner.languages, numbers), integers(self._counts)
         )
 
 

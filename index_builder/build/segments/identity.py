@@ -1,23 +1,26 @@
-"""What a segment notes of each record for the search for near copies."""
+"""What a segment notes of each record, so that the search for near copies reads few of them again."""
 
-import msgspec
-from xxhash import xxh3_64_intdigest
+from typing import NamedTuple
 
-from index_builder.records import Page
+import numpy as np
 
+from index_builder.arrays import Array, offsets_of
+from index_builder.build.segments.lines import Lines
+from index_builder.format.lines import BODY, MAIN_HEADING
 
-class Identity(msgspec.Struct, gc=False):
-    """What is kept of every record, to find the few whose texts are worth comparing."""
-
-    url: str
-    title: int  # a hash
-    date: str
-    language: str
-    canonical: str  # unless it is the page's own URL
-    alternates: tuple[str, ...]
+FOOTER_LINES = 5  # near copies may differ in so many lines at the end of their text
 
 
-def identity_of(page: Page, language: str) -> Identity:
-    title, alternates = xxh3_64_intdigest(page.title.encode()), tuple(each.url for each in page.alternates)
-    canonical = page.canonical if page.canonical != page.url else ""
-    return Identity(page.url, title, page.date[:10], language, canonical, alternates)
+class Claim(NamedTuple):
+    """The other addresses that a page names as its own."""
+
+    canonical: str  # empty if it is the page's own URL
+    alternates: list[str]
+
+
+def outlines_of(lines: Lines) -> Array:
+    """For each record, a hash of its text without menus and without its last lines. Near copies share it."""
+    is_text = (lines.kinds == BODY) | (lines.kinds >= MAIN_HEADING)
+    sums, bounds = offsets_of(lines.hashes[is_text]), offsets_of(is_text)[lines.offsets]
+    outlines: Array = sums[np.maximum(bounds[1:] - FOOTER_LINES, bounds[:-1])] - sums[bounds[:-1]]
+    return outlines

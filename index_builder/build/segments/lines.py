@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from index_builder.arrays import Array
-from index_builder.build.segments.encoding import EncodedLists, EncodedStrings
+from index_builder.build.segments.encoding import EncodedStrings
+from index_builder.build.segments.links import EncodedLinks
 from index_builder.format.codecs.hashing import first_bytes, hash_of, mix
 from index_builder.format.codecs.strings import Strings
 from index_builder.format.lines import FIRST_TEXT_LINE, MAIN_HEADING, TITLE_END, TITLE_MIDDLE, TITLE_START
-from index_builder.jit.instructions import bytes_between, load_word, lowest_one
+from index_builder.jit.instructions import load_word
 from index_builder.jit.kernels import inlined, kernel, wide
 from index_builder.rules.quotations import FILLING_SHARE
 
@@ -24,7 +25,7 @@ IN_TEXT, AFTER_EXCERPT, BEFORE_EXCERPT, ALONE = range(4)
 HEADING_NAME, TITLE_NAME, LAST_NAME, SUBJECT = range(4)
 NAME_COUNT = 4
 
-_BREAK, _COLON, _SPACE = b"\n: "
+_COLON, _SPACE = b": "
 _ELLIPSES = tuple(int.from_bytes(it.encode(), "little") for it in ("…", "..."))
 _CLOSERS = tuple(b" ])")
 _LOWEST_LETTER, _DASH_START = ord("0"), 0xE2
@@ -53,23 +54,20 @@ class LinkPlaces(NamedTuple):
 
 
 def describe(
-    texts: Strings,
-    kinds: Array,
-    levels: Array,
-    offsets: Array,
-    links: EncodedLists,
-    link_lines: Array,
-    repeats: Array,
+    texts: Strings, breaks: Array, kinds: Array, levels: Array, offsets: Array, links: EncodedLinks
 ) -> tuple[Lines, LinkPlaces, Array]:
-    """`links` has the links' texts, and `repeats` rows of a link and a line. Also returns each record's names."""
+    """`breaks` has the place in `texts` of the break that opens each line. Also returns each record's names."""
     count = len(kinds)
     hashes, openings = np.empty((2, count), np.uint32)
     sizes, flags = np.empty(count, np.uint16), np.empty(count, np.uint8)
     lines = Lines(hashes, openings, sizes, flags, kinds, levels, offsets)
-    places = _in_order(offsets, links.counts, link_lines, repeats)
-    starts, names = np.empty(count + 1, np.int64), np.zeros((len(offsets) - 1, NAME_COUNT), np.uint32)
+    places = _in_order(offsets, links.texts.counts, links.lines, links.repeats)
+    starts, names = (
+        np.append(breaks, texts.offsets[-1]) + 1,
+        np.zeros((len(offsets) - 1, NAME_COUNT), np.uint32),
+    )
     _describe_lines(texts.data, texts.offsets[-1], lines, starts)
-    _describe_links(texts.data, starts, lines, links.strings, places)
+    _describe_links(texts.data, starts, lines, links.texts.strings, places)
     _find_names(texts.data, starts, lines, names)
     return lines, places, names
 
@@ -114,16 +112,10 @@ def _is_cut(text: Array, start: int, end: int) -> bool:
 
 @kernel
 def _describe_lines(text: Array, size: int, lines: Lines, starts: Array) -> None:
-    start = 1
     for line in range(len(lines.hashes)):
-        end = start
-        while end < size and not bytes_between(text, end, _BREAK, _BREAK + 1):
-            end += 64
-        end = min(end + lowest_one(bytes_between(text, min(end, size), _BREAK, _BREAK + 1)), size)
+        start, end = starts[line], starts[line + 1] - 1
         lines.hashes[line], lines.openings[line] = hash_of(text, start, end), _opening(text, start, size)
         lines.sizes[line], lines.flags[line] = min(end - start, 0xFFFF), IS_CUT * _is_cut(text, start, end)
-        starts[line], start = start, end + 1
-    starts[-1] = start
 
 
 @kernel
