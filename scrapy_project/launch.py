@@ -26,7 +26,7 @@ from scrapy_project.workers.forks import FORKS
 
 _SETTINGS = "scrapy_project.settings"
 _OPTIONAL = """closespider corestats event_loop_lag feedexport httpcache jsonvalidation logcount logstats memdebug
-    memusage spiderstate stats throttle"""
+    memusage spiderstate stats stickymeta throttle"""
 _OPEN_FILES = 10240  # a wide crawl keeps a connection to each recent host
 
 
@@ -44,7 +44,7 @@ def project_process(overrides: Mapping[str, object] | None = None) -> AsyncCrawl
         settings = Settings()
         settings.setmodule(_SETTINGS, "project")
         if overrides is None:  # nobody can read the stats or turn a component on, and each costs time
-            for name in ("EXTENSIONS_BASE", "DOWNLOADER_MIDDLEWARES_BASE"):
+            for name in ("EXTENSIONS_BASE", "DOWNLOADER_MIDDLEWARES_BASE", "SPIDER_MIDDLEWARES_BASE"):
                 settings.set(name, without_stock(settings.getdict(name), *_OPTIONAL.split()), "project")
     # Plain asyncio costs less for each request than Twisted's reactor, and can run twice in a process.
     settings.setdict({"TWISTED_REACTOR_ENABLED": False, **(overrides or {})}, "cmdline")

@@ -27,7 +27,7 @@ from scrapy_project.workers.forks import FORKS
 logger = logging.getLogger(__name__)
 
 _BACKLOG = 128  # results that may wait while turns are being taken, before downloads pause
-_TURNS_AT_A_TIME = 64  # downloads go on while a long backlog is worked off
+_TURNS_AT_A_TIME = 64  # downloads that have begun go on while a long backlog is worked off
 
 
 class JobScheduler(Scheduler):
@@ -107,6 +107,7 @@ class PoolScheduler(JobScheduler):
     frontier: Frontier
     run: Run
     arrival: asyncio.Event
+    _is_behind = False  # downloads pause until the whole backlog is worked off
 
     def start_crawl(self, has_own_spider: bool) -> None:
         context, settings = self.context, self.crawler.settings
@@ -149,9 +150,9 @@ class PoolScheduler(JobScheduler):
 
     def next_job(self) -> Job | None:
         frontier = self.frontier
-        if len(frontier.buffer) > _BACKLOG and frontier.pool.head in frontier.buffer:
-            return None
-        return next(iter(frontier.take_jobs(1)), None)
+        is_long = self._is_behind or len(frontier.buffer) > _BACKLOG
+        self._is_behind = is_long and frontier.pool.head in frontier.buffer
+        return None if self._is_behind else next(iter(frontier.take_jobs(1)), None)
 
     def deliver(self, result: FetchResult) -> None:
         self.frontier.deliver(result)

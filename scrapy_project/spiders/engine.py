@@ -99,7 +99,7 @@ class EngineSpider(Spider):
             return walk.report_to(FetchResult(job, Outcome.SITEMAP, status))
         headers = responses.header_values(response.headers)
         content_type = declared_type(headers.get("content-type", ""), headers.get("content-disposition", ""))
-        if not filetype_of(job.target, content_type):
+        if not (filetype := filetype_of(job.target, content_type)):
             return FetchResult(job, Outcome.UNSUPPORTED, status, unsupported(content_type).detail)
         if not response.body:
             return FetchResult(job, Outcome.UNREADABLE, status, "it is empty", transient=True)
@@ -108,7 +108,7 @@ class EngineSpider(Spider):
         directives = responses.robots_directives(response, context.agent)
         task = ReadTask(url, response.body, content_type, headers, directives)
         page = await context.readers.read(task)
-        if filetype_of(job.target, content_type) == "html" and self._needs_browser(url, page):
+        if filetype == "html" and self._needs_browser(url, page):
             try:
                 rendered = await self._render(url, response)
             except FetchError as error:

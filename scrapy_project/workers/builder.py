@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, cast
 
 import msgspec
 
+from index_builder.collection import durable
 from index_builder.collection.journal import RECORDS, aliases
 from index_builder.collection.manifest import INDEX, read_manifest, sum_file
 from index_builder.errors import OrbwebError
@@ -61,6 +62,10 @@ class Builder:
         try:
             self._cleanup.callback(FORKS.end, int.from_bytes(fork.recv_bytes()))
             fork.send(task)
+            for (
+                path
+            ) in task.files:  # while this process is idle, so that publishing need not wait for the disk
+                durable.sync(path)
             result = fork.recv()
         except (ConnectionError, EOFError):
             raise OrbwebError(

@@ -56,7 +56,6 @@ def _built(task: BuildTask, summary: "BuildSummary") -> Built:
 def serve(records: Path | None, blacklists: Blacklists, crawl: Connection) -> None:
     from index_builder.build import warm_up
 
-    os.nice(5)  # below the readers
     builder = None
     with suppress(Exception):  # whatever is wrong, the build itself will meet it and report it
         warm_up()
