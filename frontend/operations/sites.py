@@ -11,7 +11,7 @@ from index_builder.collection.journal import JOURNAL, RECORDS, Outcome, read_vis
 from index_builder.collection.manifest import OPTIONS, is_private, read_options
 from index_builder.collection.sites import Attempt, SiteLookup, find_seeds, name_of_site, read_attempts
 from index_builder.collection.sources import Sources
-from index_builder.collection.splicing import copy_except
+from index_builder.collection.splicing import copy_except, links_into
 from index_builder.errors import UsageError
 from index_builder.publishing import build_and_publish
 
@@ -79,6 +79,7 @@ def remove_sites(collection: Collection, typed: list[str]) -> Removed:
             raise UsageError("That would leave no site. Add another first, or crawl another in its place.")
         lookup = SiteLookup(options.seeds, read_visits(generation))
         names = set(map(name_of_site, removed)) - set(map(name_of_site, kept))
+        parents = lookup.reassign(links_into(generation, lookup, names))
         with (folder / JOURNAL).open("wb") as journal, (scratch / RECORDS).open("wb") as records:
             _, pages = copy_except(
                 generation,
@@ -86,6 +87,7 @@ def remove_sites(collection: Collection, typed: list[str]) -> Removed:
                 records,
                 drops_turn=lambda visit: lookup.owner_of_turn(visit) in names,
                 drops_page=lambda url: lookup.owner(url) in names,
+                parents=parents,
             )
         saved = _without(msgspec.json.decode((generation / OPTIONS).read_bytes()), {*removed, *names})
         durable.write(folder / OPTIONS, msgspec.json.encode(saved))

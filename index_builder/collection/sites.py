@@ -75,6 +75,13 @@ class SiteLookup:
         self._inherited |= dict.fromkeys(chain.keys() & self._parents.keys(), site)
         return site
 
+    def reassign(self, parents: dict[str, str]) -> dict[str, str]:
+        """Gives these URLs other linking pages, unless a folder holds them. Returns those that it gave."""
+        loose = {url: parent for url, parent in parents.items() if url in self._parents}
+        self._parents |= loose
+        self._inherited.clear()
+        return loose
+
     def owner_of_turn(self, visit: Visit) -> str | None:
         """A redirect that led to a stored page goes with that page."""
         return self.owner(visit.page_url if visit.outcome is Outcome.STORED else visit.url)

@@ -66,6 +66,7 @@ class PreviousCrawl:
         self, generation: Path, blacklists: Callable[[], Blacklists], signed_in: bool, reader: str | None
     ) -> None:
         """Only records of this `reader` are asked for conditionally."""
+        self.generation = generation
         self._blacklists = blacklists
         self._signed_in = signed_in
         self._reader = reader

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from index_builder.collection.journal import JOURNAL, Outcome, Visit
 from index_builder.collection.sites import SiteLookup, find_seeds, name_of_site
-from index_builder.collection.splicing import copy_except
+from index_builder.collection.splicing import copy_except, links_into
 from index_builder.errors import UsageError
 from index_builder.typed_urls import spellings
 from index_builder.urls import origin_of
@@ -32,16 +32,19 @@ class PartialCrawl:
         self.redirected_seeds = lookup.redirects
         chosen = find_seeds(only.split() if isinstance(only, str) else only or [], plan.seeds)
         self._sites = set(map(name_of_site, chosen))
+        self._is_pages_only = bool(pages)
         if pages:
             self.part = CrawlPart(pages=self._find_pages(pages, plan))
             return
         seeds = [seed for seed in plan.seeds if name_of_site(seed) in self._sites]
-        # The site's own links may not reach a page that another site's link or redirect led to.
-        linked = (
+        # The site's own links may not reach a page that another site links or redirects to.
+        linked = [
             old.url
             for old in self.old_visits()
             if old.parent and (self.is_elsewhere(old.parent) or self.is_elsewhere(old.url))
-        )
+        ]
+        if seeds != plan.seeds and not (plan.X or plan.Y):  # under a cap, they would crowd out its own links
+            linked += links_into(previous.generation, lookup, self._sites)
         self.part = CrawlPart(seeds, list(dict.fromkeys(url for url in linked if url not in seeds)))
 
     def _find_pages(self, typed: str | list[str], plan: Plan) -> list[str]:
@@ -65,7 +68,7 @@ class PartialCrawl:
 
     def is_elsewhere(self, url: str) -> bool:
         """Whether a link is left for a later crawl."""
-        return not self._sites or self._lookup.owner(url) not in {None, *self._sites}
+        return self._is_pages_only or self._lookup.owner(url) not in {None, *self._sites}
 
     def link_path(self, page: str) -> LinkPath:
         """How the last crawl reached one of the part's pages."""
@@ -79,8 +82,8 @@ class PartialCrawl:
         """The published turns of the sites that are crawled again."""
         return filter(self._covers, self._previous.visits())
 
-    def splice(self, generation: Path, turns: Callable[[], Turns], folder: Path, records_path: Path) -> None:
-        """Write the generation's other turns, and then these, as the journal in `folder` and as records."""
+    def splice(self, turns: Callable[[], Turns], folder: Path, records_path: Path) -> None:
+        """Write the published crawl's other turns, and then these, as the journal in `folder` and as records."""
         fetched, stored = set(), set()
         for visit, record in turns():
             fetched.add(visit.url)
@@ -90,13 +93,13 @@ class PartialCrawl:
         replaced = fetched | stored
         with (folder / JOURNAL).open("wb") as journal, records_path.open("wb", buffering=1 << 20) as records:
             last_position, _ = copy_except(
-                generation,
+                self._previous.generation,
                 journal,
                 records,
                 drops_turn=lambda old: old.url in fetched or self._covers(old),
                 drops_page=lambda url: url in replaced or self._lookup.owner(url) in self._sites,
             )
-            new_turns = turns() if self._sites else self._as_requested(turns())
+            new_turns = self._as_requested(turns()) if self._is_pages_only else turns()
             write_turns(new_turns, journal, records, last_position + 1)
 
     def _as_requested(self, turns: Turns) -> Turns:

@@ -69,6 +69,7 @@ class Run:
         self.partial = self._choose_part(arguments, plan)
         self._part = part = self.partial.part if self.partial else None
         self._seeds = part.seeds if part else plan.seeds  # those that this run crawls
+        self._is_pages_only = bool(arguments.page)
         self._saved = history.to_save(options, signed_in, part)
         self._draft = Draft(collection, self._saved, cleanup, is_temporary=history.spares_draft)
 
@@ -101,7 +102,7 @@ class Run:
         return self._draft.resume() if self._history.resumes(self._part) else iter(())
 
     def begin(self) -> None:
-        urls = self._seeds or (self._part.pages if self._part else [])
+        urls = self._part.pages if self._part and self._is_pages_only else self._seeds
         refreshes = bool(self.previous and not self._history.new_seeds.issuperset(urls))
         abandons = self._history.abandons_draft(self._part)
         self.report.begin(urls, self.totals.outcomes.total(), refreshes, abandons)
@@ -177,7 +178,7 @@ class Run:
 
     def _judge(self) -> Verdict:
         totals, previous, baselines = self.totals, self.previous, self._saved.baselines
-        if previous and not self._seeds:
+        if previous and self._is_pages_only:
             return judge_pages(self._draft.turns(), previous, baselines, self._force)
         if not (previous and totals.pages):
             return Verdict()
@@ -194,7 +195,7 @@ class Run:
 
     def _objection(self, verdict: Verdict) -> str | None:
         totals = self.totals
-        if not self._seeds:
+        if self._is_pages_only:
             return None if verdict.has_updates else self.report.explain_held_back(verdict)
         failed = [visit for visit in totals.failed_seeds if visit.url in self._history.new_seeds]
         if totals.pages == totals.changes["kept"]:
@@ -243,8 +244,8 @@ class Run:
         self.report.summary(built, gone, waiting, published.notice(self.collection.output))
 
     def _write_merged(self, turns: Callable[[], Turns], folder: Path, records: Path) -> None:
-        if self.partial and self._history.current:
-            self.partial.splice(self._history.current, turns, folder, records)
+        if self.partial:
+            self.partial.splice(turns, folder, records)
             return
         with (folder / JOURNAL).open("wb") as journal, records.open("wb") as file:
             write_turns(turns(), journal, file)

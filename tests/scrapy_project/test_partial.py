@@ -123,6 +123,32 @@ def test_only_refreshes_one_site_and_ends_as_a_whole_refresh_would(serve):
     assert texts() == partial
 
 
+@pytest.fixture
+def sharing(serve):
+    """Two sites that both link to a file outside their folders, and to a page of the first."""
+    site = serve(school("otter", 4, "/a") | school("heron", 1, "/b"))
+    site.routes["/rules.csv"] = Reply(b"uniform,blazer", type="text/csv")
+    site.routes["/a/"] = page("A", "/a/0", "/a/1", "/a/2", "/a/3", "/rules.csv")
+    site.routes["/b/"] = page("B", "/b/0", "/a/3", "/rules.csv")
+    crawl([f"{site.url}a/", f"{site.url}b/"])
+    return site
+
+
+def test_only_keeps_what_another_site_still_links_to(sharing):
+    before = texts().keys()
+    sharing.routes["/a/"] = page("A", "/a/0", "/a/1", "/a/2")
+    crawl(only=f"{sharing.url}a/")
+    assert texts().keys() == before
+
+
+def test_remove_leaves_a_shared_file_to_the_other_site(sharing):
+    orbweb(f"crawl --remove {sharing.url}a/")
+    assert (found("blazer"), found("otter"), states()) == ([f"{sharing.url}rules.csv"], [], [(3, "ok")])
+    sharing.routes["/b/"] = page("B", "/b/0")
+    crawl(only=f"{sharing.url}b/", force=True)
+    assert found("blazer") == []
+
+
 def test_a_held_back_site_is_shown_and_can_be_accepted(pair):
     first, second = pair
     first.routes = {"/": page("Home", text="rebuilt")}
