@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from frontend.i18n import LONGEST_PREFERENCES, N_, QueryError
 from frontend.languages import preferred_languages
 from frontend.search import inspection, reports
+from frontend.search.cache import Answer
 from frontend.search.deadline import NO_DEADLINE, Deadline
 from frontend.search.generation import OpenGeneration
 from frontend.search.matching.weighting import weigh
@@ -20,11 +21,11 @@ from frontend.search.query.parser import parse
 from frontend.search.query.questions import plain_text
 from frontend.search.query.tree import Query
 from frontend.search.results import Facets, Overview, PageFacts, Results, Span, Standing, TermInfo, WordEntry
-from frontend.search.searcher import Request, Searcher
+from frontend.search.searcher import Matched, Request, Searcher
 from frontend.search.settings import SearchSettings
 from frontend.search.snippets.highlighter import Highlighter
 from frontend.search.suggest.completion import complete
-from frontend.search.suggest.correction import NO_CORRECTION, Read
+from frontend.search.suggest.correction import NO_CORRECTION, Correction, Read
 from frontend.search.suggest.lexicon import familiarity
 from frontend.search.word_list import word_entries
 from index_builder.collection import Collection
@@ -105,23 +106,22 @@ class SearchEngine:
             preferred_languages(lang[:LONGEST_PREFERENCES]) if lang and searcher.has_translations else ()
         )
         read, end = self._reader(searcher, deadline, prefix), min(start + limit, depth)
-
-        def answer(text: str) -> tuple[Results, str | None]:
-            parsed = _matching(read, text, match)
-            request = Request(parsed, _is_images(type), start, end, explain, snippets, sort, languages)
-            return _results(searcher, text, request, read, start // limit + 1, deadline, started, lang)
-
-        found, evident = answer(self._checked(query))
-        if evident and spell and match == "auto":
-            return replace(answer(evident)[0], query=found.query, corrected=evident)
-        return found
+        parsed = _matching(read, typed := self._checked(query), match)
+        request = Request(parsed, _is_images(type), start, end, explain, snippets, sort, languages)
+        found, advice = _match(searcher, typed, request, read, deadline)
+        if corrected := advice.evident if spell and match == "auto" else None:
+            request = replace(request, query=_matching(read, corrected, match))
+            found, advice = _match(searcher, corrected, request, read, deadline)
+        results = _results(searcher, typed, request, found, advice, started, lang)
+        results.page, results.corrected = start // limit + 1, corrected
+        return results
 
     def lookup(self, line: str, *, deadline: Deadline | None = None) -> Results:
         """Every hit's URL and score, for a query in which words in brackets are excluded."""
         started, searcher, deadline = perf_counter(), self._searcher(), deadline or NO_DEADLINE
         typed, read = self._checked(line), self._reader(searcher, deadline, brackets_exclude=True)
         request = Request(read(typed, False), False, 0, sys.maxsize)
-        return _results(searcher, typed, request, read, 1, deadline, started)[0]
+        return _results(searcher, typed, request, *_match(searcher, typed, request, read, deadline), started)
 
     def suggest(
         self,
@@ -250,13 +250,13 @@ class SearchEngine:
             word = vocabulary.word(vocabulary.words.size // 2).folded[:100] if vocabulary.words.size else ""
             fields = f'"{word}" OR inurl:{word}* OR intitle:{word}* OR -"{word} {word}"'
             for typed in (fields, "-qqqq -site:a.test -filetype:q", "qqqq q"):
-                query = read(typed, False)
-                searcher.search(Request(query, of_images, 0, 1, explain=True, snippets=True), NO_DEADLINE)
+                request = Request(read(typed, False), of_images, 0, 1, explain=True, snippets=True)
+                searcher.answer(request, searcher.match(request, NO_DEADLINE))
             matcher.occurs(word, matcher.reader.live)
             searcher.corrector(of_images, read, NO_DEADLINE).correct("qqqq", ["qqqq"])
             familiarity(word, vocabulary.languages)
-        question = _matching(read, "how is qqqq", "auto")
-        searcher.search(Request(question, False, 0, 1, snippets=True), NO_DEADLINE)
+        question = Request(_matching(read, "how is qqqq", "auto"), False, 0, 1, snippets=True)
+        searcher.answer(question, searcher.match(question, NO_DEADLINE))
         _ = searcher.overview, searcher.reader.collapser.pages_with_others, searcher.reader.index.records
 
     def _searcher(self) -> Searcher:
@@ -287,30 +287,34 @@ class SearchEngine:
         return read
 
 
+def _match(
+    searcher: Searcher, typed: str, request: Request, read: Read, deadline: Deadline
+) -> tuple[Answer | Matched, Correction]:
+    """The cached answer or else the matches, and what the query may have been meant to be."""
+    found = searcher.cache.get(request) or searcher.match(request, deadline)
+    if found.doubtful or " or " in typed:
+        return found, searcher.corrector(request.of_images, read, deadline).correct(typed, found.doubtful)
+    return found, NO_CORRECTION
+
+
 def _results(
     searcher: Searcher,
     typed: str,
     request: Request,
-    read: Read,
-    page: int,
-    deadline: Deadline,
+    found: Answer | Matched,
+    advice: Correction,
     started: float,
     lang: str | None = None,
-) -> tuple[Results, str | None]:
-    """With them comes the query without its evident slips, if it has any."""
-    cached = searcher.cache.get(request)
-    found, advice = cached or searcher.search(request, deadline), NO_CORRECTION
-    if found.doubtful or " or " in typed:
-        advice = searcher.corrector(request.of_images, read, deadline).correct(typed, found.doubtful)
-    if not cached:
-        searcher.cache.put(request, found)
+) -> Results:
+    is_cached = isinstance(found, Answer)
+    if isinstance(found, Matched):
+        searcher.cache.put(request, found := searcher.answer(request, found))
     is_literal = not advice.offers_or and found.total_all is None  # or no word was required
     notices = notices_of(searcher.blacklists, typed, request.query, lang) if is_literal else []
-    took = round(1000 * (perf_counter() - started), 3)
-    hits, is_cached = [*found.hits], cached is not None
+    took, hits = round(1000 * (perf_counter() - started), 3), [*found.hits]
     return Results(
-        typed, found.total, page, is_cached, took, advice.suggestion, notices, hits, total_all=found.total_all
-    ), advice.evident
+        typed, found.total, 1, is_cached, took, advice.suggestion, notices, hits, None, found.total_all
+    )
 
 
 def _matching(read: Read, typed: str, match: str) -> Query:

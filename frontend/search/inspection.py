@@ -5,14 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from frontend.search.deadline import NO_DEADLINE
-from frontend.search.matching.bitmaps import bitmap_of, documents_with, to_array
+from frontend.search.matching.bitmaps import documents_with, to_array
 from frontend.search.matching.matcher import Matcher
 from frontend.search.query.tree import Node, Words, sought
 from frontend.search.reader import IndexReader
 from frontend.search.results import Posting, TermInfo
 from frontend.search.snippets.page_hits import titles_of
 from index_builder.errors import UsageError
-from index_builder.format.lines import REPEATED
+from index_builder.format.corpus import EVERYWHERE
 from index_builder.text.languages import LANGUAGES
 
 
@@ -29,10 +29,10 @@ def _terms(reader: IndexReader, matcher: Matcher, word: str, limit: int) -> Iter
     corpus, entry = reader.pages.corpus, matcher.lookup.entry(word)
     vocabulary, postings = corpus.vocabulary, corpus.postings
     hits = to_array(matcher.documents(Words((word,)), reader.pages.live))
-    everything = bitmap_of(np.ones(corpus.size, bool))
     for term, language in zip(entry.terms, entry.languages, strict=True):
-        for number in corpus.lists_of([term], REPEATED):  # the later ones serve a word that is no page's own
-            documents = to_array(documents_with(postings, [number], everything, NO_DEADLINE))
+        lists = corpus.lists_of([term])[EVERYWHERE]
+        for number in lists:  # the later ones serve a word that is no page's own
+            documents = to_array(documents_with(postings, [number], reader.pages.everything, NO_DEADLINE))
             if len(places := np.flatnonzero(np.isin(documents, hits))):
                 break
         else:

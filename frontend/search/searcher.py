@@ -13,7 +13,7 @@ from frontend.search.deadline import Deadline
 from frontend.search.folders import FolderCounter
 from frontend.search.generation import OpenGeneration
 from frontend.search.matching.corpus_reader import WORDS_KEPT
-from frontend.search.matching.matcher import Matcher
+from frontend.search.matching.matcher import Matcher, Matches
 from frontend.search.pins import Pins
 from frontend.search.query.rewriting import rewrite
 from frontend.search.query.synonyms import Synonyms
@@ -52,6 +52,15 @@ class Request(Struct, frozen=True, gc=False):
         return replace(self, start=max(self.start - count, 0), end=max(self.end - count, 0))
 
 
+class Matched(Struct, gc=False):
+    """A request before it is ranked. If it has an evident slip, it never is."""
+
+    matcher: Matcher
+    matches: Matches
+    pinned: list[int]
+    doubtful: list[str]  # the query's words that may be misspelt
+
+
 class Searcher:
     """A new generation or an edited list gets a new one, so nothing that it caches can be stale."""
 
@@ -71,12 +80,15 @@ class Searcher:
             lambda text: bool(pages.starting_with(text) or images.starting_with(text))
         )
 
-    def search(self, request: Request, deadline: Deadline) -> Answer:
-        matcher, query = self.matcher(request.of_images, deadline), request.query
-        pinned, first = self.pins.shown(matcher, query), []
+    def match(self, request: Request, deadline: Deadline) -> Matched:
+        matcher = self.matcher(request.of_images, deadline)
+        matches, pinned = matcher.match(request.query), self.pins.shown(matcher, request.query)
+        return Matched(matcher, matches, pinned, [] if pinned else doubtful_words(matches))
+
+    def answer(self, request: Request, matched: Matched) -> Answer:
+        query, pinned, first = request.query, matched.pinned, []
         needed = request.end if request.sort == "relevance" and not pinned else sys.maxsize
-        ranked = self.rank(matcher, query, needed, request.languages)
-        doubtful = [] if pinned else doubtful_words(ranked.with_every_word)
+        ranked = self._rank(matched.matcher, query, matched.matches, needed, request.languages)
         total_all = self.pins.total(pinned, ranked.with_every_word)
         if pinned:
             first = self.pins.hits(
@@ -93,12 +105,13 @@ class Searcher:
                 assert isinstance(hit, PageHit | ImageHit)
                 hit.explanation = explanation
         total = len(pinned) + ranked.top.total
-        return Answer(total, first + hits, doubtful, total_all if total > total_all else None)
+        return Answer(total, first + hits, matched.doubtful, total_all if total > total_all else None)
 
-    def rank(self, matcher: Matcher, query: Query, k: int, languages: tuple[str, ...] = ()) -> RankedHits:
+    def _rank(
+        self, matcher: Matcher, query: Query, matches: Matches, k: int, languages: tuple[str, ...] = ()
+    ) -> RankedHits:
         """At least the first k hits in order. Images have no vectors, so they need every word."""
-        matches, of_images = matcher.match(query), matcher.reader is not self.reader.pages
-        if of_images:
+        if of_images := matcher.reader is not self.reader.pages:
             collapsed, ranker = Collapsed(matches), self.ranker(True)
         else:
             ranker = self._rankers.pages
@@ -125,11 +138,11 @@ class Searcher:
         """A bitmap of all that the query finds, before groups are collapsed."""
         found: Array = matcher.documents(query.root, matcher.reader.live) | self.pins.bitmap(matcher, query)
         if query.question:
-            found |= self.rank(matcher, query, 1).collapsed.matches.documents
+            found |= self._rank(matcher, query, matcher.match(query), 1).collapsed.matches.documents
         return found
 
     def standing(self, matcher: Matcher, query: Query, page: int | None) -> Standing:
-        ranked = self.rank(matcher, query, sys.maxsize)
+        ranked = self._rank(matcher, query, matcher.match(query), sys.maxsize)
         standing = reports.standing(self.reader, matcher, ranked, query, page)
         pinned = self.pins.shown(matcher, query)
         return self.pins.standing(pinned, page, ranked.top, standing) if pinned else standing

@@ -11,12 +11,16 @@ from index_builder.format.anchors import Anchors
 from index_builder.format.codecs.groups import Groups
 from index_builder.format.codecs.strings import Strings
 from index_builder.format.container import Container
-from index_builder.format.lines import CONTEXT, GAP, HIDDEN, LINE_KINDS, REPEATED
+from index_builder.format.lines import BOILERPLATE, CONTEXT, GAP, HIDDEN, LINE_KINDS, REPEATED_NO_SNIPPET
 from index_builder.format.names import Names
 from index_builder.format.pairs import Pairs
 from index_builder.format.postings import Postings
 from index_builder.format.stored_text import StoredText, count_tokens
 from index_builder.format.vocabulary import Vocabulary
+from index_builder.jit.kernels import kernel
+
+# How far a search reaches: the last of the kinds of line that it reads.
+OWN, WITH_CONTEXT, EVERYWHERE = BOILERPLATE, CONTEXT, REPEATED_NO_SNIPPET
 
 
 class Corpus:
@@ -30,21 +34,18 @@ class Corpus:
         self.longest = int(np.diff(self.text.starts).max(initial=0))  # in tokens
         self.average_sizes: list[float] = container.values[f"{name}.average_sizes"]  # of each kind of line
         # After each term's own posting list come those of the terms in context, then in repeated lines.
-        self._context = container.unpacked(f"{name}.context_terms")
-        self._repeated = container.unpacked(f"{name}.repeated_terms")
+        self._context = container.unpacked(f"{name}.context_terms").astype(np.int32, copy=False)
+        self._repeated = container.unpacked(f"{name}.repeated_terms").astype(np.int32, copy=False)
         self.has_context = len(self._context) > 0
 
-    def lists_of(self, terms: list[int] | Array, reach: int) -> list[int] | Array:
-        """The posting lists of the documents that have some terms in a line within reach."""
-        if reach < CONTEXT:
-            return terms
-        lists, first = [wanted := np.asarray(terms, np.int32)], self.vocabulary.terms.size
-        for known in (self._context, self._repeated)[: 1 + (reach >= REPEATED)]:
-            if len(known):
-                places = known.searchsorted(wanted)
-                lists.append(first + places[known.take(places, mode="clip") == wanted])
-            first += len(known)
-        return np.concatenate(lists)
+    def lists_of(self, terms: list[int] | Array) -> dict[int, Array]:
+        """For each reach, the posting lists of the documents that have some terms in a line within it."""
+        lists = np.empty(3 * len(terms), np.int64)
+        lists[: len(terms)] = terms
+        first = self.vocabulary.terms.size
+        in_context = _add_known(self._context, first, lists, len(terms), len(terms))
+        end = _add_known(self._repeated, first + len(self._context), lists, len(terms), in_context)
+        return {OWN: lists[: len(terms)], WITH_CONTEXT: lists[:in_context], EVERYWHERE: lists[:end]}
 
     def without_lines(self, hidden: dict[int, list[int]]) -> Self:
         """A copy in which some documents' lines are HIDDEN. Its posting lists still have their words."""
@@ -99,3 +100,16 @@ class Corpus:
     @cached_property
     def anchors(self) -> Anchors:
         return Anchors.read(self._container, f"{self._name}.anchors")
+
+
+@kernel
+def _add_known(known: Array, first: int, lists: Array, terms: int, size: int) -> int:
+    """`lists` starts with some terms. For each that is in `known`, add `first` + its place. Returns the new size."""
+    for term in lists[:terms]:
+        low, high = 0, len(known)
+        while low < high:
+            middle = low + high >> 1
+            low, high = (middle + 1, high) if known[middle] < term else (low, middle)
+        if low < len(known) and known[low] == term:
+            lists[size], size = first + low, size + 1
+    return size

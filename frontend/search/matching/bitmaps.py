@@ -71,57 +71,65 @@ def _list(bitmap: Array, documents: Array) -> None:
             bits &= bits - 1
 
 
-def documents_with(postings: Postings, terms: list[int] | Array, within: Array, deadline: Deadline) -> Array:
-    """Those of `within` that have any of the terms."""
-    bitmap = np.zeros(len(within), np.int64)
-    _add_terms(
-        postings.lists,
-        postings.rows,
-        postings.bitmaps,
-        np.asarray(terms, np.int64),
-        within,
-        bitmap,
-        _DECODED.array,
-        deadline.timer,
+def add_documents(postings: Postings, lists: Array, within: Array, found: Array, deadline: Deadline) -> int:
+    """Add to `found` those of `within` that are in any of some posting lists. Returns how many are new."""
+    added = _add_terms(
+        *postings.lists, postings.rows, postings.bitmaps, lists, within, found, _DECODED.array, deadline.timer
     )
     deadline.check()
-    return bitmap
+    return added
 
 
-def documents_in(lists: EliasFanoLists, number: int) -> Array:
-    bitmap = empty_bitmap(lists.universe)
-    _add_list(lists, number, bitmap, _DECODED.array)
-    return bitmap
+def documents_with(postings: Postings, lists: list[int] | Array, within: Array, deadline: Deadline) -> Array:
+    found = np.zeros(len(within), np.int64)
+    add_documents(postings, np.asarray(lists, np.int64), within, found, deadline)
+    return found
+
+
+def documents_in(lists: EliasFanoLists, number: int, within: Array) -> Array:
+    found = np.zeros(len(within), np.int64)
+    _add_list(lists, number, within, found, _DECODED.array)
+    return found
 
 
 @kernel
 def _add_terms(
-    lists: EliasFanoLists,
+    data: Array,
+    offsets: Array,
+    lengths: Array,
+    universe: int,
     rows: Array,
     bitmaps: Array,
     terms: Array,
     within: Array,
-    bitmap: Array,
+    found: Array,
     batch: Array,
     timer: Array,
-) -> None:
+) -> int:
+    added = 0
     for done, term in enumerate(terms):
         if done % 8 == 7 and has_expired(timer):
-            return
+            break
         row = rows[term]
-        if row >= 0:
-            for place in range(len(bitmap)):
-                bitmap[place] |= bitmaps[row, place]
-        _add_list(lists, term, bitmap, batch)
-    for place in range(len(bitmap)):
-        bitmap[place] &= within[place]
+        if row < 0:
+            added += _add_list(EliasFanoLists(data, offsets, lengths, universe), term, within, found, batch)
+            continue
+        for place in range(len(found)):
+            new = bitmaps[row, place] & within[place] & ~found[place]
+            found[place] |= new
+            added += count_ones(new)
+    return added
 
 
 @kernel
-def _add_list(lists: EliasFanoLists, number: int, bitmap: Array, batch: Array) -> None:
-    shape, bucket = shape_of(lists, number), 0
+def _add_list(lists: EliasFanoLists, number: int, within: Array, found: Array, batch: Array) -> int:
+    shape, bucket, added = shape_of(lists, number), 0, 0
     for index in range(0, shape[-1], BATCH):
         count = min(BATCH, shape[-1] - index)
         bucket = decode(lists.data, shape, index, bucket, count, batch)
-        for place in range(count):
-            bitmap[np.uintp(batch[place] >> 6)] |= 1 << (batch[place] & 63)
+        for document in batch[:count]:
+            place = np.uintp(document >> 6)
+            new = 1 << (document & 63) & within[place] & ~found[place]
+            found[place] |= new
+            added += new != 0
+    return added

@@ -20,7 +20,7 @@ class BlockedWords:
     """A word is blocked if an entry matches it, or a part of it as some page writes it: `RoyalCasinoHotel`."""
 
     def __init__(self, corpus: Corpus, rules: WordRules) -> None:
-        self._rules = rules or None
+        self._rules, self.has_rules = rules, bool(rules)
         self._folded = {
             word for chunk in _masked_chunks(corpus, rules) for word in _masked_words(chunk, rules)
         }
@@ -30,11 +30,11 @@ class BlockedWords:
             self._is_blocked[spellings.start : spellings.stop] = True
 
     def __contains__(self, folded: str) -> bool:
-        return self._rules is not None and (folded in self._folded or bool(self._rules.spans(folded)))
+        return self.has_rules and (folded in self._folded or bool(self._rules.spans(folded)))
 
     def has_phrase(self, node: Words | Prefix) -> bool:
         """Whether some words in a row hold an entry, though none of them may be blocked alone."""
-        if self._rules is None or isinstance(node, Prefix) or len(node.words) == 1:
+        if not self.has_rules or isinstance(node, Prefix) or len(node.words) == 1:
             return False
         text = "".join(word if class_of(word or " ") == UNSPACED else f" {word} " for word in node.words)
         return bool(self._rules.spans(text))

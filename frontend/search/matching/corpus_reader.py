@@ -1,7 +1,7 @@
 """What a query is matched against: the pages or the images of an index, less what the blacklists keep out."""
 
 from collections.abc import Callable
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -12,11 +12,7 @@ from frontend.search.matching.parts import Leaf, WeightedPart
 from frontend.search.query.tree import Filter, Prefix, Words
 from index_builder.arrays import Array
 from index_builder.format.corpus import Corpus
-from index_builder.format.lines import BOILERPLATE, CONTEXT, REPEATED_NO_SNIPPET
 from index_builder.rules import Blacklists
-
-# How far a search reaches: the last of the kinds of line that it reads.
-OWN, WITH_CONTEXT, EVERYWHERE = BOILERPLATE, CONTEXT, REPEATED_NO_SNIPPET
 
 _FILTERS_KEPT = 32
 _LEAF_BYTES, _WEIGHT_BYTES = 12 << 20, 8 << 20
@@ -45,9 +41,12 @@ class CorpusReader:
             lambda node: bitmap_of(passes(node))
         )
         self.look_up = lru_cache(WORDS_KEPT)(corpus.vocabulary.look_up)
-        self.lists_of = lru_cache(WORDS_KEPT)(partial(_lists_by_reach, corpus))
         self.leaves: Memo[Words, Leaf] = Memo(_LEAF_BYTES)
         self.weighted_parts: Memo[tuple[Words | Prefix, bool], WeightedPart] = Memo(_WEIGHT_BYTES)
+
+    @cached_property
+    def everything(self) -> Array:
+        return bitmap_of(np.ones(self.corpus.size, bool))
 
     @cached_property
     def blocked(self) -> Array:
@@ -56,10 +55,3 @@ class CorpusReader:
     @cached_property
     def blocked_words(self) -> BlockedWords:
         return BlockedWords(self.corpus, self.blacklists.words)
-
-
-def _lists_by_reach(corpus: Corpus, terms: tuple[int, ...]) -> dict[int, Array]:
-    own = np.array(terms, np.int64)
-    return {
-        reach: np.asarray(corpus.lists_of(own, reach), np.int64) for reach in (OWN, WITH_CONTEXT, EVERYWHERE)
-    }

@@ -5,13 +5,20 @@ quotations too. Beside a word of a page's own, its context also counts: its site
 """
 
 from collections.abc import Iterator
+from itertools import filterfalse
 
 import numpy as np
 from msgspec import Struct
 
 from frontend.search.deadline import Deadline
-from frontend.search.matching.bitmaps import cardinality, documents_with, empty_bitmap, first_few
-from frontend.search.matching.corpus_reader import EVERYWHERE, OWN, WITH_CONTEXT, CorpusReader
+from frontend.search.matching.bitmaps import (
+    add_documents,
+    cardinality,
+    documents_with,
+    empty_bitmap,
+    first_few,
+)
+from frontend.search.matching.corpus_reader import CorpusReader
 from frontend.search.matching.leaves import form_of, leaf_of
 from frontend.search.matching.parts import Form, Variant
 from frontend.search.matching.phrases import documents_with_phrase
@@ -30,6 +37,7 @@ from frontend.search.query.tree import (
     sought,
 )
 from index_builder.arrays import Array
+from index_builder.format.corpus import EVERYWHERE, OWN, WITH_CONTEXT
 
 
 class Matches(Struct, gc=False):
@@ -59,38 +67,45 @@ class Matcher:
         return self._documents(node, within, OWN, is_excluded=False)
 
     def _documents(self, node: Node, within: Array, reach: int, is_excluded: bool) -> Array:
-        self.deadline.check()
         found: Array
-        if isinstance(node, (Words, Prefix)):
-            found = self._leaf(node, within, reach)
-            if not is_excluded and not cardinality(found) and self._is_only_repeated(node):
-                found = self._leaf(node, within, EVERYWHERE)
-        elif isinstance(node, And):
+        if isinstance(node, And):
             found = self._all_of(node, within, reach, is_excluded)
-        elif isinstance(node, Or):
-            left = within
-            for part in sorted(node.parts, key=_cheapest_first):
-                left = left ^ self._documents(part, left, reach, is_excluded)
-            found = within ^ left
         elif isinstance(node, Not):
             found = within ^ self._documents(node.part, within, OWN, not is_excluded)
-        else:
+        elif isinstance(node, Filter):
+            self.deadline.check()
             found = within & self.reader.filtered(node)
+        else:
+            found = np.zeros(len(within), np.int64)
+            for part in sorted(node.parts, key=_cheapest_first) if isinstance(node, Or) else (node,):
+                self._add(part, within, found, reach, is_excluded)
         return found
+
+    def _add(self, node: Node, within: Array, found: Array, reach: int, is_excluded: bool) -> int:
+        """Add those of `within` that match to `found`. Each `_add` method returns how many are new."""
+        if not isinstance(node, (Words, Prefix)):
+            return _merge(found, self._documents(node, within & ~found, reach, is_excluded))
+        added = self._add_leaf(node, within, found, reach)
+        if added or is_excluded or not self._is_only_repeated(node):
+            return added
+        return self._add_leaf(node, within, found, EVERYWHERE)
 
     def _all_of(self, node: And, within: Array, reach: int, is_excluded: bool) -> Array:
         """Words may be context, if a page has one of the parts in its own content."""
-        leaves = sought(node) if reach == OWN and not is_excluded and self._corpus.has_context else []
-        are_context = [*map(self._may_be_context, leaves)] if len(leaves) > 1 else []
-        reach = WITH_CONTEXT if any(are_context) else reach
-        for part in sorted(node.parts, key=_cheapest_first):
+        parts, may_lack_own = sorted(node.parts, key=_cheapest_first), False
+        if reach == OWN and not is_excluded and self._corpus.has_context and len(leaves := sought(node)) > 1:
+            never_context = [*filterfalse(self._may_be_context, leaves)]
+            if len(never_context) < len(leaves):
+                reach, may_lack_own = WITH_CONTEXT, node.parts.isdisjoint(never_context)
+        for part in parts:
             within = self._documents(part, within, reach, is_excluded)
-        if not any(are_context) or any(
-            leaf in node.parts and not is_context
-            for leaf, is_context in zip(leaves, are_context, strict=True)
-        ):
+        if not may_lack_own:
             return within
-        return self._documents(Or(frozenset(filter(sought, node.parts))), within, OWN, is_excluded)
+        found, left = np.zeros(len(within), np.int64), cardinality(within)
+        for part in parts:
+            if left and sought(part):
+                left -= self._add(part, within, found, OWN, is_excluded)
+        return found
 
     def _may_be_context(self, node: Words | Prefix) -> bool:
         if isinstance(node, Words):
@@ -100,7 +115,7 @@ class Matcher:
     def _has_further_lists(self, node: Prefix, reach: int) -> bool:
         expansion = self.lookup.expansion(node.text)
         terms = np.append(expansion.whole_terms, expansion.other_terms)
-        return len(self._corpus.lists_of(terms, reach)) > len(terms)
+        return len(self._corpus.lists_of(terms)[reach]) > len(terms)
 
     def _is_only_repeated(self, node: Words | Prefix) -> bool:
         """Whether no page that passes the query's filters has it as its own.
@@ -116,7 +131,7 @@ class Matcher:
         pages = self.reader.live
         for part in required_parts(self._root) if self._root else ():
             pages = pages & self.reader.filtered(part) if isinstance(part, Filter) else pages
-        return not self._leaf(node, pages | self.reader.blocked, OWN).any()
+        return not self._add_leaf(node, pages | self.reader.blocked, empty_bitmap(self._corpus.size), OWN)
 
     def occurs(self, word: str, within: Array) -> bool:
         """Whether any document has just this spelling. The first few that have its terms usually settle it."""
@@ -138,31 +153,36 @@ class Matcher:
                 seen.add(word.folded)
                 yield word.written
 
-    def _leaf(self, node: Words | Prefix, within: Array, reach: int) -> Array:
+    def _add_leaf(self, node: Words | Prefix, within: Array, found: Array, reach: int) -> int:
         reach = WITH_CONTEXT if node.field else reach  # `intitle:` reads the whole title
         if isinstance(node, Prefix):
-            return self._prefix(node, within, reach)
+            return _merge(found, self._prefix(node, within & ~found, reach))
         leaf = leaf_of(node, self.lookup)
-        found = self._form(leaf.form, within, reach)
+        added = self._add_form(leaf.form, within, found, reach)
         for variant, form in leaf.variants:
-            found = found | self._variant(variant, form, within ^ found, reach)
-        return found
+            added += self._add_variant(variant, form, within, found, reach)
+        return added
 
-    def _variant(self, variant: Variant, form: Form, within: Array, reach: int) -> Array:
+    def _add_variant(self, variant: Variant, form: Form, within: Array, found: Array, reach: int) -> int:
         if variant.documents is None or form.field:
-            return self._form(form, within, reach)
-        places, own, anywhere = variant.documents
-        found, wanted = empty_bitmap(self._corpus.size), within[places]
-        if reach != OWN and cardinality(others := wanted & anywhere & ~own):
-            found[places] = others
-            found = self._form(form, found, reach)
-        found[places] |= wanted & own
-        return found
+            return self._add_form(form, within, found, reach)
+        places, own, elsewhere = variant.documents
+        wanted = within.take(places) & ~found.take(places)
+        found[places] |= (new := wanted & own)
+        if reach == OWN or not cardinality(unsure := wanted & elsewhere):
+            return cardinality(new)
+        candidates = empty_bitmap(self._corpus.size)
+        candidates[places] = unsure
+        return cardinality(new) + self._add_form(form, candidates, found, reach)
+
+    def _add_form(self, form: Form, within: Array, found: Array, reach: int) -> int:
+        if form.is_listed and self.reader.edited is None:
+            return add_documents(self._corpus.postings, form.lists[0][reach], within, found, self.deadline)
+        return _merge(found, self._form(form, within & ~found, reach))
 
     def _having(self, terms: list[int] | Array, within: Array, reach: int) -> Array:
-        return documents_with(
-            self._corpus.postings, self._corpus.lists_of(terms, reach), within, self.deadline
-        )
+        lists = self._corpus.lists_of(terms)[reach]
+        return documents_with(self._corpus.postings, lists, within, self.deadline)
 
     def _form(self, form: Form, within: Array, reach: int) -> Array:
         for lists in form.lists if form.field != "inurl" else ():  # URLs have no postings
@@ -192,6 +212,11 @@ class Matcher:
         sure = self._checked([expansion.words], sure, reach)
         found: Array = sure | self._phrase([expansion.other_words], "", likely & ~sure, reach)
         return found
+
+
+def _merge(found: Array, new: Array) -> int:
+    found |= new
+    return cardinality(new)
 
 
 def _cheapest_first(node: Node) -> int:

@@ -4,8 +4,8 @@ import numpy as np
 
 from frontend.search.deadline import has_expired
 from frontend.search.matching.thread_buffer import ThreadBuffer
-from frontend.search.matching.token_filter import bits_of, candidates_in, may_have, ranges_of
-from frontend.search.matching.weighting import SLOTS, TYPED, Slots
+from frontend.search.matching.token_filter import SLOTS, TYPED, bits_of, candidates_in, may_have, ranges_of
+from frontend.search.matching.weighting import Slots
 from index_builder.arrays import Array
 from index_builder.format.lines import BOILERPLATE, HIDDEN
 from index_builder.format.stored_text import (

@@ -4,11 +4,15 @@ import math
 from collections.abc import Iterable, Sequence
 from itertools import compress
 
+import numpy as np
+from msgspec.json import encode
+
 from frontend.search.matching.leaves import leaf_of
 from frontend.search.matching.parts import SPELLING_BYTES, WORD_BYTES, Name, Slot, Variant, WeightedPart
 from frontend.search.matching.term_lookup import TermLookup, highest
+from frontend.search.matching.token_filter import run_of
 from frontend.search.query.tree import Prefix, Words
-from index_builder.format.names import term_code
+from index_builder.format.names import CODE_MASK, term_code
 from index_builder.format.vocabulary import DictionaryEntry
 
 PREFIX_WORDS = 64  # the most of a prefix's words that get a slot
@@ -28,7 +32,7 @@ _MOST_USES = 3  # the cap on a word's mean uses in the pages that have it
 def weigh_part(node: Words | Prefix, is_noise: bool, lookup: TermLookup) -> WeightedPart:
     if part := lookup.reader.weighted_parts.get((node, is_noise)):
         return part
-    weigher = _Weigher(lookup)
+    weigher = _Weigher(lookup, WeightedPart(encode(node), is_noise))
     if isinstance(node, Prefix):
         weigher.add_prefix(node)
     else:
@@ -40,15 +44,15 @@ def weigh_part(node: Words | Prefix, is_noise: bool, lookup: TermLookup) -> Weig
 
 
 class _Weigher:
-    def __init__(self, lookup: TermLookup) -> None:
-        self._lookup, self._corpus, self.part = lookup, lookup.corpus, WeightedPart()
+    def __init__(self, lookup: TermLookup, part: WeightedPart) -> None:
+        self._lookup, self._corpus, self.part = lookup, lookup.corpus, part
 
     def add_prefix(self, node: Prefix) -> None:
         expansion = self._lookup.expansion(node.text)
         self.part.is_complete = len(expansion.words) <= PREFIX_WORDS
         words = expansion.words[highest(self._corpus.vocabulary.uses[expansion.words], PREFIX_WORDS)].tolist()
         weight = self._add_weight(expansion.ranked_terms, expansion.uses, _PREFIX_SHARE)
-        self.part.slots.append(Slot(words, words, weight))
+        self.part.slots.append(_slot(words, words, weight))
 
     def add_words(self, node: Words, is_noise: bool) -> None:
         lookup, part = self._lookup, self.part
@@ -69,7 +73,7 @@ class _Weigher:
                 as_typed = as_typed or filling.as_typed
                 part.other_names += [self._name([*node.words[:-1], *it]) for it in completions.endings]
             weight = self._add_word(entry, share, others, longer)
-            part.slots.append(Slot(lookup.spellings(filling, node.exact), as_typed, weight))
+            part.slots.append(_slot(lookup.spellings(filling, node.exact), as_typed, weight))
             total += weight
         for variant in variants:
             self._add_variant(node, variant, total)
@@ -88,7 +92,7 @@ class _Weigher:
         Of several words, only the rarest gets a weight."""
         form, lookup = variant.words, self._lookup
         entries = lookup.entries(form)
-        self.part.variants[form] = [Slot(lookup.spellings(entry, exact=False), [], 0) for entry in entries]
+        self.part.variants[form] = [_slot(lookup.spellings(entry, exact=False), [], 0) for entry in entries]
         if typed := min(self._count(entry.terms) for entry in lookup.entries(node)):
             commonness = 1 if form in node.synonyms else min(variant.document_count / typed, 1)
             weight *= _VARIANT_SHARE * math.sqrt(commonness)
@@ -124,8 +128,13 @@ class _Weigher:
         )
 
 
+def _slot(words: list[int], as_typed: list[int], weight: float) -> Slot:
+    numbers = np.array(words, np.int64)
+    return Slot(numbers, run_of(numbers, np.array(as_typed, np.int64)), weight)
+
+
 def joined_names(names: list[Name]) -> Name:
     joined = names[0]
     for name in names[1:]:
-        joined = {language: code + name[language] for language, code in joined.items() if language in name}
+        joined = {key: code + name[key] & CODE_MASK for key, code in joined.items() if key in name}
     return joined

@@ -6,7 +6,6 @@ from msgspec import Struct
 
 from frontend.search.query.tree import Words
 from index_builder.arrays import Array
-from index_builder.format.vocabulary import DictionaryEntry
 
 WORD_BYTES, SPELLING_BYTES = 1000, 100  # roughly what each takes in memory
 
@@ -14,12 +13,12 @@ Name = dict[int, int]  # the sum of some words' term codes, in each language tha
 
 
 class PhraseDocuments(NamedTuple):
-    """The documents that have a phrase in their own content, and anywhere. They are few, so only those 64-bit words
-    of the two bitmaps are kept that are not zero."""
+    """The documents that have a phrase in their own content, and those that have it only elsewhere. They are few,
+    so of the two bitmaps only the 64-bit words at some places are kept."""
 
     places: Array
     own: Array
-    anywhere: Array
+    elsewhere: Array
 
 
 class Variant(NamedTuple):
@@ -40,27 +39,28 @@ class Form(Struct, gc=False):
 
 
 class Leaf(Struct, gc=False):
-    entries: list[DictionaryEntry]
+    typed_uses: list[int]  # of each word
     form: Form
     variants: list[tuple[Variant, Form]]
     may_be_context: bool
     may_be_repeated: bool  # or context
 
 
-class Slot(NamedTuple):
+class Slot(Struct, gc=False):
     """One place in the query."""
 
-    words: list[int]  # those that may fill it
-    as_typed: list[int]
+    words: Array  # those that may fill it
+    run: bytes  # the same, for a token filter
     weight: float
 
 
-class WeightedPart:
-    def __init__(self) -> None:
-        self.weights: list[tuple[tuple[int, ...], float]] = []  # of the terms that one word stands for
-        self.other_weights: list[tuple[int, float]] = []  # of the terms of variants and completions
-        self.slots: list[Slot] = []
-        self.variants: dict[Words, list[Slot]] = {}
-        self.name: Name | None = None  # a prefix has none
-        self.other_names: list[Name] = []
-        self.is_complete = True  # every word that can match has a slot
+class WeightedPart(Struct, gc=False):
+    sort_key: bytes
+    is_noise: bool
+    weights: list[tuple[tuple[int, ...], float]] = []  # of the terms that one word stands for
+    other_weights: list[tuple[int, float]] = []  # of the terms of variants and completions
+    slots: list[Slot] = []
+    variants: dict[Words, list[Slot]] = {}
+    name: Name | None = None  # a prefix has none
+    other_names: list[Name] = []
+    is_complete: bool = True  # every word that can match has a slot

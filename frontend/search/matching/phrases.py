@@ -19,10 +19,10 @@ from frontend.search.matching.token_filter import (
     candidates_in,
     make_token_filter,
     ranges_of,
+    run_of,
 )
 from index_builder.arrays import Array
-from index_builder.format.corpus import Corpus
-from index_builder.format.lines import BOILERPLATE
+from index_builder.format.corpus import OWN, Corpus
 from index_builder.format.pairs import COMMON_IDS
 from index_builder.format.stored_text import (
     BLOCK,
@@ -62,7 +62,7 @@ def documents_with_phrase(
     found = empty_bitmap(corpus.size)
     if not all(map(len, slots)):
         return found
-    if reach == BOILERPLATE and corpus.pairs.bitmaps.size:
+    if reach == OWN and corpus.pairs.bitmaps.size:
         within, is_exact = _with_bigrams(corpus, slots, within, deadline)
         if is_exact:
             if reader.edited is None:
@@ -85,7 +85,7 @@ def _with_bigrams(
         within = within & corpus.pairs.bitmaps[common_id]
     for pair in {first * COMMON_IDS + second for first, second in pairwise(common_ids) if first and second}:
         deadline.check()
-        within = within & documents_in(corpus.pairs.lists, pair)
+        within = documents_in(corpus.pairs.lists, pair, within)
     return within, len(slots) <= 2 and all(common_ids)
 
 
@@ -98,11 +98,9 @@ def _pivot(corpus: Corpus, slots: list[Array]) -> int:
 
 def _filter_and_groups(corpus: Corpus, slots: list[Array], deadline: Deadline) -> tuple[TokenFilter, Array]:
     """Slots that are alike share a group."""
-    distinct = {words.tobytes(): words for words in slots}
-    numbers = {key: number for number, key in enumerate(distinct)}
-    runs = [it for group, words in enumerate(distinct.values()) for it in ((group, 1, len(words)), words)]
-    groups = np.array([numbers[words.tobytes()] for words in slots])
-    return make_token_filter(corpus, np.concatenate(runs), len(distinct), deadline), groups
+    distinct: dict[bytes, int] = {}
+    groups = np.array([distinct.setdefault(run_of(words), len(distinct)) for words in slots])
+    return make_token_filter(corpus, [*distinct], True, deadline), groups
 
 
 @kernel

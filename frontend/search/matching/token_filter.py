@@ -1,5 +1,6 @@
 """Finds the tokens of some words in the stored text: a vector test of first bytes, then an exact hash lookup."""
 
+import struct
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,11 @@ from index_builder.format.stored_text import StoredText
 from index_builder.jit.instructions import bytes_between
 from index_builder.jit.kernels import inlined, kernel, wide
 
+SLOTS = 62  # a slot is a bit of an int64
+TYPED = 1 << SLOTS
 _KEY, _VALUE = range(2)
+_RUN_HEADER = struct.Struct("qq")
+_NO_WORDS = np.zeros(0, np.int64)
 _AT_ONCE = 3  # ranges; the spellings of a word usually lie in one of each length of code
 _MOST_FLAGS = 1 << 16
 _RANGES_SIZE = 1 + 2 * (128 + _AT_ONCE)
@@ -25,15 +30,18 @@ class TokenFilter(NamedTuple):
     byte_ranges: Array  # each group's first bytes: a count of ranges, then each one's start and size
 
 
-def make_token_filter(
-    corpus: Corpus, runs: list[int] | Array, groups: int, deadline: Deadline
-) -> TokenFilter:
-    """`runs` is flat. Each run is a group's number, a bit mask, a count, and that many words whose tokens get it."""
-    entries, (offsets, tokens) = np.asarray(runs, np.int64), corpus.word_tokens
-    cells = 1 << (4 * _count_tokens(offsets, entries) + 32).bit_length()
+def run_of(words: Array, as_typed: Array = _NO_WORDS) -> bytes:
+    """The words that may fill one slot, as `make_token_filter` takes them. Both arrays are of int64."""
+    return _RUN_HEADER.pack(len(words), len(as_typed)) + words.tobytes() + as_typed.tobytes()
+
+
+def make_token_filter(corpus: Corpus, runs: list[bytes], are_groups: bool, deadline: Deadline) -> TokenFilter:
+    """Each run is a group, or else a bit in group 0. The tokens of words as typed also get TYPED."""
+    numbers, (offsets, tokens) = np.frombuffer(b"".join(runs), np.int64), corpus.word_tokens
+    cells = 1 << (4 * _count_tokens(offsets, numbers) + 32).bit_length()
     flags, table = np.zeros(min(32 * cells, _MOST_FLAGS), np.uint8), np.zeros((cells, 2), np.int64)
-    byte_ranges = np.zeros((groups, _RANGES_SIZE), np.uint8)
-    _fill(offsets, tokens, corpus.first_bytes, entries, flags, table, byte_ranges, deadline.timer)
+    byte_ranges = np.zeros((len(runs) if are_groups else 1, _RANGES_SIZE), np.uint8)
+    _fill(offsets, tokens, corpus.first_bytes, numbers, are_groups, flags, table, byte_ranges, deadline.timer)
     deadline.check()
     return TokenFilter(flags, table, byte_ranges)
 
@@ -42,9 +50,9 @@ def make_token_filter(
 def _count_tokens(offsets: Array, runs: Array) -> int:
     count = at = 0
     while at < len(runs):
-        for word in runs[at + 3 : at + 3 + runs[at + 2]]:
+        first, at = at + 2, at + 2 + runs[at] + runs[at + 1]
+        for word in runs[first:at]:
             count += offsets[word + 1] - offsets[word]
-        at += 3 + runs[at + 2]
     return count
 
 
@@ -54,22 +62,25 @@ def _fill(
     tokens: Array,
     first_bytes: Array,
     runs: Array,
+    are_groups: bool,
     flags: Array,
     table: Array,
     byte_ranges: Array,
     timer: Array,
 ) -> None:
-    at = 0
+    at = run = 0
     while at < len(runs):
-        group, bits, count = runs[at], runs[at + 1], runs[at + 2]
-        for word in runs[at + 3 : at + 3 + count]:
+        group, bit = (run, 1) if are_groups else (0, 1 << run)
+        first_typed, end = at + 2 + runs[at], at + 2 + runs[at] + runs[at + 1]
+        for place in range(at + 2, end):
+            word, bits = runs[place], bit | TYPED * (place >= first_typed)
             if word & 255 == 0 and has_expired(timer):
                 return
             for token in tokens[offsets[word] : offsets[word + 1]]:
                 cell = _cell(table, wide(token), group)
                 table[cell, _KEY], table[cell, _VALUE] = group << 32 | token, table[cell, _VALUE] | bits
                 flags[token & len(flags) - 1] = byte_ranges[group, first_bytes[token]] = 1
-        at += 3 + count
+        at, run = end, run + 1
     for ranges in byte_ranges:
         # Run-length encode the flags in place. The lowest bytes are line kinds, never set, so no flag is lost.
         count = size = 0

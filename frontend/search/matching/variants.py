@@ -7,7 +7,6 @@ from itertools import islice, pairwise
 import numpy as np
 
 from frontend.search.matching.bitmaps import cardinality, documents_with, first_few
-from frontend.search.matching.corpus_reader import EVERYWHERE, OWN
 from frontend.search.matching.parts import PhraseDocuments, Variant
 from frontend.search.matching.phrases import documents_with_phrase
 from frontend.search.matching.term_lookup import TermLookup
@@ -15,6 +14,7 @@ from frontend.search.matching.thread_buffer import ThreadBuffer
 from frontend.search.query.joining import ENDING, may_join
 from frontend.search.query.tree import Words
 from index_builder.arrays import Array
+from index_builder.format.corpus import EVERYWHERE, OWN
 from index_builder.format.vocabulary import DictionaryEntry
 from index_builder.jit.kernels import inlined, kernel, wide
 from index_builder.text.chunks import UNSPACED, class_of
@@ -126,25 +126,29 @@ def _cut(key: bytes, cuts: int) -> tuple[str, ...]:
 
 def _found(node: Words, lookup: TermLookup, is_sampled: bool = False) -> Variant | None:
     """With `is_sampled`, a phrase of common words is given up unless the first documents that may have it do."""
+    if not (node.unfinished or lookup.entry(node.words[-1]).terms):  # as with most cuts of a word
+        return None
     reader, entries = lookup.reader, lookup.entries(node)
     if not all(entry.terms for entry in entries) or lookup.blocked.has_phrase(node):
         return None
-    anywhere = _having(entries, EVERYWHERE, reader.live | reader.blocked, lookup)
-    sample = first_few(anywhere, _SAMPLE) if is_sampled and cardinality(anywhere) > _SAMPLE else None
-    if sample is not None and not cardinality(_in_a_row(entries, EVERYWHERE, sample, lookup)):
+    anywhere = _having(entries, EVERYWHERE, reader.everything, lookup)
+    if not (candidates := cardinality(anywhere)):
         return None
-    anywhere = _in_a_row(entries, EVERYWHERE, anywhere, lookup)
+    sample = first_few(anywhere, _SAMPLE) if is_sampled and candidates > _SAMPLE else anywhere
+    if not cardinality(in_sample := _in_a_row(entries, EVERYWHERE, sample, lookup)):
+        return None
+    anywhere = in_sample | _in_a_row(entries, EVERYWHERE, anywhere ^ sample, lookup)
     if not (count := cardinality(anywhere & reader.live)):
         return None
     own = _in_a_row(entries, OWN, _having(entries, OWN, anywhere, lookup), lookup)
     places = np.flatnonzero(anywhere)
-    documents = PhraseDocuments(places, own[places], anywhere[places]) if len(entries) > 1 else None
+    documents = PhraseDocuments(places, own[places], (anywhere ^ own)[places]) if len(entries) > 1 else None
     return Variant(node, cardinality(own) or count, documents)
 
 
 def _having(entries: list[DictionaryEntry], reach: int, within: Array, lookup: TermLookup) -> Array:
     for entry in entries:
-        lists = lookup.reader.lists_of(tuple(entry.terms))[reach]
+        lists = lookup.corpus.lists_of(entry.terms)[reach]
         within = documents_with(lookup.corpus.postings, lists, within, lookup.deadline)
     return within
 

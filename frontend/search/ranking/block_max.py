@@ -32,13 +32,13 @@ class Priors(NamedTuple):
 
     @classmethod
     def of(cls, scores: Array) -> "Priors":
-        padded = np.pad(scores.astype(np.int32), (0, -len(scores) % 64))
+        padded = np.pad(scores.astype(np.int16), (0, -len(scores) % 64))
         return cls(padded, padded.reshape(-1, 64).max(axis=1, initial=0))
 
 
 def rank_directory(postings: Postings) -> Array:
     """The rank directory of each common term's bitmap: how many bits are set before each group of blocks."""
-    ranks = np.empty((len(postings.bitmaps), postings.bitmaps.shape[1] // _GROUP + 1), np.int32)
+    ranks = np.empty((len(postings.bitmaps), postings.bitmaps.shape[1] // _GROUP + 2), np.int32)
     _count_ranks(postings.bitmaps, ranks)
     return ranks
 
@@ -51,6 +51,7 @@ def _count_ranks(bitmaps: Array, ranks: Array) -> None:
             if block % _GROUP == 0:
                 ranks[row, block // _GROUP] = count
             count += count_ones(bitmaps[row, block])
+            ranks[row, block // _GROUP + 1] = count
 
 
 def block_max_top_k(
@@ -109,14 +110,16 @@ def _select(
             if turn + _AHEAD < count and upper_bounds[blocks[turn + _AHEAD]] >= threshold >> 32:
                 for place in range(min(len(terms), _PREFETCHED_TERMS)):
                     _prefetch_scores(postings, ranks, terms[place, 0], blocks[turn + _AHEAD])
-                prefetch(priors, 64 * wide(blocks[turn + _AHEAD]))
+                for half in (0, 32):
+                    prefetch(priors, 64 * wide(blocks[turn + _AHEAD]) + half)
             block = wide(blocks[turn]) if turn >= 0 else -1
             if block < 0 or pack(wide(upper_bounds[block]), 64 * block) < threshold:
                 continue
             bits, remaining = matches[block], upper_bounds[block] - prior_maxima[block]
             upper_bounds[block] = -1
-            for place in range(64):
-                batch[place] = priors[np.uintp(64 * block + place)]
+            own_priors = priors[64 * block : 64 * block + 64]
+            for place in range(len(own_priors)):  # with a constant count, LLVM would unroll and not vectorize
+                batch[place] = own_priors[place]
             for place in range(len(terms)):
                 remaining -= _add_term(
                     postings, ranks, terms[place, 0], terms[place, 1], cursors[place], block, bits, batch
@@ -143,10 +146,13 @@ def _rank(postings: Postings, ranks: Array, row: int, block: int) -> int:
 
 @inlined
 def _prefetch_scores(postings: Postings, ranks: Array, term: int, block: int) -> None:
-    row = wide(postings.rows[np.uintp(term)])
+    """Their place is interpolated in the rank directory."""
+    row, group = wide(postings.rows[np.uintp(term)]), np.uintp(block >> 3)
     if row >= 0:
-        first = postings.score_offsets[np.uintp(term)]
-        prefetch(postings.scores, first + _rank(postings, ranks, row, wide(block)))
+        low, high = wide(ranks[np.uintp(row), group]), wide(ranks[np.uintp(row), group + np.uintp(1)])
+        at = postings.score_offsets[np.uintp(term)] + low + ((high - low) * (block & 7) >> 3)
+        prefetch(postings.scores, at - 8)
+        prefetch(postings.scores, at + 24)
 
 
 @inlined
@@ -178,9 +184,11 @@ def _add_upper_bounds(postings: Postings, term: int, weight: int, upper_bounds: 
         bucket = decode(postings.lists.data, shape, index, bucket, count, batch)
         scores = postings.scores[postings.score_offsets[term] + index :]
         for place in range(count):
-            before = best * (batch[place] >> 6 == last_block)
-            last_block, best = batch[place] >> 6, max(before, wide(scores[place]))
-            upper_bounds[np.uintp(last_block)] += weight * (best - before)
+            best &= -wide(batch[place] >> 6 == last_block)
+            last_block, rise = batch[place] >> 6, scores[place] - best
+            rise &= ~(rise >> 63)  # `max` would become a branch, and often a mispredicted one
+            best += rise
+            upper_bounds[np.uintp(last_block)] += weight * rise
 
 
 @inlined

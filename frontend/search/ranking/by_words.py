@@ -32,7 +32,8 @@ class WordRanker:
 
     def top_k(self, matches: Matches, k: int) -> TopDocs:
         score_docs = self.first_phase(matches, max(k, RESCORED))
-        score_docs.sort()
+        if len(score_docs) > RESCORED or self._moments is not None:
+            score_docs.sort()
         if self._moments is None or not self._moments[documents_of(score_docs[-RESCORED:])].any():
             return self._second_phase(matches, score_docs, matches.total)
         return self._dated_second_phase(matches, score_docs, self._moments)
@@ -55,7 +56,7 @@ class WordRanker:
         )
 
     def _second_phase(self, matches: Matches, score_docs: Array, total: int) -> TopDocs:
-        """`score_docs` is in rising order."""
+        """`score_docs` is in rising order, unless it has only the leaders."""
         leaders = score_docs[-RESCORED:]
         rescore(self._corpus, matches.weighted, leaders, matches.lookup.deadline)
         leaders.sort()

@@ -7,7 +7,6 @@ from msgspec import Struct
 
 from frontend.search.matching.matcher import Matches
 from frontend.search.matching.weighting import UNIT
-from frontend.search.ranking.top_k import scores_of
 from index_builder.arrays import Array
 
 POINT = 100 * UNIT  # the score that is shown as 1
@@ -30,4 +29,4 @@ class Ranker(Protocol):
 
 
 def shown_scores(score_docs: Array) -> list[float]:
-    return [score * 10_000 // POINT / 10_000 for score in scores_of(score_docs).tolist()]
+    return [(score_doc >> 32) * 10_000 // POINT / 10_000 for score_doc in score_docs.tolist()]

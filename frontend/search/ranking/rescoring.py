@@ -17,7 +17,8 @@ from frontend.search.matching.occurrences import (
     prefetch_document,
 )
 from frontend.search.matching.thread_buffer import ThreadBuffer
-from frontend.search.matching.weighting import SLOTS, UNIT, Slots, WeightedQuery
+from frontend.search.matching.token_filter import SLOTS
+from frontend.search.matching.weighting import UNIT, Slots, WeightedQuery
 from frontend.search.ranking.top_k import document_of
 from index_builder.arrays import Array
 from index_builder.format.corpus import Corpus

@@ -6,7 +6,8 @@ import numpy as np
 
 from frontend.search.matching.occurrences import COLUMNS, FILLED, POSITION, keep_whole_phrases
 from frontend.search.matching.term_lookup import TermLookup
-from frontend.search.matching.weighting import SLOTS, WeightedQuery
+from frontend.search.matching.token_filter import SLOTS
+from frontend.search.matching.weighting import WeightedQuery
 from frontend.search.query.tree import Prefix
 from frontend.search.results import Span
 from index_builder.text.analysis import analyze, atom_spans
@@ -26,8 +27,8 @@ class Highlighter:
         self._prefixes = tuple(part.text for part in query.parts if isinstance(part, Prefix))
         self._known: dict[str, list[int]] = {}  # what `_filled_by` gave
         self._slots: dict[str, int] = {}
-        for slot, words in enumerate(query.slot_words):
-            for folded in lookup.corpus.vocabulary.folded(np.array(words, np.int64)):
+        for slot, filling in enumerate(query.filling):
+            for folded in lookup.corpus.vocabulary.folded(filling.words):
                 self._slots[folded] = self._slots.get(folded, 0) | 1 << slot & ~query.slots.noise
 
     def _filled(self, word: str) -> int:

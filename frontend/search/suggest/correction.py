@@ -57,8 +57,9 @@ def doubtful_words(matches: Matches) -> list[str]:
     for part in matches.weighted.parts:
         if isinstance(part, Words) and part.field != "inurl":
             leaf = leaf_of(part, lookup)
-            entries = zip(part.words, leaf.entries, strict=True)
-            words = [word for word, entry in entries if entry.typed_uses <= most]
+            if matches.total and all(leaf.typed_uses):
+                continue
+            words = [word for word, uses in zip(part.words, leaf.typed_uses, strict=True) if uses <= most]
             if not matches.total and not (part.unfinished and lookup.completions(part).wholes):
                 words += [whole for whole in part.wholes if not lookup.entry(whole).terms]
             doubtful += words if words and not (part.synonyms or leaf.variants) else ()
