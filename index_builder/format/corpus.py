@@ -14,7 +14,7 @@ from index_builder.format.container import Container
 from index_builder.format.lines import BOILERPLATE, CONTEXT, GAP, HIDDEN, LINE_KINDS, REPEATED_NO_SNIPPET
 from index_builder.format.names import Names
 from index_builder.format.pairs import Pairs
-from index_builder.format.postings import Postings
+from index_builder.format.postings import Postings, read_ranks
 from index_builder.format.stored_text import StoredText, count_tokens
 from index_builder.format.vocabulary import Vocabulary
 from index_builder.jit.kernels import kernel
@@ -31,7 +31,7 @@ class Corpus:
         self.text = StoredText.read(container, f"{name}.text")  # every line but the URL
         self.names = Names.read(container, f"{name}.names")
         self.size = self.postings.lists.universe
-        self.longest = int(np.diff(self.text.starts).max(initial=0))  # in tokens
+        self.ranks = read_ranks(container, f"{name}.postings", self.size)
         self.average_sizes: list[float] = container.values[f"{name}.average_sizes"]  # of each kind of line
         # After each term's own posting list come those of the terms in context, then in repeated lines.
         self._context = container.unpacked(f"{name}.context_terms").astype(np.int32, copy=False)

@@ -15,7 +15,10 @@ from index_builder.format.container import Container, ContainerWriter
 from index_builder.jit.instructions import prefetch
 from index_builder.jit.kernels import inlined, wide
 
-_COMMON_SHARE = 16  # a term is common if it is in more than one document in this many
+# A term is common if it is in over 1 document in 16. Every query decodes a rare term's whole list, so in a large
+# corpus one with more than _LONGEST_LIST is common too, if it is in over 1 document in 64.
+_LONGEST_LIST = 4096
+RANK_GROUP = 8  # blocks of 64 documents, whose bits fill a cache line
 
 
 class Postings(NamedTuple):
@@ -28,7 +31,7 @@ class Postings(NamedTuple):
 
     @classmethod
     def planned(cls, counts: Array, documents: int) -> Self:
-        is_common = counts > max(documents // _COMMON_SHARE, 16)
+        is_common = counts > max(min(documents // 16, _LONGEST_LIST), documents // 64, 16)
         rows = np.where(is_common, np.cumsum(is_common) - 1, -1).astype(np.int32)
         shape = (int(is_common.sum()), -(-documents // 64))
         lists = EliasFanoLists.planned(np.where(is_common, 0, counts), documents)
@@ -66,11 +69,22 @@ class Postings(NamedTuple):
         self.lists.write(writer, name, lists)
         writer.map(f"{name}.bitmaps", [self.bitmaps])
         writer.map(f"{name}.maxima", [self.maxima])
+        writer.map(f"{name}.ranks", map(_rank_directory, self.bitmaps))
         writer.pack(f"{name}.counts", np.diff(self.score_offsets).astype(np.int32))
 
     def counts(self, terms: list[int]) -> list[int]:
         offset = self.score_offsets.item
         return [offset(term + 1) - offset(term) for term in terms]
+
+
+def read_ranks(container: Container, name: str, documents: int) -> Array:
+    """For each common term, how many documents it has before each RANK_GROUP of its bitmap, and then in all."""
+    return container.mapped(f"{name}.ranks", np.int32).reshape(-1, -(-documents // (64 * RANK_GROUP)) + 1)
+
+
+def _rank_directory(bitmap: Array) -> Array:
+    ranks = offsets_of(np.bitwise_count(bitmap.view(np.uint64)))
+    return np.append(ranks[:-1:RANK_GROUP], ranks[-1]).astype(np.int32)
 
 
 @inlined

@@ -14,12 +14,11 @@ from frontend.search.matching.bitmaps import BATCH
 from frontend.search.ranking.top_k import collect, pack
 from index_builder.arrays import Array
 from index_builder.format.codecs.elias_fano import decode, seek, shape_of
-from index_builder.format.postings import Postings
+from index_builder.format.postings import RANK_GROUP, Postings
 from index_builder.jit.instructions import at_least, count_ones, lowest_one, prefetch
 from index_builder.jit.kernels import inlined, kernel, wide
 
 _INDEX, _BUCKET = range(2)  # a cursor in a rare term's list
-_GROUP = 8  # blocks, whose bits fill a cache line
 _PREFETCHED_TERMS = 3  # the lighter ones are seldom read
 _AHEAD = 6  # blocks to prefetch
 
@@ -34,24 +33,6 @@ class Priors(NamedTuple):
     def of(cls, scores: Array) -> "Priors":
         padded = np.pad(scores.astype(np.int16), (0, -len(scores) % 64))
         return cls(padded, padded.reshape(-1, 64).max(axis=1, initial=0))
-
-
-def rank_directory(postings: Postings) -> Array:
-    """The rank directory of each common term's bitmap: how many bits are set before each group of blocks."""
-    ranks = np.empty((len(postings.bitmaps), postings.bitmaps.shape[1] // _GROUP + 2), np.int32)
-    _count_ranks(postings.bitmaps, ranks)
-    return ranks
-
-
-@kernel
-def _count_ranks(bitmaps: Array, ranks: Array) -> None:
-    for row in range(len(bitmaps)):
-        count = 0
-        for block in range(bitmaps.shape[1]):
-            if block % _GROUP == 0:
-                ranks[row, block // _GROUP] = count
-            count += count_ones(bitmaps[row, block])
-            ranks[row, block // _GROUP + 1] = count
 
 
 def block_max_top_k(
@@ -121,10 +102,11 @@ def _select(
             for place in range(len(own_priors)):  # with a constant count, LLVM would unroll and not vectorize
                 batch[place] = own_priors[place]
             for place in range(len(terms)):
-                remaining -= _add_term(
-                    postings, ranks, terms[place, 0], terms[place, 1], cursors[place], block, bits, batch
-                )
-                bits &= at_least(batch, (threshold >> 32) - (remaining if place + 1 < len(terms) else 0))
+                term, weight = terms[place, 0], terms[place, 1]
+                having, index, best = _block_of(postings, ranks, term, cursors[place], block, batch[64:])
+                remaining -= weight * best
+                needed = (threshold >> 32) - (remaining if place + 1 < len(terms) else 0)
+                bits = _add_scores(postings.scores, index, weight, having, bits, batch, needed)
                 if bits == 0:
                     break
             while bits:
@@ -137,8 +119,8 @@ def _select(
 
 @inlined
 def _rank(postings: Postings, ranks: Array, row: int, block: int) -> int:
-    rank, first = wide(ranks[np.uintp(row), np.uintp(block >> 3)]), block & -_GROUP
-    for earlier in range(_GROUP - 1):
+    rank, first = wide(ranks[np.uintp(row), np.uintp(block >> 3)]), block & -RANK_GROUP
+    for earlier in range(RANK_GROUP - 1):
         bits = postings.bitmaps[np.uintp(row), np.uintp(min(first + earlier, block))]
         rank += count_ones(bits) * (first + earlier < block)
     return rank
@@ -192,17 +174,10 @@ def _add_upper_bounds(postings: Postings, term: int, weight: int, upper_bounds: 
 
 
 @inlined
-def _add_term(
-    postings: Postings,
-    ranks: Array,
-    term: int,
-    weight: int,
-    cursor: Array,
-    block: int,
-    matches: int,
-    sums: Array,
-) -> int:
-    """Add a term's scores for the matches of one block. Returns its share of the upper bound, where that is stored."""
+def _block_of(
+    postings: Postings, ranks: Array, term: int, cursor: Array, block: int, documents: Array
+) -> tuple[int, int, int]:
+    """A bit for each document of a block that has a term, where their scores start, and the best if it is stored."""
     index, having, best = cursor[_INDEX], 0, 0
     if postings.rows[term] >= 0:
         index = _rank(postings, ranks, wide(postings.rows[term]), block)
@@ -213,12 +188,22 @@ def _add_term(
         index, bucket, _ = seek(data, shape, 64 * block, index, cursor[_BUCKET])
         end = min(64 * block + 64, postings.lists.universe)
         cursor[_INDEX], cursor[_BUCKET], _ = seek(data, shape, end, index, bucket)
-        documents = sums[64:]
         decode(data, shape, index, bucket, cursor[_INDEX] - index, documents)
         for document in documents[: cursor[_INDEX] - index]:
             having |= 1 << (document & 63)
-    scores, bits = postings.scores[postings.score_offsets[term] + index :], having & matches
+    return having, postings.score_offsets[term] + index, best
+
+
+@inlined
+def _add_scores(
+    scores: Array, first: int, weight: int, having: int, matches: int, sums: Array, needed: int
+) -> int:
+    """Add a term's scores to the sums of a block's matches. Returns those that then reach `needed`."""
+    reaching, bits = at_least(sums, needed), having & matches  # a vector load after the stores would stall
     while bits:
-        sums[np.uintp(lowest_one(bits))] += weight * scores[np.uintp(count_ones(having & (bits & -bits) - 1))]
-        bits &= bits - 1
-    return weight * best
+        bit, document = bits & -bits, np.uintp(lowest_one(bits))
+        total = sums[document] + weight * scores[np.uintp(first + count_ones(having & bit - 1))]
+        sums[document] = total
+        reaching |= bit & needed - 1 - total >> 63
+        bits ^= bit
+    return matches & reaching

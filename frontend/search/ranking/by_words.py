@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from frontend.search.matching.matcher import Matches
 from frontend.search.matching.weighting import UNIT
-from frontend.search.ranking.block_max import Priors, block_max_top_k, rank_directory
+from frontend.search.ranking.block_max import Priors, block_max_top_k
 from frontend.search.ranking.by_date import EQUAL_IN_SERIES, ranks_by_date, with_newest_first
 from frontend.search.ranking.explanation import NAMES, Explainer
 from frontend.search.ranking.priors import image_priors
@@ -28,7 +28,6 @@ class WordRanker:
         self._moments = moments if moments is not None and moments.any() else None
         self._corpus, self._priors = corpus, Priors.of(UNIT * priors)
         self.priors = self._priors.scores
-        self._ranks = rank_directory(corpus.postings)
 
     def top_k(self, matches: Matches, k: int) -> TopDocs:
         score_docs = self.first_phase(matches, max(k, RESCORED))
@@ -52,7 +51,7 @@ class WordRanker:
         k = matches.total + 1 if k >= matches.total else k  # a heap that never fills is never heapified
         terms, deadline = matches.weighted.terms, matches.lookup.deadline
         return block_max_top_k(
-            self._corpus.postings, self._ranks, self._priors, terms, matches.documents, k, deadline
+            self._corpus.postings, self._corpus.ranks, self._priors, terms, matches.documents, k, deadline
         )
 
     def _second_phase(self, matches: Matches, score_docs: Array, total: int) -> TopDocs:
