@@ -13,7 +13,7 @@ class History:
         self.current = collection.find_current()
         self._published = published = read_saved(self.current)
         unfinished = read_saved(collection.unfinished())
-        self._has_unfinished = unfinished is not None
+        self._unfinished = unfinished
         self._stopped = stopped = unfinished if unfinished and unfinished.plan == plan else None
 
         old_seeds, seeds = set(published.plan.seeds if published else ()), set(plan.seeds)
@@ -34,14 +34,19 @@ class History:
     @property
     def spares_draft(self) -> bool:
         """Whether this crawl runs beside the unfinished one, in a temporary folder."""
-        arguments, is_other = self._arguments, self._has_unfinished and not self._stopped
+        arguments, is_other = self._arguments, self._unfinished and not self._stopped
         return bool(arguments.page or (arguments.only and not arguments.add and is_other))
 
     def resumes(self, part: CrawlPart | None) -> bool:
         return self._was_stopped(part) and not self._arguments.restart
 
     def abandons_draft(self, part: CrawlPart | None) -> bool:
-        return self._has_unfinished and not (self.spares_draft or self._was_stopped(part))
+        return bool(self._unfinished) and not (self.spares_draft or self._was_stopped(part))
+
+    def outdates_draft(self, seeds: list[str]) -> bool:
+        """Whether the unfinished crawl that this one spares has older copies of these sites."""
+        other = self._unfinished
+        return bool(other and self.spares_draft and set(seeds) & set((other.part or other.plan).seeds))
 
     def _was_stopped(self, part: CrawlPart | None) -> bool:
         return self._stopped is not None and self._stopped.part == part

@@ -152,6 +152,8 @@ class Run:
             if self._history.continues and not self._history.new_seeds:
                 self._note_attempts(verdict, objection)
             raise OrbwebError(objection)
+        if self._history.outdates_draft(self._seeds):  # it stays, but resumes from its start
+            (self.collection.draft() / JOURNAL).write_bytes(b"")
         self._build_and_publish(verdict, self._waiting)
         self._note_attempts(verdict)
         if verdict.has_problems:

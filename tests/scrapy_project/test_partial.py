@@ -176,6 +176,15 @@ def test_a_site_is_added_without_a_refresh_of_the_others_and_that_resumes(pair, 
     assert (states(), asked(pair[0]), asked(third)) == ([(7, "ok"), (4, "ok"), (3, "ok")], [], [])
 
 
+def test_a_stopped_addition_does_not_undo_a_later_refresh_of_one_site(pair, serve, monkeypatch):
+    first, third = pair[0], serve(school("stoat", 2))
+    stop_before_publishing(monkeypatch, seed=third.url, add=True)
+    del first.routes["/1"]
+    crawl(only=first.url)
+    crawl()
+    assert states() == [(6, "ok"), (4, "ok"), (3, "ok")]
+
+
 def test_remove_takes_out_a_site_with_its_redirect_and_a_rollback_undoes_it(serve, monkeypatch):
     first, moved = serve(school("otter")), serve(school("heron", 3))
     old = serve({"/": redirect(moved.url)})
