@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal
@@ -154,12 +155,13 @@ class _Url(msgspec.Struct):
 
 
 _decode_url = msgspec.json.Decoder(_Url).decode
+_LEADING_URL = re.compile(rb'{"url":"[^"\\]*"')
 
 
 def url_of_record(line: bytes) -> str:
-    """Empty if the line is damaged."""
+    """Empty if it cannot be read. Where it is the first field, the rest of the line is not looked at."""
     try:
-        return _decode_url(line).url
+        return _decode_url(first[0] + b"}" if (first := _LEADING_URL.match(line)) else line).url
     except ValueError:
         return ""
 

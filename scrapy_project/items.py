@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from io import BytesIO
 from typing import Any, ClassVar, Self
 
 import msgspec
@@ -12,7 +13,7 @@ from index_builder.records import Page, decode_page, encode_page, url_of_record
 from index_builder.rules import Blacklists
 
 # A crawl's record has the fields of `Page` in their order. No text can look like a field, as its quotes are escaped.
-_AFTER_URL, _NO_DATE, _DEPTH = b',"title":', b',"date":""', b',"depth":'
+_NO_DATE, _DEPTH = b',"date":""', b',"depth":'
 _PLACE = re.compile(rb',"depth":\d+,"position":\d+}')
 
 
@@ -61,15 +62,20 @@ def place(item: Any, depth: int, position: int, date: str) -> None:
 def to_record(item: Any, blacklists: Blacklists) -> tuple[str, bytes]:
     """An item's URL and its JSON line, which is empty if the URL is blocked. Raises ValueError if it is no page."""
     if record := _unread_record(item):
-        return url_of_record(record[: record.index(_AFTER_URL)] + b"}"), record + b"\n"
+        return url_of_record(record), record + b"\n"
     page = decode_page(msgspec.json.encode(ItemAdapter(item).asdict(), enc_hook=str))
     filtered = blacklists.filter_page(page)
     return page.url, encode_page(filtered) + b"\n" if filtered else b""
 
 
+def lines_of(records: bytes) -> list[bytes]:
+    """Several times as fast as `splitlines`, which looks at each byte in turn."""
+    return [line.rstrip() for line in BytesIO(records)]
+
+
 def placed_records(records: bytes, depth: int, position: int) -> bytes:
     """Stored JSON lines with another place in the crawl."""
-    return b"".join(_placed(line, depth, position) + b"\n" for line in records.splitlines())
+    return b"".join(_placed(line, depth, position) + b"\n" for line in lines_of(records))
 
 
 def _placed(record: bytes, depth: int, position: int) -> bytes:

@@ -15,7 +15,7 @@ from index_builder.records import Link, decode_page, url_of_record
 from index_builder.rules import Blacklists
 from scrapy_project.frontier.jobs import PageSummary
 from scrapy_project.frontier.page_summary import sort_links, summarize
-from scrapy_project.items import placed_records
+from scrapy_project.items import lines_of, placed_records
 
 _RECENT_PAGES = 256  # each is read to request it, and again at its turn
 
@@ -149,7 +149,7 @@ class PreviousCrawl:
 
     def _summary(self, copy: _Copy, traits: Traits) -> PageSummary:
         """Under today's blacklists."""
-        blacklists, lines = self._blacklists(), copy.record.splitlines()
+        blacklists, lines = self._blacklists(), lines_of(copy.record)
         if copy.is_intact and traits.rules == blacklists.version:
             stored = msgspec.json.decode(lines[0], type=_Links)
             links = stored.links + stored.alternates

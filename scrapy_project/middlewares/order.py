@@ -14,7 +14,7 @@ from scrapy_project.context import context_of
 from scrapy_project.download import responses
 from scrapy_project.download.requests import serialize, web_url
 from scrapy_project.frontier.jobs import FetchResult, PageSummary
-from scrapy_project.items import PageItem
+from scrapy_project.items import PageItem, lines_of
 from scrapy_project.scheduler import PoolScheduler, scheduler_of
 
 
@@ -81,7 +81,7 @@ class PoolOrderMiddleware:
             async for turn in scheduler.turns():
                 run.turn = turn
                 # An earlier run's record has been through the pipelines.
-                for line in turn.record.splitlines():
+                for line in lines_of(turn.record):
                     await self._announce(PageItem.from_record(line))
                 for item in turn.items:
                     turn.current_item = item
