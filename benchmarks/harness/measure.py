@@ -26,7 +26,6 @@ ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.low
     "ORBWEB_MEANING": "off",  # the peers match words only
     "ORBWEB_CHROMIUM": "none",  # nor do they render
     "PYTHONPATH": str(PROJECT),
-    "PYTHONDONTWRITEBYTECODE": "",  # an installed package is not compiled again at each start
 }
 _SAMPLE_SECONDS, _CHANGE = 0.3, 0.03
 
