@@ -30,8 +30,8 @@ def run(size: int = 4000) -> None:
     print_table(title, ["Workers", "Pages", "Requests a second", "Against one"], rows)
 
     # The difference between two sizes leaves out what starting costs.
-    small, large = (_coordinator(pages * factor) for factor in (10, 30))
-    more = 20 * pages * _HOSTS
+    small, large = (_coordinator(pages * factor) for factor in (4, 12))
+    more = 8 * pages * _HOSTS
     cpu, memory, disk = ((later - earlier) / more for earlier, later in zip(small, large, strict=True))
     row = [f"{more // 2:,} to {more * 3 // 2:,}", duration(cpu), f"{memory:,.0f} bytes", f"{disk:,.0f} bytes"]
     print_table("The coordinator, for each page crawled", ["Pages", "CPU", "Memory", "Disk"], [row])
