@@ -1,6 +1,6 @@
 """A program that compiles the kernels of a build and of a search, by doing both on a page of its own.
 
-With the argument 1 it makes a snippet before it ranks, so that two such processes share the work.
+With the argument 0 it makes a snippet before it ranks, so that it shares the work with a process that searches.
 It ends when its standard input does.
 """
 
@@ -41,4 +41,4 @@ def main(starts_with_snippets: bool) -> None:
 
 if __name__ == "__main__":
     end_when_closed(sys.stdin.fileno())
-    main(sys.argv[1] == "1")
+    main(sys.argv[1] == "0")

@@ -16,11 +16,10 @@ _IS_RUNNING = "ORBWEB_PRECOMPILING"
 @cache
 def start_precompiling() -> None:
     """The processes end with this one. What they have compiled by then is kept."""
-    cores = os.cpu_count() or 1
-    if cores == 1 or _IS_RUNNING in os.environ:
+    if _IS_RUNNING in os.environ:
         return
     os.environ[_IS_RUNNING] = "1"  # for them, and for this process's other children
-    for order in range(_MOST_PROCESSES):
+    for order in range(min((os.cpu_count() or 1) - 1, _MOST_PROCESSES)):
         with suppress(OSError):
             process = subprocess.Popen(
                 [sys.executable, "-P", "-m", _PROGRAM, str(order)],

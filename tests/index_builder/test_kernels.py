@@ -1,12 +1,13 @@
 import os
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from index_builder.jit.kernels import kernel
+from index_builder.jit.kernels import inlined, kernel
 
 
 def test_kernels_run_where_no_cache_can_be_written(tmp_path):
@@ -109,3 +110,22 @@ def test_two_processes_compile_a_kernel_once_and_clear_what_older_versions_left(
         "app.deep.er.loop.step",
         "recent",
     ]
+
+
+@inlined
+def swap(table, row, column):
+    table[row, column], table[-1, 0] = table[-1, 0], table[row, column]
+
+
+@kernel
+def swap_and_add(table, row, column):
+    swap(table, column=column, row=row)
+    return table[row][np.uintp(0)] + table[row, -1]
+
+
+def test_a_kernel_indexes_arrays_as_numpy_does():
+    for row, column in product(range(-3, 3), range(-4, 4)):
+        table, expected = (np.arange(12, dtype=np.int16).reshape(3, 4) for _ in "ab")
+        expected[row, column], expected[-1, 0] = expected[-1, 0], expected[row, column]
+        assert swap_and_add(table, row, column) == expected[row, 0] + expected[row, -1]
+        assert table.tolist() == expected.tolist()

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from index_builder.arrays import Array
-from index_builder.jit.kernels import called, kernel, spliced, wide
+from index_builder.jit.kernels import called, inlined, kernel, wide
 from scrapy_project.extraction.html.kernels.buffers import HEADINGS, LINES, LINK_LINES, ParseBuffers, fields
 from scrapy_project.extraction.html.kernels.characters import count_characters
 
@@ -71,7 +71,7 @@ def drop_boilerplate(buffers: ParseBuffers, containers: Array, lines: Array) -> 
     _update_prefix_sums(lines)
 
 
-@spliced
+@inlined
 def _measure(buffers: ParseBuffers, lines: Array) -> None:
     text, start = buffers.strings[LINES], 0
     for number in range(buffers.counts[LINES]):
@@ -112,7 +112,7 @@ def _drop(lines: Array, first: int, end: int) -> None:
     lines[first].dropped_end = end
 
 
-@spliced
+@inlined
 def _find_content(containers: Array, lines: Array) -> int:
     """Note where `<main>` and `<article>` stand, and clear the asides without links. Gives the text in `<main>`."""
     in_main = 0
@@ -135,7 +135,7 @@ def _find_content(containers: Array, lines: Array) -> int:
     return in_main
 
 
-@spliced
+@inlined
 def _drop_declared(containers: Array, lines: Array, in_main: int) -> None:
     """What is outside `<main>`, the site's `<header>`, and `<nav>`, `<footer>` and their like."""
     main_end = 0
@@ -156,7 +156,7 @@ def _drop_declared(containers: Array, lines: Array, in_main: int) -> None:
             _drop(lines, wide(part.first), wide(part.end))
 
 
-@spliced
+@inlined
 def _drop_notices(containers: Array, lines: Array) -> None:
     """Notices and short forms, even if they outweigh the page, unless one holds its title or comes right after."""
     for number in range(len(containers)):
@@ -169,7 +169,7 @@ def _drop_notices(containers: Array, lines: Array) -> None:
                 _drop(lines, wide(part.first), wide(part.end))
 
 
-@spliced
+@inlined
 def _drop_suspects(containers: Array, lines: Array) -> None:
     """Parts named like boilerplate, unless one holds much of the text, as a form around a whole page does."""
     limit = _CONTENT_SHARE * lines[-1].plain
@@ -194,7 +194,7 @@ def _drop_suspects(containers: Array, lines: Array) -> None:
             lines[number].is_kept = lines[number].was_kept
 
 
-@spliced
+@inlined
 def _drop_link_lists(containers: Array, lines: Array) -> None:
     """Lists of links, and teasers for other pages."""
     whole, core_first, core_end = lines[-1], 0, len(lines)
@@ -216,7 +216,7 @@ def _drop_link_lists(containers: Array, lines: Array) -> None:
             _drop(lines, wide(part.first), wide(part.end))
 
 
-@spliced
+@inlined
 def _drop_preamble(lines: Array) -> None:
     """A few words above the page's title."""
     for number in range(len(lines)):

@@ -1,6 +1,6 @@
 """Headings, and the fragments that lead to them."""
 
-from index_builder.jit.kernels import spliced
+from index_builder.jit.kernels import inlined
 from scrapy_project.extraction.html.kernels import tags
 from scrapy_project.extraction.html.kernels.attributes import ID
 from scrapy_project.extraction.html.kernels.buffers import (
@@ -19,7 +19,7 @@ _CHARACTERS = 1000  # a longer heading has lost its end tag, and is ignored
 _PILCROW = tuple("¶".encode())
 
 
-@spliced
+@inlined
 def end_heading(buffers: ParseBuffers, heading: Record, parent: Record) -> None:
     """Append the heading, whose line has just been ended, and its fragment."""
     state, line, fragment = buffers.state, heading.line, buffers.state.fragment
@@ -39,7 +39,7 @@ def end_heading(buffers: ParseBuffers, heading: Record, parent: Record) -> None:
     put_number(buffers, HEADINGS, line)
 
 
-@spliced
+@inlined
 def _drop_pilcrows(buffers: ParseBuffers, heading: Record) -> None:
     """Strip permalink signs (¶) from the end of the line, unless they are all that it has."""
     text, end = buffers.strings[LINES], buffers.state.line_start - 1

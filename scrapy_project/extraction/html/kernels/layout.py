@@ -1,7 +1,7 @@
 """What plain lines lose: the white space of code, the cells of tables, the numbers of lists, and captions."""
 
 from index_builder.arrays import Array
-from index_builder.jit.kernels import called, inlined, spliced, wide
+from index_builder.jit.kernels import called, inlined, wide
 from scrapy_project.extraction.html.kernels import lexbor, tags
 from scrapy_project.extraction.html.kernels.attributes import (
     CLASS,
@@ -116,7 +116,7 @@ def put_code(buffers: ParseBuffers, text: Array) -> None:
             put_words(buffers, LINES, text, start, at)
 
 
-@spliced
+@inlined
 def _end_gap(buffers: ParseBuffers) -> None:
     state = buffers.state
     size, is_indent = buffers.sizes[GAPS] - state.gap_start, buffers.sizes[LINES] == state.line_start
@@ -126,7 +126,7 @@ def _end_gap(buffers: ParseBuffers) -> None:
     buffers.sizes[GAPS] = state.gap_start
 
 
-@spliced
+@inlined
 def _end_of_words(text: Array, at: int) -> int:
     """Where the next white space starts, other than one space between two words."""
     while at < len(text):
@@ -175,7 +175,7 @@ def _integer(attribute: int, default: int) -> int:
     return sign * number if digits else default
 
 
-@spliced
+@inlined
 def _count_items(node: int) -> int:
     child, count = first_child(node), 0
     while child:

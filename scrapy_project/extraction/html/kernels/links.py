@@ -3,7 +3,7 @@
 import numpy as np
 
 from index_builder.arrays import Array
-from index_builder.jit.kernels import called, inlined, spliced, wide
+from index_builder.jit.kernels import called, inlined, wide
 from scrapy_project.extraction.html.kernels import tags
 from scrapy_project.extraction.html.kernels.attributes import ALT, HREF, OTHER, REL, SRC, TITLE
 from scrapy_project.extraction.html.kernels.buffers import (
@@ -38,14 +38,14 @@ _HASH, _EQUALS = b"#="
 _NOFOLLOW = ascii_of("nofollow")
 
 
-@spliced
+@inlined
 def start_link(buffers: ParseBuffers, link: Record) -> None:
     if buffers.state.link_end == buffers.sizes[LINES]:  # style sheets set neighbouring links apart
         put_space(buffers, LINES)
     link.outer_alt, buffers.state.alt = buffers.state.alt, 0
 
 
-@spliced
+@inlined
 def end_link(buffers: ParseBuffers, link: Record) -> None:
     """Append the link, then roll that back if it is a permalink or leads to this very page."""
     state, before = buffers.state, buffers.sizes[LINKS]
@@ -92,7 +92,7 @@ def _put_spans(buffers: ParseBuffers, link: Record, number: int) -> None:
 
 @called
 def _put_attributes(buffers: ParseBuffers, node: int) -> None:
-    """Spliced into the walk, this rare step would halve its speed."""
+    """Inlined in the walk, this rare step would halve its speed."""
     attribute = first_attribute(node)
     while attribute:
         name = name_of(attribute)
@@ -104,7 +104,7 @@ def _put_attributes(buffers: ParseBuffers, node: int) -> None:
     put_number(buffers, LINK_ATTRIBUTES, buffers.counts[LINKS] // 2)
 
 
-@spliced
+@inlined
 def note_textless_link(buffers: ParseBuffers, element: Record) -> None:
     """An `<area>` or a frame."""
     found, is_area = element.attributes, element.kind == tags.AREA
@@ -139,7 +139,7 @@ def _close(buffers: ParseBuffers, line: int, rel: int) -> None:
     put_number(buffers, LINKS, wide(contains(value_of(rel), _NOFOLLOW)))
 
 
-@spliced
+@inlined
 def _put_text(buffers: ParseBuffers, link: Record, is_card: bool) -> None:
     text, start = buffers.strings[LINES], link.start
     if is_card:
@@ -152,7 +152,7 @@ def _put_text(buffers: ParseBuffers, link: Record, is_card: bool) -> None:
     _put_at_most(buffers, text, start, buffers.sizes[LINES])
 
 
-@spliced
+@inlined
 def _put_at_most(buffers: ParseBuffers, text: Array, start: int, end: int) -> None:
     if end > start + _TEXT_BYTES:
         end = start + _TEXT_BYTES

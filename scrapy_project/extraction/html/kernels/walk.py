@@ -1,7 +1,7 @@
 """A depth-first walk over the DOM, with an explicit stack: what happens where each element starts and ends."""
 
 from index_builder.arrays import Array
-from index_builder.jit.kernels import called, inlined, kernel, spliced
+from index_builder.jit.kernels import called, inlined, kernel
 from scrapy_project.extraction.html.kernels import lexbor, tags
 from scrapy_project.extraction.html.kernels.attributes import (
     ALT,
@@ -105,7 +105,7 @@ def walk(root: int, kinds: Array, buffers: ParseBuffers, stack: Array) -> bool:
     return True
 
 
-@spliced
+@inlined
 def _open(buffers: ParseBuffers, element: Record, parent: Record, node: int, kind: int) -> None:
     """Fill in an entry of the stack, with the kind that the element has where it stands."""
     find_attributes(node, element.attributes)
@@ -119,7 +119,7 @@ def _open(buffers: ParseBuffers, element: Record, parent: Record, node: int, kin
     element.in_code, element.images = parent.in_code, buffers.state.images
 
 
-@spliced
+@inlined
 def _inherit_visibility(element: Record, parent: Record, depth: int) -> None:
     found = element.attributes
     if tags.HEADING <= element.kind < tags.TERM:  # as in MkDocs, this mark on a heading covers its section
@@ -146,7 +146,7 @@ def _obey_marks(buffers: ParseBuffers, element: Record, parent: Record, depth: i
             end_line(buffers)
 
 
-@spliced
+@inlined
 def _enter(buffers: ParseBuffers, element: Record) -> None:
     state, kind, found = buffers.state, element.kind, element.attributes
     fragment = first_with_value(found[ID], found[NAME] if kind == tags.LINK else 0)
@@ -176,7 +176,7 @@ def _separate(buffers: ParseBuffers, kind: int) -> None:
         put_space(buffers, LINES)
 
 
-@spliced
+@inlined
 def _leave(buffers: ParseBuffers, element: Record, parent: Record) -> None:
     kind = element.kind
     _separate(buffers, kind)
@@ -214,7 +214,7 @@ def _note_no_snippet(buffers: ParseBuffers, element: Record, parent: Record) -> 
         put_number(buffers, NO_SNIPPET, buffers.counts[LINES] + parent.in_heading)
 
 
-@spliced
+@inlined
 def _note_container(buffers: ParseBuffers, container: Record) -> None:
     found, first, end = container.attributes, container.line, buffers.counts[LINES]
     for name in (ROLE, CLASS, ID):
@@ -227,7 +227,7 @@ def _note_container(buffers: ParseBuffers, container: Record) -> None:
         put_number(buffers, LANGUAGES, end - first)
 
 
-@spliced
+@inlined
 def _note_element(buffers: ParseBuffers, element: Record) -> None:
     attribute, count = lexbor.first_attribute(element.node), 0
     while attribute:
