@@ -311,7 +311,7 @@ def _results(
         searcher.cache.put(request, found := searcher.answer(request, found))
     is_literal = not advice.offers_or and found.total_all is None  # or no word was required
     notices = notices_of(searcher.blacklists, typed, request.query, lang) if is_literal else []
-    took, hits = round(1000 * (perf_counter() - started), 3), [*found.hits]
+    took, hits = int(1e6 * (perf_counter() - started)) / 1000, [*found.hits]
     return Results(
         typed, found.total, 1, is_cached, took, advice.suggestion, notices, hits, None, found.total_all
     )

@@ -98,7 +98,7 @@ def _laid_out(parts: list[WeightedPart], scale: float, lookup: TermLookup) -> tu
         noise |= bits if part.is_noise else 0
         for form, its_slots in part.variants.items():
             variants[form] = its_slots, bits | (variants[form][1] if form in variants else 0)
-    weights = np.array([slot.weight * scale for slot in slots])
+    weights = np.array([slot.weight * scale for slot in slots], np.float64)
     for its_slots, bits in variants.values():
         if len(slots) + len(its_slots) <= SLOTS:
             followers |= (1 << len(its_slots)) - 2 << len(slots)

@@ -43,12 +43,11 @@ def parse(
     With `prefix`, a word that ends the text is unfinished. With `starts_word`, neighbours may be one word.
     """
     tokens = [(match.lastgroup or "", match[0]) for match in TOKEN.finditer(text)]
-    is_unfinished = prefix and text != "" and class_of(text[-1]) in (LETTER, MARK)
-    if 0 < len([token for _, token in tokens if token in OPERATORS]) < len(tokens):
+    if not text.islower() and not all(token in OPERATORS for _, token in tokens):
         tokens = [(token if token in OPERATORS else kind, token) for kind, token in tokens]
-    parts = _QueryParser(
-        tokens[::-1], max_depth, deadline, brackets_exclude, is_unfinished, starts_word
-    ).parts("", 0)
+    is_unfinished = prefix and text != "" and class_of(text[-1]) in (LETTER, MARK)
+    parser = _QueryParser(tokens[::-1], max_depth, deadline, brackets_exclude, is_unfinished, starts_word)
+    parts = parser.parts("", 0)
     return combine(And, parts) if parts else NOTHING
 
 

@@ -21,40 +21,34 @@ from index_builder.text.chunks import UNSPACED, class_of
 
 def rewrite(node: Node, noise: frozenset[str], match_any: bool = False) -> Query:
     dropped: set[Words] = set()
-    node = _without_noise(_by_address(node), noise, dropped)
+    node = _rewritten(node, noise, dropped)
     return Query(any_word(node) if match_any else node, frozenset(dropped))
 
 
-def _by_address(node: Node) -> Node:
-    """`-site:` keeps a page that has a copy elsewhere, which the negation of `site:` would not."""
+def _rewritten(node: Node, noise: frozenset[str], dropped: set[Words]) -> Node:
+    """Stop requiring the noise words that stand beside other words, and put them in `dropped`.
+
+    Also make `-site:` a filter. It keeps a page that has a copy elsewhere, which the negation of `site:` would not.
+    """
     if isinstance(node, Not) and isinstance(node.part, Filter) and node.part.name == "site":
         return Filter("-site", node.part.value)
-    if isinstance(node, And | Or) and not all(isinstance(part, Words) for part in node.parts):
-        return type(node)(frozenset(map(_by_address, node.parts)))
-    return node
-
-
-def _without_noise(node: Node, noise: frozenset[str], dropped: set[Words]) -> Node:
-    """Stop requiring the noise words that stand beside other words, and put them in `dropped`."""
-    if isinstance(node, Or):
-        return combine(Or, (_without_noise(part, noise, dropped) for part in node.parts))
-    if not isinstance(node, And):
+    if not isinstance(node, (And, Or)):
         return node
     optional, is_flat = set(), True
     for part in node.parts:
         if not isinstance(part, Words):
             is_flat = False
-        elif (
+        elif isinstance(node, And) and (
             not (part.exact or part.field or part.unfinished) and " ".join(part.wholes or part.words) in noise
         ):
             optional.add(part)
     if is_flat and not optional:
         return node
     rest = node.parts - optional
-    if optional and not any(sought(part) for part in rest):
-        return node
+    if optional and not any(map(sought, rest)):
+        rest, optional = node.parts, set()
     dropped |= optional
-    return combine(And, (_without_noise(part, noise, dropped) for part in rest))
+    return combine(type(node), (_rewritten(part, noise, dropped) for part in rest))
 
 
 def any_word(node: Node) -> Node:

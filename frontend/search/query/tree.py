@@ -56,7 +56,10 @@ class Query(msgspec.Struct, frozen=True, gc=False):
 def combine(kind: type[And] | type[Or], parts: Iterable[Node]) -> Node:
     flat: set[Node] = set()
     for part in parts:
-        flat.update(part.parts if isinstance(part, kind) else (part,))
+        if isinstance(part, kind):
+            flat |= part.parts
+        else:
+            flat.add(part)
     return flat.pop() if len(flat) == 1 else kind(frozenset(flat))
 
 
@@ -79,7 +82,10 @@ def sought(node: Node, is_excluded: bool = False) -> list[Words | Prefix]:
         return [] if is_excluded else [node]
     if isinstance(node, Not):
         return sought(node.part, not is_excluded)
-    return [] if isinstance(node, Filter) else [it for part in node.parts for it in sought(part, is_excluded)]
+    found = []
+    for part in () if isinstance(node, Filter) else node.parts:
+        found += sought(part, is_excluded)
+    return found
 
 
 def spelled(node: Node) -> str:

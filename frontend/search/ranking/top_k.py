@@ -4,10 +4,13 @@ A *score-doc* packs a score and a document's number into one integer. A higher s
 does the earlier document.
 """
 
+import numpy as np
+
 from index_builder.arrays import Array
 from index_builder.jit.kernels import inlined
 
 _DOCUMENT_MASK = (1 << 31) - 1
+_AS_ARRAY = np.array(_DOCUMENT_MASK)  # NumPy would convert an int at each use
 
 
 @inlined
@@ -21,7 +24,8 @@ def document_of(score_doc: int) -> int:
 
 
 def documents_of(score_docs: Array) -> Array:
-    return ~score_docs & _DOCUMENT_MASK
+    documents: Array = ~score_docs & _AS_ARRAY
+    return documents
 
 
 def with_documents(score_docs: Array, documents: Array) -> Array:

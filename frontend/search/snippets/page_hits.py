@@ -18,12 +18,11 @@ from frontend.search.results import Hit, PageHit, Section
 from frontend.search.snippets.alternates import alternates_of
 from frontend.search.snippets.highlighter import Highlighter
 from frontend.search.snippets.passages import ANYWHERE, PIECES, passages_of, stored_titles
-from frontend.search.snippets.sections import sections_of
 from index_builder.arrays import Array
 from index_builder.dates import day_number
+from index_builder.rules import WordRules
 
 _TITLES_AT_ONCE = 512
-_WITH_SECTIONS = 3  # leading results
 _DAY_ZERO = date.min - timedelta(day_number(date.min.isoformat()))
 _UNSAFE_IN_FRAGMENT = re.compile(r'[^!-~]|["<>`]')
 
@@ -42,9 +41,12 @@ def page_hits(
     places: Array = ANYWHERE,
 ) -> list[PageHit]:
     """`places` may have a row for each page: the range of its tokens in which its snippet starts, or zeros."""
-    corpus, index, words = reader.pages.corpus, reader.index, reader.blacklists.words or None
+    index, words = reader.index, reader.blacklists.words or None
     documents, query = documents_of(score_docs), matches.weighted
-    texts, highlights = passages_of(corpus, query.slots, documents, matches.lookup.deadline, places)
+    passages = passages_of(
+        reader.pages.corpus, query.slots, documents, matches.lookup.deadline, places, first_rank
+    )
+    texts, highlights = passages.texts[: PIECES * len(documents)], passages.highlights
     shown = list(map(words.mask, texts)) if words and words.spans("\0".join(texts)) else texts
     titles, descriptions, headings, fragments, snippets = [shown[first::PIECES] for first in range(PIECES)]
     # The stored positions do not fit text that a new rule has masked, and miss words that got no slot.
@@ -52,19 +54,17 @@ def page_hits(
         highlights = list(map(Highlighter(query, matches.lookup).spans, snippets))
 
     addresses = reader.collapser.addresses(root, documents)
-    urls, pageranks = index.addresses.urls.take(addresses), index.pageranks.take(documents).tolist()
+    urls, pageranks = index.addresses.urls.take(addresses), index.pageranks[documents].tolist()
     columns = titles, descriptions, snippets, highlights, pageranks, reader.display_urls(urls)
     filetypes = index.labels["filetypes"].names_of(documents)
-    dates = map(_iso_day, index.numbers["days"].take(documents).tolist())
+    dates = map(_iso_day, index.numbers["days"][documents].tolist())
     hits = list(map(PageHit, urls, shown_scores(score_docs), *columns, filetypes, dates))
     for hit, heading, fragment, unmasked in zip(hits, headings, fragments, texts[3::PIECES], strict=True):
-        if (
-            fragment and fragment == unmasked and not (heading and heading == hit.title)
-        ):  # that is the whole page
-            hit.section_url = section_url(hit.url, fragment)
-            hit.section = heading or None
-    if first_rank < _WITH_SECTIONS:
-        _add_sections(reader, matches, documents[: _WITH_SECTIONS - first_rank], hits)
+        is_whole_page = heading and heading == hit.title
+        if fragment and fragment == unmasked and not is_whole_page:
+            hit.section_url, hit.section = section_url(hit.url, fragment), heading or None
+    if listed := passages.texts[len(texts) :]:
+        _add_sections(hits, passages.section_counts, listed, words)
     if reader.collapser.has_alternates:
         for place in reader.collapser.pages_with_others.take(documents).nonzero()[0].tolist():
             hits[place].alternates = alternates_of(reader, documents.item(place), addresses.item(place))
@@ -76,12 +76,9 @@ def _iso_day(day: int) -> str | None:
     return (_DAY_ZERO + timedelta(day)).isoformat() if day else None
 
 
-def _add_sections(reader: IndexReader, matches: Matches, documents: Array, hits: list[PageHit]) -> None:
-    counts, texts = sections_of(
-        reader.pages.corpus, matches.weighted.slots, documents, matches.lookup.deadline
-    )
-    words, pairs = reader.blacklists.words or None, zip(texts[::2], texts[1::2], strict=True)
-    for hit, count in zip(hits, counts, strict=False):
+def _add_sections(hits: list[PageHit], counts: list[int], texts: list[str], words: WordRules | None) -> None:
+    pairs = zip(texts[::2], texts[1::2], strict=True)
+    for hit, count in zip(hits, counts, strict=True):
         if count:
             sections = [
                 Section(section_url(hit.url, fragment), heading or fragment.replace("page=", "Page "))
@@ -94,7 +91,9 @@ def _add_sections(reader: IndexReader, matches: Matches, documents: Array, hits:
 
 def section_url(url: str, fragment: str) -> str:
     """Where the URL has a route, the fragment holds that too."""
-    return f"{url.partition('#')[0]}#{_UNSAFE_IN_FRAGMENT.sub(_quoted, fragment)}"
+    if _UNSAFE_IN_FRAGMENT.search(fragment):
+        fragment = _UNSAFE_IN_FRAGMENT.sub(_quoted, fragment)
+    return f"{url.partition('#')[0]}#{fragment}"
 
 
 def _quoted(unsafe: re.Match[str]) -> str:

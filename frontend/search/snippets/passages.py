@@ -1,109 +1,97 @@
-"""Picks the passage of a page that best answers a query, and the section that it is in."""
+"""Writes all that hits show of the stored text: titles, descriptions, snippets and sections."""
 
 import struct
 from bisect import bisect_right
 from itertools import pairwise
 
 import numpy as np
+from msgspec import Struct
 
 from frontend.search.deadline import Deadline, has_expired
 from frontend.search.matching.occurrences import (
-    AT,
-    FILLED,
-    KIND,
-    LINE,
     OCCURRENCES,
-    POSITION,
     find_occurrences,
-    line_fit,
-    weight_of,
 )
+from frontend.search.matching.thread_buffer import ThreadBuffer
 from frontend.search.matching.weighting import Slots
 from frontend.search.results import Span
+from frontend.search.snippets.focus import focus_of, opening_line
 from frontend.search.snippets.highlighter import atom_span
 from frontend.search.snippets.rendering import (
     LINE_BYTES,
     LINE_SIZE,
-    Focus,
     TextWriter,
-    end_line,
     write_line,
     write_snippet,
 )
+from frontend.search.snippets.sections import (
+    MOST_SECTIONS,
+    WITH_SECTIONS,
+    best_sections,
+    section_at,
+    write_section,
+)
 from index_builder.arrays import Array
+from index_builder.format.anchors import Anchors
 from index_builder.format.codecs.groups import Groups
-from index_builder.format.codecs.strings import copy_bytes, texts_in
+from index_builder.format.codecs.strings import Strings, texts_in
 from index_builder.format.corpus import Corpus
 from index_builder.format.lines import (
     BODY,
-    BOILERPLATE,
-    DESCRIPTION,
     GAP,
-    LINE_KINDS,
     MAIN_HEADING,
-    NO_SNIPPET,
-    REPEATED,
     TITLE,
 )
-from index_builder.format.stored_text import (
-    StoredText,
-    is_beyond,
-    line_of,
-    next_line,
-    takes_position,
-    words_in_line,
-)
 from index_builder.jit.instructions import prefetch
-from index_builder.jit.kernels import inlined, kernel, wide
+from index_builder.jit.kernels import kernel, wide
 from index_builder.text.chunks import CLASSES
 
-PIECES = (
-    5  # for each document: its title, its description, the section's heading and fragment, and the snippet
-)
+PIECES = 5  # of a document: its title, its description, a section's heading and fragment, and the snippet
 ANYWHERE = np.zeros((0, 2), np.int32)
 _SPAN = struct.Struct("hh2x")  # a row of highlights
-_WINDOW = 20  # words
-_INTO_SENTENCE = 6  # tokens; a place within a line is an estimate, and a snippet goes back to a full stop
-_HEADING_SIZE = 160  # characters
+_BEST_SECTIONS = ThreadBuffer((WITH_SECTIONS, MOST_SECTIONS))
 
-# Factors on a window's score. Any main text beats the title, which is shown anyway, and the title beats boilerplate.
-_DESCRIPTION_FACTOR, _TITLE_FACTOR, _BOILERPLATE_FACTOR = 0.9, 1e-4, 1e-8
-_REPEATED_TITLE_FACTOR = 0.7  # for a heading, where the title has the whole query
-_SPREAD_PENALTY = 0.2  # for words that are a whole window apart
-_HEADING_BONUS = 0.3  # for a heading that is just the query
+
+class Passages(Struct, gc=False):
+    texts: list[str]  # the PIECES of each document, and then a heading and a fragment for each listed section
+    highlights: list[list[Span]]
+    section_counts: list[int]
 
 
 def passages_of(
-    corpus: Corpus, slots: Slots, documents: Array, deadline: Deadline, places: Array = ANYWHERE
-) -> tuple[list[str], list[list[Span]]]:
-    """The PIECES of each document, and each snippet's highlights.
-
-    `places` may have a row for each document: the range of its tokens in which the snippet starts, or zeros.
-    """
-    writer = _text_writer(corpus, PIECES * len(documents))
-    highlights = np.empty((LINE_SIZE * len(documents), 3), np.int16)
-    ends = np.empty(len(documents), np.int64)
-    size, count, has_atoms = _write_passages(
+    corpus: Corpus,
+    slots: Slots,
+    documents: Array,
+    deadline: Deadline,
+    places: Array = ANYWHERE,
+    first_rank: int = 0,
+) -> Passages:
+    """`places` may have a row for each document: the range of its tokens in which the snippet starts, or zeros."""
+    count, anchors = len(documents), corpus.anchors
+    writer = _text_writer(corpus, PIECES * count + 2 * WITH_SECTIONS * MOST_SECTIONS)
+    highlights, totals = np.empty((LINE_SIZE * count, 3), np.int16), np.zeros((2, count), np.int64)
+    size, marked, has_atoms = _write_passages(
         writer,
-        *corpus.anchors.places,
-        corpus.anchors.names,
-        *corpus.anchors.fragments,
+        *anchors.places,
+        anchors.names,
+        *anchors.fragments,
         slots,
         documents,
         places,
+        first_rank,
         OCCURRENCES.array,
+        _BEST_SECTIONS.array,
         highlights,
-        ends,
+        totals,
         deadline.timer,
     )
     deadline.check()
-    texts = texts_in(writer.out, size)
-    spans = [*_SPAN.iter_unpack(highlights[:count].tobytes())]
-    lasts = ends.tolist()
-    for row, atom in enumerate(highlights[:count, 2].tolist()) if has_atoms else ():
+    texts, (ends, section_counts) = texts_in(writer.out, size), totals.tolist()
+    spans = [*_SPAN.iter_unpack(highlights[:marked].tobytes())]
+    for row, atom in enumerate(highlights[:marked, 2].tolist()) if has_atoms else ():
         if atom >= 0:
-            spans[row] = atom_span(texts[PIECES * bisect_right(lasts, row) + PIECES - 1], spans[row], atom)
-    return texts, [spans[first:last] for first, last in pairwise([0, *lasts])]
+            spans[row] = atom_span(texts[PIECES * bisect_right(ends, row) + PIECES - 1], spans[row], atom)
+    return Passages(texts, [spans[first:end] for first, end in pairwise([0, *ends])], section_counts)
 
 
 def stored_titles(corpus: Corpus, documents: Array) -> list[str]:
@@ -134,170 +122,44 @@ def _write_passages(
     slots: Slots,
     documents: Array,
     places: Array,
-    occurrences: Array,
+    first_rank: int,
+    rows: Array,
+    sections: Array,
     highlights: Array,
-    ends: Array,
+    totals: Array,
     timer: Array,
 ) -> tuple[int, int, bool]:
-    text, out, size, marked = writer.text, writer.out, 0, 0
+    """`totals` gets two rows: where each document's highlights end, and how many sections it lists."""
+    anchors = Anchors(
+        Groups(anchor_offsets, anchor_places), anchor_names, Strings(fragments, fragment_offsets)
+    )
+    text, size, marked = writer.text, 0, 0
     for document in documents:
         prefetch(anchor_offsets, document)
     for place in range(len(documents)):
         document = documents[place]
-        count = find_occurrences(text, slots, document, occurrences, timer)
+        prefetch(anchor_places, wide(anchor_offsets[document]))
+        prefetch(anchor_names, wide(anchor_offsets[document]))
+        occurrences = rows[: find_occurrences(text, slots, document, rows, timer)]
         if has_expired(timer):
             break
-        start, end = text.starts[document], text.starts[document + 1]
-        is_placed = len(places) > 0 and places[place, 1] > 0
-        if is_placed:
-            start, end = start + places[place, 0], start + places[place, 1]
-        at = _best_word(text, slots, occurrences[:count], start, end)
-        if is_placed and (at < 0 or not _is_quotable(text, at)):
-            at = _first_word(text, start, end)
-        anchor = heading = -1
-        if at < 0:
-            focus = _opening_passage(text, document)
-        else:
-            focus = Focus(at, wide(text.firsts[line_of(text, at)]))
-            if focus.kind == BODY or focus.kind >= MAIN_HEADING:
-                anchor, heading = _section(text, Groups(anchor_offsets, anchor_places), document, focus.at)
+        first, last = (wide(places[place, 0]), wide(places[place, 1])) if len(places) else (0, 0)
+        focus, is_found = focus_of(text, slots, document, occurrences, first, last)
+        has_section = is_found and (focus.kind == BODY or focus.kind >= MAIN_HEADING)
+        anchor = section_at(text, anchors, document, focus.at) if has_section else -1
         for kind in range(TITLE, GAP):
-            size = write_line(writer, size, _opening_line(text, document, kind), LINE_SIZE)
-        size = (
-            write_line(writer, size, heading, _HEADING_SIZE) if heading >= 0 else end_line(out, size, False)
-        )
-        if anchor >= 0:
-            start, end = fragment_offsets[anchor_names[anchor]], fragment_offsets[anchor_names[anchor] + 1]
-            if end - start <= 4 * LINE_SIZE:  # a longer one would not fit, so its section gets no link
-                size = copy_bytes(fragments, start, end, out, size)
-        size = end_line(out, size, False)
-        size, added = write_snippet(
-            writer, size, focus, occurrences[:count], slots.noise, highlights[marked:]
-        )
-        marked += added
-        ends[place] = marked
+            size = write_line(writer, size, opening_line(text, document, kind), LINE_SIZE)
+        size = write_section(writer, size, anchors, document, anchor)
+        size, added = write_snippet(writer, size, focus, occurrences, slots.noise, highlights[marked:])
+        totals[0, place] = marked = marked + added
+        if first_rank + place < WITH_SECTIONS:
+            totals[1, place] = best_sections(
+                text, anchors, document, occurrences, slots.noise, sections[place]
+            )
+    for place in range(min(len(documents), WITH_SECTIONS)):
+        for anchor in sections[place, : totals[1, place]]:
+            size = write_section(writer, size, anchors, documents[place], anchor)
     highest = -1
     for atom in highlights[:marked, 2]:
         highest = max(highest, atom)
     return size, marked, highest >= 0
-
-
-@inlined
-def _opening_line(text: StoredText, document: int, kind: int) -> int:
-    return next_line(text, text.starts[document], kind, kind + 1)
-
-
-@inlined
-def _best_word(text: StoredText, slots: Slots, occurrences: Array, start: int, end: int) -> int:
-    """Where the best window in a range starts; -1 if there is none, or it is the title."""
-    first, last = 0, len(occurrences)
-    while first < last and occurrences[first, AT] < start:
-        first += 1
-    while first < last and occurrences[last - 1, AT] >= end:
-        last -= 1
-    best = _best_window(text, slots, occurrences[first:last], last - first)
-    return -1 if best < 0 or occurrences[first + best, KIND] == TITLE else wide(occurrences[first + best, AT])
-
-
-@inlined
-def _first_word(text: StoredText, start: int, end: int) -> int:
-    """-1 if the range has none in a line that may be shown."""
-    for at in range(start if text.firsts[start] < LINE_KINDS else start + _INTO_SENTENCE, end):
-        if takes_position(text, at) and _is_quotable(text, at):
-            return at
-    return -1
-
-
-@inlined
-def _is_quotable(text: StoredText, at: int) -> bool:
-    kind = text.firsts[line_of(text, at)]
-    return bool(kind == BODY or kind >= MAIN_HEADING)
-
-
-@inlined
-def _best_window(text: StoredText, slots: Slots, occurrences: Array, count: int) -> int:
-    """The row that starts the window with most of the query's weight, closest together."""
-    best, best_score = -1, 0.0
-    # If the title has the whole query, a heading gets its bonus only if it is just the query.
-    is_titled = (
-        count > 0
-        and occurrences[0, KIND] == TITLE
-        and line_fit(text, slots, occurrences, 0, count)[0] > 0.999
-    )
-    has_own = False  # and then the template and quotations are not shown
-    for row in range(count):
-        is_own = not is_beyond(text.firsts[np.uintp(occurrences[row, LINE])], BOILERPLATE)
-        has_own |= is_own and occurrences[row, FILLED] & ~slots.noise != 0
-    for first in range(count):
-        kind, stored = occurrences[first, KIND], text.firsts[np.uintp(occurrences[first, LINE])]
-        is_shown = stored != NO_SNIPPET if stored == kind else stored == REPEATED and not has_own
-        if not (is_shown and occurrences[first, FILLED] & ~slots.noise):
-            continue
-        filled = spread = 0
-        row = first
-        while row < count and occurrences[row, POSITION] - occurrences[first, POSITION] < _WINDOW:
-            is_alike = occurrences[row, KIND] == kind or (
-                kind >= MAIN_HEADING and occurrences[row, KIND] == BODY
-            )
-            if is_alike and occurrences[row, FILLED] & ~filled & ~slots.noise:
-                filled |= occurrences[row, FILLED] & ~slots.noise
-                spread = occurrences[row, POSITION] - occurrences[first, POSITION]
-            row += 1
-        score = (1 + weight_of(slots, filled)) * (1 - _SPREAD_PENALTY * spread / _WINDOW)
-        if kind == MAIN_HEADING and is_titled:
-            score *= _REPEATED_TITLE_FACTOR
-        elif kind >= MAIN_HEADING and first and occurrences[first - 1, LINE] == occurrences[first, LINE]:
-            score *= _REPEATED_TITLE_FACTOR if is_titled else 1
-        elif kind >= MAIN_HEADING:
-            recall, precision, _ = line_fit(text, slots, occurrences, first, count)
-            repeats_title = is_titled and precision < 0.999  # as in: 3 responses to "Sports day"
-            score *= _REPEATED_TITLE_FACTOR if repeats_title else 1 + _HEADING_BONUS * recall * precision
-        elif kind == BOILERPLATE:
-            score *= _BOILERPLATE_FACTOR
-        elif kind < GAP:
-            score *= _TITLE_FACTOR if kind == TITLE else _DESCRIPTION_FACTOR
-        if score > best_score:
-            best, best_score = first, score
-    return best
-
-
-@inlined
-def _opening_passage(text: StoredText, document: int) -> Focus:
-    """The description, or else the first of the body, or else the first heading or boilerplate."""
-    line, kind = _opening_line(text, document, DESCRIPTION), DESCRIPTION
-    if not words_in_line(text, line):
-        line, kind = _opening_line(text, document, GAP), BODY
-        gap, at = line, line + 1
-        while text.firsts[at] >= BODY:
-            if _may_open(text.firsts[at], line == gap) and words_in_line(text, at):
-                line, kind = at, wide(text.firsts[at])
-                if kind == BODY:
-                    break
-            at = next_line(text, at + 1, 0, LINE_KINDS)
-        if line == gap:
-            return Focus(at, GAP)
-    at = line + 1
-    while not takes_position(text, at):
-        at += 1
-    return Focus(at, kind)
-
-
-@inlined
-def _may_open(kind: int, is_first: bool) -> bool:
-    return kind == BODY or (is_first and (kind == BOILERPLATE or kind >= MAIN_HEADING))
-
-
-@inlined
-def _section(text: StoredText, anchors: Groups, document: int, focus: int) -> tuple[int, int]:
-    """The last anchor up to the focus, and where its heading starts."""
-    start, first = text.starts[document], wide(anchors.offsets[document])
-    after, high = first, wide(anchors.offsets[document + 1])
-    while after < high:
-        middle = after + high >> 1
-        after, high = (middle + 1, high) if start + anchors.items[middle] < focus else (after, middle)
-    if after == first:
-        return -1, -1
-    line = start + anchors.items[after - 1]
-    if text.firsts[line] == MAIN_HEADING and after == first + 1:  # the top of the page is no section
-        return -1, -1
-    return after - 1, line if text.firsts[line] >= MAIN_HEADING else -1

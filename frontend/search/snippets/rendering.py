@@ -11,7 +11,7 @@ from index_builder.format.codecs.hashing import first_bytes
 from index_builder.format.codecs.strings import Strings
 from index_builder.format.lines import BODY, GAP, HIDDEN, LINE_KINDS, MAIN_HEADING, NO_SNIPPET, REPEATED
 from index_builder.format.stored_text import StoredText, rest_of, rest_size, takes_position, token_at
-from index_builder.jit.instructions import count_ones, load_word, store_word
+from index_builder.jit.instructions import count_ones, load_word, prefetch, store_word
 from index_builder.jit.kernels import called, inlined, wide
 from index_builder.text.chunks import LETTER, SPACE, character_at
 
@@ -22,6 +22,7 @@ _SNIPPET_SIZE = 220  # characters; one of three or four bytes counts double, as 
 _LEAD = 12  # the most words before the focus, from the start of a sentence
 _SHORT_LEAD = 5  # and from its middle
 _MOST_WORDS_AFTER = 64  # the most words after it
+_USUAL_TOKENS = 44  # of a snippet
 _TOP_BITS = ~0x7F7F7F7F7F7F7F7F
 _ELLIPSIS = int.from_bytes("…".encode(), "little")
 _MIDDLE_DOT = int.from_bytes("·".encode(), "little")
@@ -77,6 +78,7 @@ def write_snippet(
     if focus.kind == GAP:
         return end_line(out, size, False), 0
     at, rest, is_cut = _find_start(writer, focus)
+    _prefetch_spellings(writer, at, rest)
     row = count = characters = words = chunk_at = chunk_start = 0
     extra = 0  # what the characters take of the snippet's size, less their count
     kind, is_after_word, is_skipping, needs_space = focus.kind, False, False, False
@@ -125,6 +127,15 @@ def write_snippet(
         words += (at >= focus.at) & takes_position(text, at)
         at, rest = at + 1, rest + rest_size(text, at)
     return end_line(out, size, not is_skipping and (text.firsts[at] >= BODY or characters > LINE_SIZE)), count
+
+
+@inlined
+def _prefetch_spellings(writer: TextWriter, start: int, rest: int) -> None:
+    """Without a branch on what is read, the cache misses overlap. The text ends in more padding than is read here."""
+    for at in range(start, start + _USUAL_TOKENS):
+        token = token_at(writer.text, at, rest)
+        prefetch(writer.spellings.data, wide(writer.spellings.offsets[np.uintp(token)]))
+        rest += rest_size(writer.text, at)
 
 
 @inlined

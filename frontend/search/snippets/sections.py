@@ -1,112 +1,95 @@
-"""Finds the sections of a page that each answer the query by themselves."""
+"""The section that a snippet is in, and the sections of a page that each answer the query by themselves."""
 
-import numpy as np
-
-from frontend.search.deadline import Deadline
-from frontend.search.matching.occurrences import AT, FILLED, KIND, LINE, OCCURRENCES, find_occurrences
-from frontend.search.matching.weighting import Slots
-from frontend.search.snippets.rendering import LINE_BYTES, LINE_SIZE, TextWriter, end_line, write_line
+from frontend.search.matching.occurrences import AT, FILLED, KIND, LINE
+from frontend.search.snippets.rendering import LINE_SIZE, TextWriter, end_line, write_line
 from index_builder.arrays import Array
+from index_builder.format.anchors import Anchors
 from index_builder.format.codecs.hashing import first_bytes
-from index_builder.format.codecs.strings import copy_bytes, texts_in
-from index_builder.format.corpus import Corpus
+from index_builder.format.codecs.strings import copy_bytes
 from index_builder.format.lines import BODY, MAIN_HEADING
+from index_builder.format.stored_text import StoredText
 from index_builder.jit.instructions import count_ones
-from index_builder.jit.kernels import inlined, kernel, wide
-from index_builder.text.chunks import CLASSES
+from index_builder.jit.kernels import called, inlined, wide
 
-MOST_SECTIONS = 3
+WITH_SECTIONS, MOST_SECTIONS = 3, 3  # the leading results that list sections, and the most for each
 _HEADING_SIZE = 160  # characters
 _MOST_USES = 15  # that count; a word of the query in the heading counts for more than them all
 _PDF_PAGE = int.from_bytes(b"page=", "little")
 _ANCHOR_MASK = (1 << 40) - 1
 
 
-def sections_of(
-    corpus: Corpus, slots: Slots, documents: Array, deadline: Deadline
-) -> tuple[list[int], list[str]]:
-    """How many sections each document shows, which is never one, and each one's heading and fragment, best first."""
-    offset = corpus.anchors.places.offsets.item
-    if all(offset(document + 1) - offset(document) < 2 for document in documents.tolist()):
-        return [], []  # calling the kernel costs more than this look
-    out = np.empty((2 * MOST_SECTIONS * len(documents) + 1) * LINE_BYTES, np.uint8)
-    numbers = np.empty(len(documents) + MOST_SECTIONS, np.int64)
-    size = _write_sections(
-        TextWriter(corpus.text, corpus.spellings, CLASSES, out),
-        *corpus.anchors.places,
-        corpus.anchors.names,
-        *corpus.anchors.fragments,
-        slots,
-        documents,
-        OCCURRENCES.array,
-        numbers,
-        deadline.timer,
-    )
-    deadline.check()
-    return (numbers[: len(documents)].tolist(), texts_in(out, size)) if size else ([], [])
-
-
-@kernel
-def _write_sections(
-    writer: TextWriter,
-    anchor_offsets: Array,
-    anchor_places: Array,
-    anchor_names: Array,
-    fragments: Array,
-    fragment_offsets: Array,
-    slots: Slots,
-    documents: Array,
-    rows: Array,
-    numbers: Array,
-    timer: Array,
+@inlined
+def best_sections(
+    text: StoredText, anchors: Anchors, document: int, rows: Array, noise: int, best: Array
 ) -> int:
-    text, size, best = writer.text, 0, numbers[len(documents) :]
-    for place in range(len(documents)):
-        document, numbers[place] = documents[place], 0
-        start, first, last = (
-            text.starts[document],
-            wide(anchor_offsets[document]),
-            anchor_offsets[document + 1],
-        )
-        if last - first < 2:
-            continue
-        count, wanted = find_occurrences(text, slots, document, rows, timer), 0
-        for row in range(count):
-            wanted |= rows[row, FILLED] & ~slots.noise
-        row, section, found = 0, -1, 0
-        for anchor in range(first, last + 1):
-            if anchor < last:
-                line = start + anchor_places[anchor]
-                name = fragment_offsets[anchor_names[anchor]]
-                is_start = text.firsts[line] >= MAIN_HEADING or first_bytes(fragments, name, 5) == _PDF_PAGE
-                if not is_start or fragment_offsets[anchor_names[anchor] + 1] - name > LINE_SIZE:
-                    continue
-            else:
-                line = text.starts[document + 1]
-            heading = start + anchor_places[section] if section >= 0 else -1
-            row, score = _score(rows, row, count, heading, line, wanted)
-            is_top = section == first and text.firsts[heading] == MAIN_HEADING
-            if score and section >= 0 and not is_top:
-                found = _insert(best, found, score << 40 | ~section & _ANCHOR_MASK)
-            section = anchor
-        numbers[place] = found if found > 1 else 0
-        for packed in best[: numbers[place]]:
-            section = ~packed & _ANCHOR_MASK
-            heading, name = start + anchor_places[section], anchor_names[section]
-            if text.firsts[heading] >= MAIN_HEADING:
-                size = write_line(writer, size, heading, _HEADING_SIZE)
-            else:
-                size = end_line(writer.out, size, False)
-            size = copy_bytes(fragments, fragment_offsets[name], fragment_offsets[name + 1], writer.out, size)
-            size = end_line(writer.out, size, False)
-    return size
+    """Put the anchors of the best in `best`, and return their count, which is never one. `rows` has the occurrences."""
+    start, first, last = (
+        text.starts[document],
+        wide(anchors.places.offsets[document]),
+        anchors.places.offsets[document + 1],
+    )
+    wanted = 0
+    for row in range(len(rows)):
+        wanted |= rows[row, FILLED] & ~noise
+    row, section, found = 0, -1, 0
+    for anchor in range(first, last + 1):
+        if anchor < last:
+            line, (name, name_end) = start + anchors.places.items[anchor], _fragment_span(anchors, anchor)
+            is_pdf_page = first_bytes(anchors.fragments.data, name, 5) == _PDF_PAGE
+            if not (text.firsts[line] >= MAIN_HEADING or is_pdf_page) or name_end - name > LINE_SIZE:
+                continue
+        else:
+            line = text.starts[document + 1]
+        heading = start + anchors.places.items[section] if section >= 0 else -1
+        row, score = _score(rows, row, heading, line, wanted)
+        is_top = section == first and text.firsts[heading] == MAIN_HEADING
+        if score and section >= 0 and not is_top:
+            found = _insert(best, found, score << 40 | ~section & _ANCHOR_MASK)
+        section = anchor
+    for place in range(found):
+        best[place] = ~best[place] & _ANCHOR_MASK
+    return found if found > 1 else 0
 
 
 @inlined
-def _score(rows: Array, row: int, count: int, heading: int, end: int, wanted: int) -> tuple[int, int]:
+def section_at(text: StoredText, anchors: Anchors, document: int, focus: int) -> int:
+    """The last anchor up to the focus, or -1."""
+    start, first = text.starts[document], wide(anchors.places.offsets[document])
+    after, high = first, wide(anchors.places.offsets[document + 1])
+    while after < high:
+        middle = after + high >> 1
+        after, high = (middle + 1, high) if start + anchors.places.items[middle] < focus else (after, middle)
+    if after == first + 1 and text.firsts[start + anchors.places.items[first]] == MAIN_HEADING:
+        return -1  # the top of the page is no section
+    return after - 1 if after > first else -1
+
+
+@called
+def write_section(writer: TextWriter, size: int, anchors: Anchors, document: int, anchor: int) -> int:
+    """Write an anchor's heading and its fragment. Either may be empty, as both are for -1."""
+    line = writer.text.starts[document] + anchors.places.items[anchor] if anchor >= 0 else -1
+    if line >= 0 and writer.text.firsts[line] >= MAIN_HEADING:
+        size = write_line(writer, size, line, _HEADING_SIZE)
+    else:
+        size = end_line(writer.out, size, False)
+    if anchor >= 0:
+        start, end = _fragment_span(anchors, anchor)
+        if end - start <= 4 * LINE_SIZE:  # a longer one would not fit, so its section gets no link
+            size = copy_bytes(anchors.fragments.data, start, end, writer.out, size)
+    return end_line(writer.out, size, False)
+
+
+@inlined
+def _fragment_span(anchors: Anchors, anchor: int) -> tuple[int, int]:
+    name = anchors.names[anchor]
+    return wide(anchors.fragments.offsets[name]), wide(anchors.fragments.offsets[name + 1])
+
+
+@inlined
+def _score(rows: Array, row: int, heading: int, end: int, wanted: int) -> tuple[int, int]:
     """Reads the occurrences up to `end`. Returns the next row, and 0 unless they fill all the wanted slots."""
     filled = in_heading = uses = 0
-    while row < count and rows[row, AT] < end:
+    while row < len(rows) and rows[row, AT] < end:
         if rows[row, KIND] == BODY or rows[row, KIND] >= MAIN_HEADING:
             bits = rows[row, FILLED] & wanted
             filled, uses = filled | bits, uses + (bits != 0)

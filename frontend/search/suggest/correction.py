@@ -53,7 +53,8 @@ class _Fix(NamedTuple):
 def doubtful_words(matches: Matches) -> list[str]:
     """The words that no page spells so. If nothing matches, also those so rare that they may be a page's typo,
     and compounds that no page has."""
-    lookup, most, doubtful = matches.lookup, 0 if matches.total else _RARE, list[str]()
+    lookup, most = matches.lookup, 0 if matches.total else _RARE
+    doubtful: list[str] = []
     for part in matches.weighted.parts:
         if isinstance(part, Words) and part.field != "inurl":
             leaf = leaf_of(part, lookup)
