@@ -157,8 +157,7 @@ def _zigzag_deltas(array: NDArray[Any]) -> NDArray[Any]:
 def _compressed(array: NDArray[Any]) -> bytes:
     # Byte shuffling: all first bytes, then all second bytes, and so on. The high bytes then compress well.
     planes = np.ascontiguousarray(array).view(np.uint8).reshape(-1, array.itemsize).T
-    compressor = zstandard.ZstdCompressor(level=6 if array.nbytes < 1 << 20 else 3)
-    return compressor.compress(np.ascontiguousarray(planes).reshape(-1).data)
+    return zstandard.compress(np.ascontiguousarray(planes).reshape(-1).data)
 
 
 def _checksum_matches(file: BinaryIO, size: int) -> bool:

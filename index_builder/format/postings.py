@@ -10,7 +10,13 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from index_builder.arrays import Array, batches_of, narrowed, offsets_of
-from index_builder.format.codecs.elias_fano import CURSOR_COLUMNS, PASS_BYTES, EliasFanoLists, append
+from index_builder.format.codecs.elias_fano import (
+    CURSOR_COLUMNS,
+    PASS_BYTES,
+    EliasFanoLists,
+    append,
+    prefetch_end,
+)
 from index_builder.format.container import Container, ContainerWriter
 from index_builder.jit.instructions import prefetch
 from index_builder.jit.kernels import inlined, wide
@@ -91,7 +97,16 @@ def _rank_directory(bitmap: Array) -> Array:
 def add_postings(
     part: Postings, cursors: Array, document: int, terms: Array, scores: Array, order: Array
 ) -> None:
-    """`order` is scratch space, where the terms are partitioned without branches, so that cache misses overlap."""
+    """`order` is scratch space, where the terms are partitioned without branches.
+
+    Each term's list is elsewhere in memory, so whole loops only prefetch, and their cache misses overlap.
+    """
+    for term in terms:
+        prefetch(part.score_offsets, wide(term))
+        prefetch(part.rows, wide(term))
+        prefetch(cursors, CURSOR_COLUMNS * wide(term))
+    for term in terms:
+        prefetch(part.scores, part.score_offsets[np.uintp(term)])
     common, rare = 0, len(terms)
     for place in range(len(terms)):
         term = np.uintp(terms[place])
@@ -100,7 +115,8 @@ def add_postings(
         order[np.uintp(common)] = order[np.uintp(rare - 1)] = place
         is_rare = part.rows[term] < 0
         common, rare = common + 1 - is_rare, rare - is_rare
-        prefetch(cursors, CURSOR_COLUMNS * wide(term))
+    for place in order[common : len(terms)]:
+        prefetch_end(part.lists.data, cursors, terms[np.uintp(place)], document)
     block = np.uintp(document >> 6)
     for place in order[:common]:
         row = np.uintp(part.rows[np.uintp(terms[np.uintp(place)])])

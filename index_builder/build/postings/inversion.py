@@ -15,7 +15,8 @@ from index_builder.build.dictionary.chunk_table import (
 from index_builder.build.graph.link_texts import EncodedLinkTexts
 from index_builder.format.lines import LINE_KINDS, URL
 from index_builder.format.postings import Postings, add_postings
-from index_builder.jit.kernels import inlined, kernel
+from index_builder.jit.instructions import prefetch
+from index_builder.jit.kernels import inlined, kernel, wide
 from index_builder.scoring import (
     FIELD_COUNT,
     IN_CONTEXT,
@@ -68,6 +69,8 @@ def count_documents(overflow: Array, batch: EncodedBatch, found: Array, sizes: A
             count = _list_record(overflow, batch, record, found, sizes)
             most = max(most, count)
             for row in range(count):
+                prefetch(seen, 4 * wide(found[row, FOUND_TERM]))
+            for row in range(count):
                 term, field = np.uintp(found[row, FOUND_TERM]), found[row, FOUND_FIELD]
                 if field != URL:
                     last = seen[term, 0]
@@ -106,8 +109,10 @@ def write_postings(
             continue
         for kind in range(LINE_KINDS):
             sizes[kind] = 0
-        count = 0
-        for row in range(_list_record(overflow, batch, record, found, sizes)):
+        count, words = 0, _list_record(overflow, batch, record, found, sizes)
+        for row in range(words):
+            prefetch(slots, wide(found[row, FOUND_TERM]))
+        for row in range(words):
             term = found[row, FOUND_TERM]
             slot = slots[np.uintp(term)]
             is_new = slot >> 63  # branchless: all ones or none, since a branch would be mispredicted

@@ -15,7 +15,15 @@ import numpy as np
 
 from index_builder.arrays import Array, narrowed
 from index_builder.format.container import Container, ContainerWriter
-from index_builder.jit.instructions import PADDING, bit_length, count_ones, load_word, lowest_one, store_word
+from index_builder.jit.instructions import (
+    PADDING,
+    bit_length,
+    count_ones,
+    load_word,
+    lowest_one,
+    prefetch,
+    store_word,
+)
 from index_builder.jit.kernels import inlined, kernel, wide
 
 PASS_BYTES = 256 << 20  # the most that one pass of a build keeps in memory
@@ -90,6 +98,14 @@ def _start_cursors(lists: EliasFanoLists, cursors: Array) -> None:
         _, cursors[number, _LOW_AT], cursors[number, _UNARY_AT], cursors[number, _LOW_WIDTH], _ = shape_of(
             lists, number
         )
+
+
+@inlined
+def prefetch_end(data: Array, cursors: Array, number: int, value: int) -> None:
+    """Prefetch what `append` will change."""
+    cursor = np.uintp(number)
+    prefetch(data, cursors[cursor, _LOW_AT] >> 3)
+    prefetch(data, cursors[cursor, _UNARY_AT] + (value >> cursors[cursor, _LOW_WIDTH]) >> 3)
 
 
 @inlined
