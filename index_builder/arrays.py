@@ -28,6 +28,14 @@ def batches_of(offsets: Array, size: int) -> Iterator[tuple[int, int]]:
     return pairwise(sorted({0, *edges, len(offsets) - 1}))
 
 
+def count_unique(keys: Array) -> tuple[Array, Array]:
+    """The different keys of a sorted array, and their counts."""
+    is_first = np.ones(len(keys), bool)
+    np.not_equal(keys[1:], keys[:-1], out=is_first[1:])
+    firsts = np.flatnonzero(is_first)
+    return keys[firsts], np.diff(firsts, append=len(keys))
+
+
 def narrowed(rising: Array) -> Array:
     """Halve the memory that a server holds an array in, if its last value allows."""
     return rising.astype(np.int32) if rising[-1] < 1 << 31 else rising

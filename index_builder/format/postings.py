@@ -4,27 +4,30 @@ A rare term's documents are an Elias-Fano list. A common term's are a bitmap, wi
 64 documents beside it, so that ranking can skip most of them (Ding and Suel's block-max, 2011).
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from index_builder.arrays import Array, batches_of, narrowed, offsets_of
-from index_builder.format.codecs.elias_fano import (
-    CURSOR_COLUMNS,
-    PASS_BYTES,
-    EliasFanoLists,
-    append,
-    prefetch_end,
-)
+from index_builder.format.codecs.elias_fano import PASS_BYTES, EliasFanoLists, append
 from index_builder.format.container import Container, ContainerWriter
-from index_builder.jit.instructions import prefetch
-from index_builder.jit.kernels import inlined, wide
+from index_builder.jit.kernels import kernel
 
 # A term is common if it is in over 1 document in 16. Every query decodes a rare term's whole list, so in a large
 # corpus one with more than _LONGEST_LIST is common too, if it is in over 1 document in 64.
 _LONGEST_LIST = 4096
 RANK_GROUP = 8  # blocks of 64 documents, whose bits fill a cache line
+SCORE_BITS = 8
+
+
+class Run(NamedTuple):
+    """The postings of some consecutive documents, sorted by term."""
+
+    terms: Array
+    offsets: Array  # where each term's entries start
+    entries: Array  # `document - first_document`, and below it the score
+    first_document: int
 
 
 class Postings(NamedTuple):
@@ -55,10 +58,8 @@ class Postings(NamedTuple):
             scores=container.mapped(f"{name}.scores"),
         )
 
-    def write(
-        self, writer: ContainerWriter, name: str, fill: Callable[["Postings", Array, int], None]
-    ) -> None:
-        """`fill(part, cursors, first)` calls `add_postings` for the terms of one part, numbered from `first`."""
+    def write(self, writer: ContainerWriter, name: str, runs: Callable[[], Iterable[Run]]) -> None:
+        """The runs are read once for each range of terms that fits in memory."""
         lists = []
 
         def scores() -> Iterator[Array]:
@@ -66,8 +67,11 @@ class Postings(NamedTuple):
                 part, cursors = self.lists.allocate_part(first, end)
                 offsets = self.score_offsets[first : end + 1] - self.score_offsets[first]
                 part_scores = np.zeros(offsets[-1], np.uint8)
-                rows = self.rows[first:end]
-                fill(Postings(part, rows, self.bitmaps, self.maxima, offsets, part_scores), cursors, first)
+                postings = Postings(
+                    part, self.rows[first:end], self.bitmaps, self.maxima, offsets, part_scores
+                )
+                for run in runs():
+                    _add_run(postings, cursors, run, first)
                 lists.append(part.finished())
                 yield part_scores
 
@@ -93,34 +97,22 @@ def _rank_directory(bitmap: Array) -> Array:
     return np.append(ranks[:-1:RANK_GROUP], ranks[-1]).astype(np.int32)
 
 
-@inlined
-def add_postings(
-    part: Postings, cursors: Array, document: int, terms: Array, scores: Array, order: Array
-) -> None:
-    """`order` is scratch space, where the terms are partitioned without branches.
-
-    Each term's list is elsewhere in memory, so whole loops only prefetch, and their cache misses overlap.
-    """
-    for term in terms:
-        prefetch(part.score_offsets, wide(term))
-        prefetch(part.rows, wide(term))
-        prefetch(cursors, CURSOR_COLUMNS * wide(term))
-    for term in terms:
-        prefetch(part.scores, part.score_offsets[np.uintp(term)])
-    common, rare = 0, len(terms)
-    for place in range(len(terms)):
-        term = np.uintp(terms[place])
-        part.scores[np.uintp(part.score_offsets[term])] = scores[place]
-        part.score_offsets[term] += 1
-        order[np.uintp(common)] = order[np.uintp(rare - 1)] = place
-        is_rare = part.rows[term] < 0
-        common, rare = common + 1 - is_rare, rare - is_rare
-    for place in order[common : len(terms)]:
-        prefetch_end(part.lists.data, cursors, terms[np.uintp(place)], document)
-    block = np.uintp(document >> 6)
-    for place in order[:common]:
-        row = np.uintp(part.rows[np.uintp(terms[np.uintp(place)])])
-        part.bitmaps[row, block] |= 1 << (document & 63)
-        part.maxima[row, block] = max(part.maxima[row, block], scores[np.uintp(place)])
-    for place in order[common : len(terms)]:
-        append(part.lists.data, cursors, terms[np.uintp(place)], document)
+@kernel
+def _add_run(part: Postings, cursors: Array, run: Run, first_term: int) -> None:
+    """`part` has the terms from `first_term` on, and its `score_offsets` serve as write cursors."""
+    for number in range(len(run.terms)):
+        term = run.terms[number] - first_term
+        if not 0 <= term < len(cursors):
+            continue
+        entries = run.entries[run.offsets[number] : run.offsets[number + 1]]
+        at, row = part.score_offsets[term], part.rows[term]
+        part.score_offsets[term] += len(entries)
+        for place in range(len(entries)):
+            document, score = run.first_document + (entries[place] >> SCORE_BITS), np.uint8(entries[place])
+            part.scores[np.uintp(at + place)] = score
+            if row < 0:
+                append(part.lists.data, cursors, term, document)
+            else:
+                block = np.uintp(row), np.uintp(document >> 6)
+                part.bitmaps[block] |= 1 << (document & 63)
+                part.maxima[block] = max(part.maxima[block], score)

@@ -6,7 +6,7 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
-from index_builder.arrays import Array, joined, offsets_of
+from index_builder.arrays import Array, count_unique, joined, offsets_of
 from index_builder.build.graph.link_texts import LinkTexts
 from index_builder.build.interning import Interner
 from index_builder.build.segments.encoding import EncodedLists, EncodedStrings
@@ -60,8 +60,8 @@ class LinkGraph:
             sources, targets = pages[records], url_pages[target_urls]
             counted = is_page[records] & (targets >= 0) & (targets != sources)
             sources, targets = sources[counted], targets[counted]
-            pairs, _ = _count_unique(sources << 32 | targets)
-            linking, degree = _count_unique(pairs >> 32)
+            pairs, _ = count_unique(np.sort(sources << 32 | targets))
+            linking, degree = count_unique(pairs >> 32)
             degrees[linking] = degree
             edges.append(pairs.astype(np.int32))
             np.add.at(referrers, edges[-1], 1)
@@ -70,7 +70,8 @@ class LinkGraph:
         del edges
         every_text = joined(link_texts)
         del link_texts
-        named, counts = _count_unique(every_text)
+        every_text.sort()
+        named, counts = count_unique(every_text)
         resolved = ResolvedLinks(graph, referrers, self._segments, self._places, url_pages, is_picture)
         return resolved, LinkTexts(self._texts.strings, named >> 32, named & 0xFFFFFFFF, counts)
 
@@ -109,12 +110,3 @@ class ResolvedLinks:
         for (_, link_urls, _), places in zip(self._segments, self._places, strict=True):
             urls = link_urls[places.links]
             yield SegmentLinks(self._url_pages[urls], self._is_picture[urls], *places[1:])
-
-
-def _count_unique(keys: Array) -> tuple[Array, Array]:
-    """The different keys and their counts. Sorts in place, to save memory."""
-    keys.sort()
-    is_first = np.ones(len(keys), bool)
-    np.not_equal(keys[1:], keys[:-1], out=is_first[1:])
-    firsts = np.flatnonzero(is_first)
-    return keys[firsts], np.diff(firsts, append=len(keys))

@@ -1,4 +1,4 @@
-"""The kernels that count each term's documents, and then score and write its postings."""
+"""The kernel that counts each document's terms, and gives each its score."""
 
 from typing import NamedTuple
 
@@ -14,9 +14,9 @@ from index_builder.build.dictionary.chunk_table import (
 )
 from index_builder.build.graph.link_texts import EncodedLinkTexts
 from index_builder.format.lines import LINE_KINDS, URL
-from index_builder.format.postings import Postings, add_postings
+from index_builder.format.postings import SCORE_BITS
 from index_builder.jit.instructions import prefetch
-from index_builder.jit.kernels import inlined, kernel, wide
+from index_builder.jit.kernels import kernel, wide
 from index_builder.scoring import (
     FIELD_COUNT,
     IN_CONTEXT,
@@ -28,90 +28,57 @@ from index_builder.scoring import (
     signal_points,
 )
 
-# A document is listed for a term once, under the highest of these that applies.
-AS_REPEATED, AS_CONTEXT, AS_OWN = 1, 2, 3
+# A document is listed for a term once, in the first of these ways that applies.
+WAYS = AS_OWN, AS_CONTEXT, AS_REPEATED = range(3)
 
 
 class Scratch(NamedTuple):
     """Scratch space for one document."""
 
-    found: Array
-    sizes: Array
+    slots: Array  # each term's place in the arrays below, or -1
     terms: Array
-    frequencies: Array  # by field, then by term, so that scoring is vectorised
+    frequencies: Array  # by field, then by slot, so that scoring is vectorised
     scores: Array
-    order: Array
+    sizes: Array  # by kind of line
 
     @classmethod
-    def for_words(cls, most: int) -> "Scratch":
-        found, sizes = np.empty((most + 1, 3), np.int32), np.zeros(LINE_KINDS, np.int64)
-        terms, scores, order = np.empty((3, most), np.int32)
-        return cls(found, sizes, terms, np.zeros((FIELD_COUNT, most), np.float32), scores, order)
-
-
-@inlined
-def _list_record(overflow: Array, batch: EncodedBatch, record: int, found: Array, sizes: Array) -> int:
-    numbers = batch.numbers[batch.offsets[record] : batch.offsets[record + 1]]
-    return list_terms(batch.rows, overflow, numbers, batch.kinds[batch.line_offsets[record] :], found, sizes)
+    def for_terms(cls, count: int) -> "Scratch":
+        slots, (terms, scores) = np.full(count, -1, np.int32), np.empty((2, count), np.int32)
+        frequencies = np.zeros((FIELD_COUNT, count), np.float32)
+        return cls(slots, terms, frequencies, scores, np.zeros(LINE_KINDS, np.int64))
 
 
 @kernel
-def count_documents(overflow: Array, batch: EncodedBatch, found: Array, sizes: Array, seen: Array) -> int:
-    """`seen` has a row for each term: the last document that had it and in what way, and then how many have it
-    in each way. URLs don't count.
-
-    Returns the most words that one document has.
-    """
-    most = 0
-    for record in range(len(batch.documents)):
-        document = batch.documents[record] + 1
-        if document:
-            count = _list_record(overflow, batch, record, found, sizes)
-            most = max(most, count)
-            for row in range(count):
-                prefetch(seen, 4 * wide(found[row, FOUND_TERM]))
-            for row in range(count):
-                term, field = np.uintp(found[row, FOUND_TERM]), found[row, FOUND_FIELD]
-                if field != URL:
-                    last = seen[term, 0]
-                    latest = max(
-                        last, document << 2 | AS_OWN - (field >= IN_CONTEXT) - (field == IN_REPEATED)
-                    )
-                    seen[term, np.uintp(last & 3)] -= last >> 2 == document
-                    seen[term, np.uintp(latest & 3)] += 1
-                    seen[term, 0] = latest
-    return most
-
-
-@kernel
-def write_postings(
+def list_postings(
     rows: Array,
     overflow: Array,
     batch: EncodedBatch,
-    scratch: Scratch,
     links: EncodedLinkTexts,
     averages: Array,
     weights: Weights,
-    slots: Array,
-    other_lists: Array,
-    part: Postings,
-    cursors: Array,
-    first: int,
-) -> None:
-    """`slots` gives each term's place in the frequencies while a document is counted, and is -1 otherwise.
+    scratch: Scratch,
+    found: Array,
+    postings: Array,
+) -> int:
+    """A posting's high half is `way * terms + term`, and its low half an entry of a `Run`. Returns their count.
 
-    `other_lists` has a row for each term: the numbers of its lists AS_REPEATED and AS_CONTEXT.
+    A term that is only in a document's URL gets none.
     """
-    found, sizes, terms, frequencies, scores, order = scratch
+    slots, terms, frequencies, scores, sizes = scratch
+    size = place = 0
     for record in range(len(batch.documents)):
         document = batch.documents[record]
         if document < 0:
             continue
         for kind in range(LINE_KINDS):
             sizes[kind] = 0
-        count, words = 0, _list_record(overflow, batch, record, found, sizes)
+        numbers = batch.numbers[batch.offsets[record] : batch.offsets[record + 1]]
+        words = list_terms(
+            batch.rows, overflow, numbers, batch.kinds[batch.line_offsets[record] :], found, sizes
+        )
         for row in range(words):
             prefetch(slots, wide(found[row, FOUND_TERM]))
+        count = 0
         for row in range(words):
             term = found[row, FOUND_TERM]
             slot = slots[np.uintp(term)]
@@ -139,15 +106,13 @@ def write_postings(
                 visible += frequencies[field, slot]
             scores[slot] = body + title + headings + url + linked if visible > 0 else -1
         for slot in range(count):
-            if scores[slot] < 0 and frequencies[IN_CONTEXT, slot] + frequencies[IN_REPEATED, slot] > 0:
-                slots[np.uintp(terms[slot])], scores[slot] = -1, 0
-                terms[slot] = other_lists[np.uintp(terms[slot]), np.uintp(frequencies[IN_CONTEXT, slot] > 0)]
+            is_own, is_context = scores[slot] >= 0, frequencies[IN_CONTEXT, slot] > 0
+            way = AS_OWN if is_own else AS_CONTEXT if is_context else AS_REPEATED
+            key, entry = way * len(slots) + terms[slot], place << SCORE_BITS | max(wide(scores[slot]), 0)
+            postings[np.uintp(size)], slots[np.uintp(terms[slot])] = key << 32 | entry, -1
+            size += is_own | is_context | (frequencies[IN_REPEATED, slot] > 0)
         for field in range(FIELD_COUNT):
             for slot in range(count):
                 frequencies[field, slot] = 0
-        kept = 0
-        for slot in range(count):
-            term, score = terms[slot], scores[slot]
-            slots[np.uintp(term)], terms[np.uintp(kept)], scores[np.uintp(kept)] = -1, term - first, score
-            kept += (score >= 0) & (term >= first) & (term - first < len(cursors))
-        add_postings(part, cursors, document, terms[:kept], scores, order)
+        place += 1
+    return size

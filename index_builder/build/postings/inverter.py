@@ -1,6 +1,5 @@
-"""Two-pass inversion: the first pass stores the text and counts, and the second writes the posting lists.
-
-The text stays on disk in between. The second pass is repeated for each range of terms that fits in memory.
+"""Sort-based inversion. One pass over the segments stores the text, and measures it for scoring. A second makes
+each segment a sorted run of postings, and the runs are then copied into the posting lists.
 """
 
 import sys
@@ -10,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from index_builder import scoring
-from index_builder.arrays import Array, joined
+from index_builder.arrays import Array, count_unique, joined, offsets_of
 from index_builder.build.dictionary.chunk_table import EncodedBatch, chunk_rows
 from index_builder.build.dictionary.lexicon import Lexicon
 from index_builder.build.dictionary.tokens import Tokens
@@ -19,9 +18,9 @@ from index_builder.build.postings.inversion import (
     AS_CONTEXT,
     AS_OWN,
     AS_REPEATED,
+    WAYS,
     Scratch,
-    count_documents,
-    write_postings,
+    list_postings,
 )
 from index_builder.build.postings.text_writer import StoredTextWriter
 from index_builder.build.spill import SpillList
@@ -29,7 +28,7 @@ from index_builder.format.codecs.groups import Groups
 from index_builder.format.container import ContainerWriter
 from index_builder.format.lines import DESCRIPTION_LINE, LINE_KINDS, TITLE_START
 from index_builder.format.pairs import PairWriter
-from index_builder.format.postings import Postings
+from index_builder.format.postings import Postings, Run
 
 _LINES_OF_TEXTS = {
     "urls": (0, TITLE_START),
@@ -62,9 +61,7 @@ class Inverter:
         self._word_counts = np.diff(lexicon.chunk_words.offsets)
         # What the first pass counts:
         self._uses = np.zeros(len(self._rows), np.int64)
-        self._seen = np.zeros((lexicon.terms.size, 4), np.int32)
         self._line_sizes = np.zeros(LINE_KINDS, np.int64)
-        self._most_words = 2 * LONGEST_LINK_TEXT  # in one document
 
     def write_text(self, writer: ContainerWriter, name: str, lines: Array) -> Array:
         """The first pass. Returns where in their documents some lines start, given their numbers among all."""
@@ -76,7 +73,7 @@ class Inverter:
         pairs = PairWriter(self._lexicon.words, tokens.token_words, tokens.uses, self._size)
         counted, places, line = SpillList[Groups](file), [], 0
         for segment, batch in self._batches():
-            self._count(segment, batch)
+            self._count_uses(segment, batch)
             written = {part: it.add(batch, segment.uses) for part, it in writers.items()}
             text, line_places = written["text"]
             counted.append(pairs.count(text))
@@ -86,6 +83,7 @@ class Inverter:
         for part, text_writer in writers.items():
             text_writer.write(writer, f"{name}.{part}")
         pairs.write(writer, f"{name}.pairs", counted)
+        self._line_sizes = writers["urls"].positions + writers["text"].positions
         return joined(places)
 
     def word_uses(self) -> Array:
@@ -94,38 +92,37 @@ class Inverter:
 
     def write_postings(self, writer: ContainerWriter, name: str, links: EncodedLinkTexts) -> Array:
         """The second pass. Returns whether any document has each term."""
-        averages, weights = self._line_sizes / max(self._size, 1), scoring.WEIGHTS
+        averages = self._line_sizes / max(self._size, 1)
         writer.values[f"{name}.average_sizes"] = averages.tolist()
-        counts, other_lists = [self._seen[:, AS_OWN].copy()], np.empty((len(self._seen), 2), np.int32)
-        for way, part_name in ((AS_CONTEXT, "context_terms"), (AS_REPEATED, "repeated_terms")):
-            terms = np.flatnonzero(self._seen[:, way]).astype(np.int32)
-            writer.pack(f"{name}.{part_name}", terms, deltas=True)
-            other_lists[terms, way - 1] = sum(map(len, counts)) + np.arange(len(terms))
-            counts.append(self._seen[terms, way])
-        is_used = self._seen[:, 0] > 0
-        del self._seen
-        scratch, slots = Scratch.for_words(self._most_words), np.full(sum(map(len, counts)), -1, np.int32)
-        rows, overflow = self._rows, self._overflow
-
-        def fill(part: Postings, cursors: Array, first: int) -> None:
-            for _, batch in self._batches():
-                write_postings(
-                    rows,
-                    overflow,
-                    batch,
-                    scratch,
-                    links,
-                    averages,
-                    weights,
-                    slots,
-                    other_lists,
-                    part,
-                    cursors,
-                    first,
-                )
-
-        Postings.planned(joined(counts, np.int32), self._size).write(writer, f"{name}.postings", fill)
+        runs = SpillList[Run](self._segments.file)
+        counts = np.zeros((len(WAYS), self._lexicon.terms.size), np.int32)
+        for run in self._runs(links, averages):
+            counts.ravel()[run.terms] += np.diff(run.offsets)
+            runs.append(run)
+        for way, part in ((AS_CONTEXT, "context_terms"), (AS_REPEATED, "repeated_terms")):
+            writer.pack(f"{name}.{part}", np.flatnonzero(counts[way]).astype(np.int32), deltas=True)
+        has_list = counts > 0
+        has_list[AS_OWN] = True  # so that this list has its term's number
+        lists = np.cumsum(has_list, dtype=np.int32) - 1
+        Postings.planned(counts[has_list], self._size).write(
+            writer, f"{name}.postings", lambda: (run._replace(terms=lists[run.terms]) for run in runs)
+        )
+        is_used: Array = counts.max(0) > 0
         return is_used
+
+    def _runs(self, links: EncodedLinkTexts, averages: Array) -> Iterator[Run]:
+        """Each segment's postings. A run's terms stand for a term and a way, as in `list_postings`."""
+        scratch, document = Scratch.for_terms(self._lexicon.terms.size), 0
+        for segment, batch in self._batches():
+            most = segment.uses @ self._word_counts[segment.chunks] + 2 * LONGEST_LINK_TEXT + 1
+            found, postings = np.empty((most, 3), np.int32), np.empty(most, np.int64)
+            size = list_postings(
+                self._rows, self._overflow, batch, links, averages, scoring.WEIGHTS, scratch, found, postings
+            )
+            postings[:size].sort()
+            terms, counts = count_unique((postings[:size] >> 32).astype(np.int32))
+            yield Run(terms, offsets_of(counts), postings[:size].astype(np.uint32), document)
+            document += int(np.count_nonzero(batch.documents >= 0))
 
     def _batches(self) -> Iterator[tuple[SegmentText, EncodedBatch]]:
         first = 0
@@ -136,10 +133,7 @@ class Inverter:
             batch = EncodedBatch(rows, numbers, segment.offsets, kinds, segment.line_offsets, documents)
             yield segment, batch
 
-    def _count(self, segment: SegmentText, batch: EncodedBatch) -> None:
-        found = np.empty((segment.uses @ self._word_counts[segment.chunks] + 1, 3), np.int32)
-        most = count_documents(self._overflow, batch, found, self._line_sizes, self._seen)
-        self._most_words = max(self._most_words, most)
+    def _count_uses(self, segment: SegmentText, batch: EncodedBatch) -> None:
         self._uses[segment.chunks] += segment.uses
         if (is_dropped := batch.documents < 0).any():
             dropped = batch.numbers[np.repeat(is_dropped, np.diff(batch.offsets))]

@@ -10,7 +10,13 @@ from index_builder.build.dictionary.lexicon import BREAK
 from index_builder.build.spill import SpillList
 from index_builder.format.codecs.token_code import TokenCode
 from index_builder.format.container import ContainerWriter
-from index_builder.format.lines import DESCRIPTION_LINE, FIRST_TEXT_LINE, OPENING_LINES, TITLE_START
+from index_builder.format.lines import (
+    DESCRIPTION_LINE,
+    FIRST_TEXT_LINE,
+    LINE_KINDS,
+    OPENING_LINES,
+    TITLE_START,
+)
 from index_builder.format.stored_text import StoredText, put_token, write_text
 from index_builder.jit.instructions import PADDING
 from index_builder.jit.kernels import kernel, wide
@@ -25,6 +31,7 @@ class StoredTextWriter:
         self._code, self._overflow, self._lines = code, overflow, (first_line, end_line)
         self._firsts, self._rests = SpillList[Array](spill_file), SpillList[Array](spill_file)
         self._sizes: list[Array] = []
+        self.positions = np.zeros(LINE_KINDS, np.int64)  # that the stored lines take, by their kind
 
     def add(self, batch: EncodedBatch, uses: Array) -> tuple[StoredText, Array]:
         """`uses` counts each chunk. Returns the batch's text, and where in its document each line starts."""
@@ -38,7 +45,9 @@ class StoredTextWriter:
             self._code,
         )
         places = np.empty(len(batch.kinds), np.int32)
-        self._rests.append(text.rests[: _encode(self._overflow, batch, *self._lines, text, places)])
+        self._rests.append(
+            text.rests[: _encode(self._overflow, batch, *self._lines, text, places, self.positions)]
+        )
         self._firsts.append(text.firsts[: starts[-1]])
         self._sizes.append(np.diff(starts))
         return text._replace(firsts=text.firsts[: starts[-1]]), places
@@ -49,18 +58,25 @@ class StoredTextWriter:
 
 @kernel
 def _encode(
-    overflow: Array, batch: EncodedBatch, first_line: int, end_line: int, text: StoredText, places: Array
+    overflow: Array,
+    batch: EncodedBatch,
+    first_line: int,
+    end_line: int,
+    text: StoredText,
+    places: Array,
+    positions: Array,
 ) -> int:
     rows = batch.rows
     at = rest = count = 0
     for record in range(len(batch.documents)):
         if batch.documents[record] < 0:
             continue
-        opening, line, kind = batch.line_offsets[record], -1, 0
+        opening, line, kind, size = batch.line_offsets[record], -1, 0, 0
         for number in batch.numbers[batch.offsets[record] : batch.offsets[record + 1]]:
             row = np.uintp(number)
             if rows[row, WIDTH] == BREAK:
-                line += 1
+                positions[batch.kinds[opening + max(line, 0)]] += size
+                line, size = line + 1, 0
                 if line == end_line:
                     break
                 places[opening + line] = at - text.starts[count]
@@ -74,12 +90,14 @@ def _encode(
                         kind = wide(batch.kinds[opening + line])
                         text.firsts[at], at = kind, at + 1
             elif line >= first_line:
+                size += rows[row, WIDTH]
                 at, rest = at + 1, put_token(text, rows[row, CODE], at, rest)
                 for token in range(1, rows[row, WIDTH]):
                     at, rest = (
                         at + 1,
                         put_token(text, overflow_code(overflow, rows[row, OVERFLOW], token), at, rest),
                     )
+        positions[batch.kinds[opening + line]] += size
         count += 1
         text.starts[count] = at
     return rest

@@ -19,8 +19,12 @@ class Claim(NamedTuple):
 
 
 def outlines_of(lines: Lines) -> Array:
-    """For each record, a hash of its text without menus and without its last lines. Near copies share it."""
+    """For each record, a hash of its text without menus, in which the last lines are only counted.
+
+    Near copies share it.
+    """
     is_text = (lines.kinds == BODY) | (lines.kinds >= MAIN_HEADING)
     sums, bounds = offsets_of(lines.hashes[is_text]), offsets_of(is_text)[lines.offsets]
-    outlines: Array = sums[np.maximum(bounds[1:] - FOOTER_LINES, bounds[:-1])] - sums[bounds[:-1]]
+    starts, ends = bounds[:-1], bounds[1:]
+    outlines: Array = sums[np.maximum(ends - FOOTER_LINES, starts)] - sums[starts] + ends - starts
     return outlines

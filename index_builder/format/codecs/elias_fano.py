@@ -4,7 +4,7 @@ A value's low bits are stored as they are; the rest, its *bucket*, in unary: the
 `bucket + i`. A list is laid out as: skips (the index at every 256th bucket, 32 bits each), low bits, unary bits.
 
 Where a value's bits go depends only on its index and on the list's length. So once the lengths are counted,
-one pass over the text writes every list in its final form, with nothing to sort or merge.
+every list can be written in its final form, a few values at a time.
 """
 
 from collections.abc import Iterable
@@ -21,7 +21,6 @@ from index_builder.jit.instructions import (
     count_ones,
     load_word,
     lowest_one,
-    prefetch,
     store_word,
 )
 from index_builder.jit.kernels import inlined, kernel, wide
@@ -32,7 +31,6 @@ _SKIP_BITS = 8
 _WINDOW = 56  # the bits that one load yields at any bit offset
 _WINDOW_MASK = (1 << _WINDOW) - 1
 _LOW_AT, _UNARY_AT, _LOW_WIDTH = range(3)
-CURSOR_COLUMNS = 3
 
 Shape = tuple[int, int, int, int, int]  # skips' byte, low bits' bit, unary bits' bit, low width, length
 
@@ -64,7 +62,7 @@ class EliasFanoLists(NamedTuple):
         offsets = self.offsets[first : end + 1] - self.offsets[first]
         data = np.zeros(offsets[-1] + len(PADDING), np.uint8)
         part = EliasFanoLists(data, offsets, self.lengths[first:end], self.universe)
-        cursors = np.zeros((end - first, CURSOR_COLUMNS), np.int64)
+        cursors = np.zeros((end - first, 3), np.int64)
         _start_cursors(part, cursors)
         return part, cursors
 
@@ -98,14 +96,6 @@ def _start_cursors(lists: EliasFanoLists, cursors: Array) -> None:
         _, cursors[number, _LOW_AT], cursors[number, _UNARY_AT], cursors[number, _LOW_WIDTH], _ = shape_of(
             lists, number
         )
-
-
-@inlined
-def prefetch_end(data: Array, cursors: Array, number: int, value: int) -> None:
-    """Prefetch what `append` will change."""
-    cursor = np.uintp(number)
-    prefetch(data, cursors[cursor, _LOW_AT] >> 3)
-    prefetch(data, cursors[cursor, _UNARY_AT] + (value >> cursors[cursor, _LOW_WIDTH]) >> 3)
 
 
 @inlined
