@@ -92,17 +92,19 @@ def _list_pairs(
     rest = count = 0
     for place in range(len(text.starts) - 1):
         document, previous, end, is_own = earlier + place, 0, count, True
+        # Looking the tokens up first is faster than one loop, whose stores would wait for each look-up.
         for at in range(text.starts[place], text.starts[place + 1]):
-            token = token_at(text, at, rest)
-            if token < LINE_KINDS:
-                is_own = not is_beyond(token, BOILERPLATE)
+            pairs.items[np.uintp(at)] = common_ids[np.uintp(token_at(text, at, rest))]
+            rest += rest_size(text, at)
+        for at in range(text.starts[place], text.starts[place + 1]):
+            if text.firsts[np.uintp(at)] < LINE_KINDS:
+                is_own = not is_beyond(wide(text.firsts[np.uintp(at)]), BOILERPLATE)
                 previous *= is_own
-            common_id = wide(common_ids[np.uintp(token)]) * is_own
+            common_id = wide(pairs.items[np.uintp(at)]) * is_own
             bitmaps[np.uintp(common_id), np.uintp(document >> 6)] |= 1 << (document & 63)
             pairs.items[np.uintp(end)] = previous * COMMON_IDS + common_id
             end += (previous != 0) & (common_id != 0)
             previous += (common_id - previous) * takes_position(text, at)
-            rest += rest_size(text, at)
         for pair in pairs.items[count:end]:
             is_new = seen[pair, 0] != document + 1
             seen[pair, 0], pairs.items[np.uintp(count)] = document + 1, pair
