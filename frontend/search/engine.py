@@ -36,6 +36,7 @@ from index_builder.records import Page
 from index_builder.rules import Blacklists, BlacklistWatcher
 
 _CHECK_SECONDS = 0.1
+_WARM_UP_SECONDS, _RELOAD_SECONDS = 1, 0.02  # for preparing words
 
 
 class SearchEngine:
@@ -224,6 +225,7 @@ class SearchEngine:
         """Load all that searching needs, so that no visitor waits for it."""
         self._prepare(self._searcher())
         self.highlights("a", "a")
+        self._searcher().prepare_words(_WARM_UP_SECONDS)
 
     def reload(self) -> None:
         """Move on to a new generation or edited lists, if there are any. Queries go on until those are prepared."""
@@ -240,6 +242,8 @@ class SearchEngine:
                     self._prepare(searcher)
                 self._current = searcher
             self._damage, self._next_check = "", monotonic() + _CHECK_SECONDS
+            if not self._follows:  # a little at each call, so that no edit waits for it
+                self._current.prepare_words(_RELOAD_SECONDS)
 
     def _prepare(self, searcher: Searcher) -> None:
         """Structures are built and kernels loaded on first use, so this uses each of them."""

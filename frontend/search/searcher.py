@@ -1,23 +1,28 @@
 """Answers parsed queries from one generation under one version of the blacklists: match, rank, present."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import Self
 
+import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
 from frontend.search import reports
 from frontend.search.cache import Answer, AnswerCache
-from frontend.search.deadline import Deadline
+from frontend.search.deadline import Deadline, TimeLimitError
 from frontend.search.folders import FolderCounter
 from frontend.search.generation import OpenGeneration
 from frontend.search.matching.corpus_reader import WORDS_KEPT
 from frontend.search.matching.matcher import Matcher, Matches
+from frontend.search.matching.part_weights import weigh_part
+from frontend.search.matching.term_lookup import highest
 from frontend.search.pins import Pins
 from frontend.search.query.rewriting import rewrite
 from frontend.search.query.synonyms import Synonyms
-from frontend.search.query.tree import Node, Query
+from frontend.search.query.tree import Node, Query, Words
 from frontend.search.ranking.candidates import CandidateFinder
 from frontend.search.ranking.collapsing import Collapsed
 from frontend.search.ranking.hybrid import HybridRanker
@@ -33,6 +38,7 @@ from index_builder.arrays import Array
 from index_builder.rules import Blacklists
 
 _HITS_AT_ONCE = 100  # this bounds the buffers for snippets, and the time between two checks of the deadline
+_PREPARED_WORDS, _PREPARED_USES = 2500, 1000  # the most, and the fewest uses that each must have
 
 
 class Request(Struct, frozen=True, gc=False):
@@ -152,6 +158,21 @@ class Searcher:
         node = self.synonyms.expand(node)
         query = rewrite(node, self.blacklists.noise, match_any)
         return replace(query, pins=pins) if (pins := self.pins.pinned_for(node)) else query
+
+    def prepare_words(self, seconds: float) -> None:
+        """Work out more of the commonest words. Seeking their split forms, as `data base`, can take milliseconds."""
+        lookup = self.matcher(False, Deadline(seconds)).lookup
+        with suppress(TimeLimitError):
+            for word in self._unprepared_words:
+                weigh_part(Words((word,)), word in self.blacklists.noise, lookup)
+
+    @cached_property
+    def _unprepared_words(self) -> Iterator[str]:
+        vocabulary = self.reader.pages.corpus.vocabulary
+        common = np.flatnonzero(vocabulary.uses >= _PREPARED_USES)
+        return iter(
+            dict.fromkeys(vocabulary.folded(common[highest(vocabulary.uses[common], _PREPARED_WORDS)]))
+        )
 
     def matcher(self, of_images: bool, deadline: Deadline) -> Matcher:
         return Matcher(self.reader.images if of_images else self.reader.pages, deadline)

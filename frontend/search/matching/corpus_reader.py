@@ -15,7 +15,7 @@ from index_builder.format.corpus import Corpus
 from index_builder.rules import Blacklists
 
 _FILTERS_KEPT = 32
-_LEAF_BYTES, _WEIGHT_BYTES = 12 << 20, 8 << 20
+_LEAF_BYTES, _WEIGHT_BYTES = 5 << 20, 4 << 20  # in each of two generations
 WORDS_KEPT = 1 << 12
 
 

@@ -10,19 +10,19 @@ from index_builder.format.corpus import EVERYWHERE, OWN, WITH_CONTEXT
 
 
 def leaf_of(node: Words, lookup: TermLookup) -> Leaf:
-    if leaf := lookup.reader.leaves.get(node):
+    if leaf := lookup.reader.leaves[node]:
         return leaf
     variants = [(variant, form_of(variant.words, lookup)) for variant in variants_of(node, lookup)]
     typed_uses = [entry.typed_uses for entry in lookup.entries(node)]
-    leaf, size = Leaf(typed_uses, form_of(node, lookup), variants, False, False), 0
+    leaf = Leaf(typed_uses, form_of(node, lookup), variants, False, False)
     for variant, form in ((None, leaf.form), *variants):
         for slot, lists in zip(form.slots, form.lists, strict=True):
             leaf.may_be_context |= len(lists[WITH_CONTEXT]) > len(lists[OWN])
             leaf.may_be_repeated |= len(lists[EVERYWHERE]) > len(lists[OWN])
-            size += WORD_BYTES + SPELLING_BYTES * len(slot)
+            leaf.size += WORD_BYTES + SPELLING_BYTES * len(slot)
         if variant and variant.documents:
-            size += sum(array.nbytes for array in variant.documents)
-    return lookup.reader.leaves.keep(node, leaf, size)
+            leaf.size += sum(array.nbytes for array in variant.documents)
+    return lookup.reader.leaves.keep(node, leaf)
 
 
 def form_of(node: Words, lookup: TermLookup) -> Form:

@@ -30,7 +30,7 @@ _MOST_USES = 3  # the cap on a word's mean uses in the pages that have it
 
 
 def weigh_part(node: Words | Prefix, is_noise: bool, lookup: TermLookup) -> WeightedPart:
-    if part := lookup.reader.weighted_parts.get((node, is_noise)):
+    if part := lookup.reader.weighted_parts[node, is_noise]:
         return part
     weigher = _Weigher(lookup, WeightedPart(encode(node), is_noise))
     if isinstance(node, Prefix):
@@ -39,8 +39,8 @@ def weigh_part(node: Words | Prefix, is_noise: bool, lookup: TermLookup) -> Weig
         weigher.add_words(node, is_noise)
     part = weigher.part
     slots = [slot for form in (part.slots, *part.variants.values()) for slot in form]
-    size = sum(WORD_BYTES + SPELLING_BYTES * len(slot.words) for slot in slots)
-    return lookup.reader.weighted_parts.keep((node, is_noise), part, size)
+    part.size = sum(WORD_BYTES + SPELLING_BYTES * len(slot.words) for slot in slots)
+    return lookup.reader.weighted_parts.keep((node, is_noise), part)
 
 
 class _Weigher:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from frontend.search.query.tree import Words
 from index_builder.arrays import Array
 
-WORD_BYTES, SPELLING_BYTES = 1000, 100  # roughly what each takes in memory
+WORD_BYTES, SPELLING_BYTES = 1200, 24  # roughly what each takes in memory
 
 Name = dict[int, int]  # the sum of some words' term codes, in each language that has them all
 
@@ -44,6 +44,7 @@ class Leaf(Struct, gc=False):
     variants: list[tuple[Variant, Form]]
     may_be_context: bool
     may_be_repeated: bool  # or context
+    size: int = 0
 
 
 class Slot(Struct, gc=False):
@@ -64,3 +65,4 @@ class WeightedPart(Struct, gc=False):
     name: Name | None = None  # a prefix has none
     other_names: list[Name] = []
     is_complete: bool = True  # every word that can match has a slot
+    size: int = 0

@@ -18,7 +18,7 @@ StartsWord = Callable[[str], bool]  # whether a word of the collection starts wi
 
 def may_join(pieces: Sequence[str]) -> bool:
     """Digits are only joined in a long number, such as an ISBN: `3.11` is not `311`."""
-    if any(left[-1].isdigit() and right[0].isdigit() for left, right in pairwise(pieces)):
+    if len(pieces) > 1 and any(left[-1].isdigit() and right[0].isdigit() for left, right in pairwise(pieces)):
         return sum(map(str.isdigit, "".join(pieces))) >= _SHORTEST_NUMBER
     return True
 
