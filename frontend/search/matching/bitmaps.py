@@ -41,9 +41,18 @@ def contains(bitmap: Array, document: int) -> bool:
 
 def first_few(bitmap: Array, count: int) -> Array:
     """The first `count` documents, and any others in the same 64-bit word as the last."""
-    few = bitmap.copy()
-    few[np.cumsum(np.bitwise_count(bitmap.view(np.uint64)), dtype=np.int64).searchsorted(count) + 1 :] = 0
+    few = np.zeros(len(bitmap), np.int64)
+    _copy_first(bitmap, count, few)
     return few
+
+
+@kernel
+def _copy_first(bitmap: Array, count: int, few: Array) -> None:
+    for place in range(len(bitmap)):
+        few[place] = bitmap[place]
+        count -= count_ones(bitmap[place])
+        if count <= 0:
+            return
 
 
 @kernel

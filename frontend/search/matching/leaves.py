@@ -1,8 +1,11 @@
 """What the words at a leaf of the query tree come to in one corpus. It is worked out once for many queries."""
 
-import numpy as np
+from collections.abc import Iterable
 
-from frontend.search.matching.parts import SPELLING_BYTES, WORD_BYTES, Form, Leaf
+import numpy as np
+from msgspec.structs import replace
+
+from frontend.search.matching.parts import SPELLING_BYTES, WORD_BYTES, Form, Leaf, Variant
 from frontend.search.matching.term_lookup import NO_ENTRY, TermLookup
 from frontend.search.matching.variants import variants_of
 from frontend.search.query.tree import Words
@@ -12,7 +15,24 @@ from index_builder.format.corpus import EVERYWHERE, OWN, WITH_CONTEXT
 def leaf_of(node: Words, lookup: TermLookup) -> Leaf:
     if leaf := lookup.reader.leaves[node]:
         return leaf
-    variants = [(variant, form_of(variant.words, lookup)) for variant in variants_of(node, lookup)]
+    variants = [(variant, form_of(variant.words, lookup)) for variant in _variants(node, lookup)]
+    return lookup.reader.leaves.keep(node, _leaf(node, variants, lookup))
+
+
+def typed_leaf(node: Words, lookup: TermLookup) -> Leaf:
+    """It may lack the variants."""
+    return lookup.reader.leaves[node] or _leaf(node, [], lookup)
+
+
+def _variants(node: Words, lookup: TermLookup) -> Iterable[Variant]:
+    """They are sought in all the text, so a word has the same ones in any field."""
+    if not node.field or node.synonyms or node.variants:
+        return variants_of(node, lookup)
+    anywhere = leaf_of(replace(node, field=""), lookup).variants
+    return [variant._replace(words=replace(variant.words, field=node.field)) for variant, _ in anywhere]
+
+
+def _leaf(node: Words, variants: list[tuple[Variant, Form]], lookup: TermLookup) -> Leaf:
     typed_uses = [entry.typed_uses for entry in lookup.entries(node)]
     leaf = Leaf(typed_uses, form_of(node, lookup), variants, False, False)
     for variant, form in ((None, leaf.form), *variants):
@@ -22,7 +42,7 @@ def leaf_of(node: Words, lookup: TermLookup) -> Leaf:
             leaf.size += WORD_BYTES + SPELLING_BYTES * len(slot)
         if variant and variant.documents:
             leaf.size += sum(array.nbytes for array in variant.documents)
-    return lookup.reader.leaves.keep(node, leaf)
+    return leaf
 
 
 def form_of(node: Words, lookup: TermLookup) -> Form:

@@ -19,8 +19,8 @@ from frontend.search.matching.bitmaps import (
     first_few,
 )
 from frontend.search.matching.corpus_reader import CorpusReader
-from frontend.search.matching.leaves import form_of, leaf_of
-from frontend.search.matching.parts import Form, Variant
+from frontend.search.matching.leaves import form_of, leaf_of, typed_leaf
+from frontend.search.matching.parts import Form, Leaf, Variant
 from frontend.search.matching.phrases import documents_with_phrase
 from frontend.search.matching.term_lookup import TermLookup
 from frontend.search.matching.weighting import WeightedQuery, weigh
@@ -86,9 +86,12 @@ class Matcher:
         if not isinstance(node, (Words, Prefix)):
             return _merge(found, self._documents(node, within & ~found, reach, is_excluded))
         added = self._add_leaf(node, within, found, reach)
-        if added or is_excluded or not self._is_only_repeated(node):
+        if added or is_excluded or not self._may_be_repeated(node):
             return added
-        return self._add_leaf(node, within, found, EVERYWHERE)
+        repeated = empty_bitmap(self._corpus.size)  # first, since `within` may be far smaller than the corpus
+        if not self._add_leaf(node, within & ~found, repeated, EVERYWHERE) or self._is_own_anywhere(node):
+            return 0
+        return _merge(found, repeated)
 
     def _all_of(self, node: And, within: Array, reach: int, is_excluded: bool) -> Array:
         """Words may be context, if a page has one of the parts in its own content."""
@@ -107,9 +110,12 @@ class Matcher:
                 left -= self._add(part, within, found, OWN, is_excluded)
         return found
 
+    def _leaf_of(self, node: Words) -> Leaf:
+        return leaf_of(node, self.lookup)
+
     def _may_be_context(self, node: Words | Prefix) -> bool:
         if isinstance(node, Words):
-            return leaf_of(node, self.lookup).may_be_context
+            return self._leaf_of(node).may_be_context
         return self._has_further_lists(node, WITH_CONTEXT)
 
     def _has_further_lists(self, node: Prefix, reach: int) -> bool:
@@ -117,21 +123,20 @@ class Matcher:
         terms = np.append(expansion.whole_terms, expansion.other_terms)
         return len(self._corpus.lists_of(terms)[reach]) > len(terms)
 
-    def _is_only_repeated(self, node: Words | Prefix) -> bool:
-        """Whether no page that passes the query's filters has it as its own.
+    def _may_be_repeated(self, node: Words | Prefix) -> bool:
+        if isinstance(node, Words):
+            return not node.field and self._leaf_of(node).may_be_repeated
+        return not node.field and self._has_further_lists(node, EVERYWHERE)
+
+    def _is_own_anywhere(self, node: Words | Prefix) -> bool:
+        """Whether a page that passes the query's filters has it as its own.
 
         Blocked pages count, or a menu that names one would be found in its place.
         """
-        if node.field or not (
-            leaf_of(node, self.lookup).may_be_repeated
-            if isinstance(node, Words)
-            else self._has_further_lists(node, EVERYWHERE)
-        ):
-            return False
         pages = self.reader.live
         for part in required_parts(self._root) if self._root else ():
             pages = pages & self.reader.filtered(part) if isinstance(part, Filter) else pages
-        return not self._add_leaf(node, pages | self.reader.blocked, empty_bitmap(self._corpus.size), OWN)
+        return self._add_leaf(node, pages | self.reader.blocked, empty_bitmap(self._corpus.size), OWN) > 0
 
     def occurs(self, word: str, within: Array) -> bool:
         """Whether any document has just this spelling. The first few that have its terms usually settle it."""
@@ -157,7 +162,7 @@ class Matcher:
         reach = WITH_CONTEXT if node.field else reach  # `intitle:` reads the whole title
         if isinstance(node, Prefix):
             return _merge(found, self._prefix(node, within & ~found, reach))
-        leaf = leaf_of(node, self.lookup)
+        leaf = self._leaf_of(node)
         added = self._add_form(leaf.form, within, found, reach)
         for variant, form in leaf.variants:
             added += self._add_variant(variant, form, within, found, reach)
@@ -212,6 +217,16 @@ class Matcher:
         sure = self._checked([expansion.words], sure, reach)
         found: Array = sure | self._phrase([expansion.other_words], "", likely & ~sure, reach)
         return found
+
+
+class TypedFormMatcher(Matcher):
+    """Finds some of the matches of a query without negation, and never seeks a word's variants."""
+
+    def _leaf_of(self, node: Words) -> Leaf:
+        return typed_leaf(node, self.lookup)
+
+    def _may_be_repeated(self, node: Words | Prefix) -> bool:
+        return False
 
 
 def _merge(found: Array, new: Array) -> int:

@@ -76,6 +76,10 @@ def has_choice(node: Node) -> bool:
     return isinstance(node, Or) or (isinstance(node, And) and any(map(has_choice, node.parts)))
 
 
+def has_negation(node: Node) -> bool:
+    return isinstance(node, Not) or (isinstance(node, And | Or) and any(map(has_negation, node.parts)))
+
+
 def sought(node: Node, is_excluded: bool = False) -> list[Words | Prefix]:
     """The words and prefixes that are not negated."""
     if isinstance(node, (Words, Prefix)):

@@ -6,7 +6,7 @@ from itertools import islice
 from msgspec.structs import replace
 
 from frontend.search.matching.bitmaps import bitmap_with, cardinality, contains, documents_with, first_few
-from frontend.search.matching.matcher import Matcher
+from frontend.search.matching.matcher import Matcher, TypedFormMatcher
 from frontend.search.matching.term_lookup import highest
 from frontend.search.query.periods import BadDateError
 from frontend.search.query.rewriting import rewrite
@@ -18,6 +18,7 @@ from frontend.search.query.tree import (
     Prefix,
     Words,
     combine,
+    has_negation,
     required_parts,
     sought,
 )
@@ -27,6 +28,7 @@ from frontend.search.ranking.top_k import documents_of
 from frontend.search.snippets.page_hits import titles_of
 from frontend.search.suggest.correction import Read
 from frontend.search.suggest.retyping import as_plain_words
+from index_builder.arrays import Array
 from index_builder.rules.words import MASK
 from index_builder.text.analysis import analyze
 from index_builder.text.chunks import LETTER, chunks_of, class_of
@@ -34,18 +36,21 @@ from index_builder.text.folding import fold
 
 _CANDIDATES = 40
 _SAMPLE = 300  # pages in which to count what follows a word
-_TITLES = 3
+_LIKELY, _TITLES = 16, 3
 
 
 def complete(matcher: Matcher, ranker: Ranker, typed: str, filters: str, limit: int, read: Read) -> list[str]:
     """Each completion has hits when it is searched for after `filters`."""
-    live = matcher.reader.live
+    as_typed = TypedFormMatcher(matcher.reader, matcher.deadline)
 
-    def has_hits(text: str) -> bool:
+    def has_hits(text: str, likely: Array) -> bool:
+        """One of the `likely` pages usually has it as it is typed, which is far quicker to find out."""
         if matcher.lookup.rules.spans(text):
             return False
         root = read(f"{filters} {text}", False).root
-        return any(matcher.documents(root, within).any() for within in (first_few(live, _SAMPLE), live))
+        if not has_negation(root) and cardinality(as_typed.documents(root, likely)):
+            return True
+        return cardinality(matcher.documents(root, matcher.reader.live)) > 0
 
     last = "".join(chunks_of(typed)[-1:])
     if not last or class_of(last) != LETTER:
@@ -56,18 +61,25 @@ def complete(matcher: Matcher, ranker: Ranker, typed: str, filters: str, limit: 
         required = [] if query.root == NOTHING else [*required_parts(query.root), *query.noise]
         before = fold("".join([atom for chunk in chunks_of(head) for atom in analyze(chunk)[0]][-1:]))
         candidates = _last_words(matcher, required, before, fold(last)) if last else ()
-        found = (next((word for word in words if has_hits(head + word)), "") for words in candidates)
+        found = (
+            next((word for word in spellings if has_hits(head + word, pages)), "")
+            for spellings, pages in candidates
+        )
         words = [*islice(filter(None, found), limit)]
-        has_titles = words or (not last and any(map(sought, required)))
-        titles = [*filter(has_hits, _titles(matcher, ranker, required, words))] if has_titles else []
+        titles: list[str] = []
+        if words or (not last and any(map(sought, required))):
+            titles, titled = _titles(matcher, ranker, required, words)
+            titles = [title for title in titles if has_hits(title, titled)]
     except BadDateError:  # it is still being typed
         return []
     texts = [*(head + word for word in words[: limit - len(titles)]), *titles]
     return [*{fold(text): text for text in texts}.values()][:limit]
 
 
-def _last_words(matcher: Matcher, required: list[Node], before: str, prefix: str) -> Iterator[Iterator[str]]:
-    """The spellings of each term that the other words' hits have, commonest first.
+def _last_words(
+    matcher: Matcher, required: list[Node], before: str, prefix: str
+) -> Iterator[tuple[Iterator[str], Array]]:
+    """The spellings of each term that the other words' hits have, commonest first, and a few of those hits.
 
     Terms that most often follow the word before come first, and then those with most hits.
     """
@@ -79,6 +91,10 @@ def _last_words(matcher: Matcher, required: list[Node], before: str, prefix: str
     commonest = highest(corpus.vocabulary.uses[span.start : span.stop], _CANDIDATES)
     spellings: dict[int, list[int]] = {}
     ranks: dict[int, tuple[int, int]] = {}
+
+    def having(term: int) -> Array:
+        return documents_with(corpus.postings, [term], hits, matcher.deadline)
+
     for number in matcher.lookup.blocked.removed_from((span.start + commonest).tolist()):
         word, term = corpus.vocabulary.word(number), int(corpus.vocabulary.word_terms[number])
         if word.folded not in noise and not word.is_part:
@@ -89,13 +105,15 @@ def _last_words(matcher: Matcher, required: list[Node], before: str, prefix: str
                     if before
                     else 0
                 )
-                having = cardinality(documents_with(corpus.postings, [term], hits, matcher.deadline))
-                ranks[term] = -following, -having
-    return (matcher.spellings_in(spellings[term], hits) for term in sorted(ranks, key=ranks.__getitem__))
+                ranks[term] = -following, -cardinality(having(term))
+    for term in sorted(ranks, key=ranks.__getitem__):
+        yield matcher.spellings_in(spellings[term], hits), first_few(having(term), _LIKELY)
 
 
-def _titles(matcher: Matcher, ranker: Ranker, required: list[Node], last_words: list[str]) -> list[str]:
-    """Those of the best hits' titles that have every word."""
+def _titles(
+    matcher: Matcher, ranker: Ranker, required: list[Node], last_words: list[str]
+) -> tuple[list[str], Array]:
+    """Those of the best hits' titles that have every word, and a bitmap of their pages."""
     reader, endings = matcher.reader, [Words((fold(word),)) for word in last_words[:_TITLES]]
     query = rewrite(
         combine(And, [*required, combine(Or, endings)] if endings else required), reader.blacklists.noise
@@ -104,7 +122,7 @@ def _titles(matcher: Matcher, ranker: Ranker, required: list[Node], last_words: 
     in_title = _in_title(combine(And, [query.root, *query.noise]))
     titled = matcher.documents(in_title, bitmap_with(best, reader.corpus.size))
     titles = titles_of(reader, [page for page in best.tolist() if contains(titled, page)][:_TITLES])
-    return [as_plain_words(title) for title in titles if MASK not in title]
+    return [as_plain_words(title) for title in titles if MASK not in title], titled
 
 
 def _in_title(node: Node) -> Node:
