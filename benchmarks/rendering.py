@@ -19,7 +19,7 @@ _INDEX = """<!DOCTYPE html><meta charset="utf-8"><title>Manual</title><div id="a
 
 
 def run(size: int = 100) -> None:
-    chromium = f"ORBWEB_CHROMIUM={program('chromium', 'the Debian package chromium')}"
+    chromium = f"ORBWEB_CHROMIUM={program('chromium-headless-shell', 'the Debian package of that name')}"
     compile_kernels()
     with scratch() as site, scratch() as folder:
         _write_site(site, min(size, 100))

@@ -6,6 +6,7 @@ from functools import cache
 from importlib.util import find_spec
 
 _PROGRAMS = (
+    *("chromium-headless-shell", "chrome-headless-shell"),  # with no windows, a page takes half the CPU
     *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge"),
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
