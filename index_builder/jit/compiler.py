@@ -63,6 +63,11 @@ class _KernelLibrary(_InnerLibrary):
         passes = binding.create_pass_builder(self._codegen._tm, options)
         passes.getModulePassManager().run(self._final_module, passes)
 
+    def _get_module_for_linking(self) -> Any:
+        """Only the names. No caller links a kernel, yet this is cached with it, and parsed at each load."""
+        names = (function.name for function in self.get_defined_functions())
+        return binding.parse_assembly("".join(f'define void @"{name}"() {{ ret void }}\n' for name in names))
+
 
 class InnerCompiler(compiler.CompilerBase):
     library = _InnerLibrary

@@ -10,11 +10,10 @@ from collections.abc import Callable
 from inspect import Parameter, Signature
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
 from numba.core.compiler import Flags
-from numba.core.registry import cpu_target
-from numba.extending import intrinsic
+from numba.core.registry import CPUDispatcher, cpu_target
+from numba.extending import intrinsic, typeof_impl
 
 from index_builder.jit.cache import KernelCache
 from index_builder.jit.compiler import InnerCompiler, KernelCompiler
@@ -23,15 +22,26 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 wide = cast(Callable[[Any], int], np.int64)  # in a kernel, `int()` would keep a narrow or unsigned type
 
-_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _TYPING = Parameter("_typing", Parameter.POSITIONAL_ONLY)
+
+
+class _Kernel(CPUDispatcher):
+    def __init__(self, function: Any) -> None:
+        super().__init__(function, targetoptions=_OPTIONS | {"nogil": True}, pipeline_class=KernelCompiler)
+        self._cache = KernelCache(function)
+        self.inner = called(function)
+
+
+@typeof_impl.register(_Kernel)
+def _type_of_kernel(callee: _Kernel, context: Any) -> Any:
+    """One kernel calls another as it does an inner function."""
+    return cpu_target.typing_context.resolve_value_type(callee.inner)
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
-    compiled: Any = numba.njit(nogil=True, pipeline_class=KernelCompiler, **_OPTIONS)(function)
-    compiled._cache = KernelCache(function)
-    return cast(Function, compiled)
+    return cast(Function, _Kernel(function))
 
 
 def inlined(function: Function) -> Function:
@@ -46,7 +56,7 @@ def called(function: Function) -> Function:
 
 def _inner(function: Function, forceinline: bool) -> Function:
     """To Numba it is an intrinsic, so it gets no machine code of its own, and no variant for each constant."""
-    options = _OPTIONS | {"nopython": True, "no_cpython_wrapper": True, "forceinline": forceinline}
+    options = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": forceinline}
     parameters = Signature.from_callable(function)
 
     def define(typing: Any, *kinds: Any, **named: Any) -> Any:

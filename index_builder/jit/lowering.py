@@ -10,7 +10,6 @@ from typing import Any
 
 from numba.core import cgutils, ir, lowering, typed_passes, types
 from numba.core.compiler_machinery import register_pass
-from numba.np import arrayobj
 
 
 class _Lower(lowering.Lower):
@@ -27,23 +26,23 @@ class _Lower(lowering.Lower):
     def lower_getitem(self, result: Any, expression: Any, array: Any, index: Any, signature: Any) -> Any:
         if (address := self._address(array, index)) is None:
             return super().lower_getitem(result, expression, array, index, signature)
-        item = arrayobj.load_item(self.context, self.builder, signature.args[0], address)
+        item = self.context.unpack_value(self.builder, signature.args[0].dtype, address)
         return self.context.cast(self.builder, item, signature.return_type, result)
 
     def lower_setitem(self, array: Any, index: Any, value: Any, signature: Any) -> Any:
         if (address := self._address(array, index)) is None:
             return super().lower_setitem(array, index, value, signature)
-        kind = signature.args[0]
-        return arrayobj.store_item(
-            self.context, self.builder, kind, self._cast_var(value, kind.dtype), address
-        )
+        kind = signature.args[0].dtype
+        return self.context.pack_value(self.builder, kind, self._cast_var(value, kind), address)
 
     def _address(self, array: Any, index: Any) -> Any:
         """Of one item of a contiguous array, without first copying the array's header to the stack. Or None."""
         kind, index_kind = self.typeof(array.name), self.typeof(index.name)
         is_tuple = isinstance(index_kind, types.BaseTuple)
         index_kinds = list(index_kind) if is_tuple else [index_kind]
-        if type(kind) is not types.Array or kind.layout != "C" or self.context.enable_boundscheck:
+        if type(kind) is not types.Array or kind.layout != "C" or not kind.aligned:
+            return None
+        if self.context.enable_boundscheck:
             return None
         if len(index_kinds) != kind.ndim or not all(isinstance(it, types.Integer) for it in index_kinds):
             return None
@@ -52,7 +51,9 @@ class _Lower(lowering.Lower):
         offset = None
         for axis, at in enumerate(cgutils.unpack_tuple(code, value) if is_tuple else [value]):
             size = code.extract_value(header, [field("shape"), axis])
-            at = arrayobj.fix_integer_index(self.context, code, types.unliteral(index_kinds[axis]), at, size)
+            at = self.context.cast(code, at, types.unliteral(index_kinds[axis]), types.intp)
+            if index_kinds[axis].signed:
+                at = code.select(cgutils.is_neg_int(code, at), code.add(at, size), at)
             offset = at if offset is None else code.add(code.mul(offset, size), at)
         return code.gep(code.extract_value(header, field("data")), [offset])
 

@@ -129,3 +129,12 @@ def test_a_kernel_indexes_arrays_as_numpy_does():
         expected[row, column], expected[-1, 0] = expected[-1, 0], expected[row, column]
         assert swap_and_add(table, row, column) == expected[row, 0] + expected[row, -1]
         assert table.tolist() == expected.tolist()
+
+
+@kernel
+def twice_the_total(numbers):
+    return 2 * total(numbers)
+
+
+def test_a_kernel_calls_one_that_python_has_called_too():
+    assert (total(np.arange(4)), twice_the_total(np.arange(4))) == (6, 12)
