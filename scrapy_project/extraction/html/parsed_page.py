@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from selectolax.lexbor import LexborNode
 
+from index_builder.arrays import Array
 from index_builder.records import Anchor, Heading, LinkSpan
 from scrapy_project.extraction.html.kernels import buffers as rows
 from scrapy_project.extraction.html.kernels.boilerplate import (
@@ -52,12 +53,12 @@ class ParsedPage:
     def __init__(self, root: LexborNode, size: int) -> None:
         """`size` is that of the markup, which is nearly always enough for the buffers."""
         self._buffers = _walk_until_it_fits(root, size + _SPARE_BYTES)
-        self._sizes: list[int] = self._buffers.sizes.tolist()
-        self._counts: list[int] = self._buffers.counts.tolist()
+        self._strings = _filled_rows(self._buffers.strings, self._buffers.sizes)
+        self._numbers = _filled_rows(self._buffers.numbers, self._buffers.counts)
         self.is_excluded = bool(self._buffers.state["is_excluded"])
         self.has_shadow_root = bool(self._buffers.state["has_shadow_root"])
-        self.text = self._written(rows.LINES)[:-1]
-        self.line_count = self._counts[rows.LINES]
+        self.text = str(self._strings[rows.LINES][:-1], "utf-8")
+        self.line_count = len(self._numbers[rows.LINES])
         self.title = next(filter(None, (" ".join(title.split()) for title in self.strings(rows.TITLES))), "")
         self.elements: dict[str, Elements] = defaultdict(list)  # those without text, by tag
         self._read_elements()
@@ -101,8 +102,6 @@ class ParsedPage:
     def dated_lines(self) -> dict[int, list[DatedElement]]:
         """Each line that may have a date, with each element there that may."""
         lines: dict[int, list[DatedElement]] = {line: [] for line in self.numbers(rows.YEAR_LINES)}
-        if not self._counts[rows.DATES]:
-            return lines
         strings = iter(self.strings(rows.DATES))
         for line, names, value, text in zip(self.numbers(rows.DATES), strings, strings, strings, strict=True):
             lines.setdefault(line, []).append(DatedElement(names, value, text))
@@ -137,11 +136,7 @@ class ParsedPage:
 
     def sample(self, size: int, pieces: int) -> str:
         """Evenly spaced pieces of the page's own text, each of up to `size` characters."""
-        plain, ends, text = (
-            self._plain,
-            self._buffers.numbers[rows.LINES].data,
-            self._buffers.strings[rows.LINES].data,
-        )
+        plain, ends, text = self._plain, self._numbers[rows.LINES], self._strings[rows.LINES]
         step, found = max(plain[-1] // pieces, size), []
         for start in range((step - size) // 2, plain[-1], step)[:pieces]:
             first = bisect_right(plain, start) - 1
@@ -163,7 +158,7 @@ class ParsedPage:
         self.anchors = [Anchor(name, line) for name, line in zip(strings[1::2], lines, strict=True) if name]
 
     def _find_boilerplate(self) -> None:
-        numbers = self._buffers.numbers[rows.CONTAINERS, : self._counts[rows.CONTAINERS]]
+        numbers = np.asarray(self._numbers[rows.CONTAINERS])
         self._tags: list[int] = numbers[::3].tolist()
         self._names = self.strings(rows.CONTAINERS)
         numbers[::3] = purposes = bytearray(map(purpose_of, self._tags, self._names))
@@ -193,26 +188,27 @@ class ParsedPage:
 
     def _bytes_of(self, line: int) -> memoryview:
         """Not a copy, since one long line may be compared with many images' texts."""
-        ends, lines = self._buffers.numbers[rows.LINES], self._buffers.strings[rows.LINES]
-        return memoryview(lines[ends[line - 1] if line else 0 : ends[line] - 1])
-
-    def _written(self, row: int) -> str:
-        size = self._sizes[row]
-        return str(self._buffers.strings[row, :size].data, "utf-8") if size else ""
+        ends = self._numbers[rows.LINES]
+        return self._strings[rows.LINES][ends[line - 1] if line else 0 : ends[line] - 1]
 
     def strings(self, row: int) -> list[str]:
-        strings = self._written(row).split("\0")
+        strings = str(self._strings[row], "utf-8").split("\0")
         del strings[-1]
         return strings
 
     def numbers(self, row: int) -> list[int]:
-        count = self._counts[row]
-        return self._buffers.numbers[row, :count].tolist() if count else []
+        return self._numbers[row].tolist()
 
-    def entries(self, row: int, size: int) -> list[list[int]]:
-        """A row's numbers, in lists of `size`."""
-        count = self._counts[row]
-        return self._buffers.numbers[row, :count].reshape(-1, size).tolist() if count else []
+    def entries(self, row: int, size: int) -> list[tuple[int, ...]]:
+        """A row's numbers, in tuples of `size`."""
+        numbers = self._numbers[row]
+        return list(zip(*[iter(numbers)] * size, strict=True)) if numbers else []
+
+
+def _filled_rows(table: Array, lengths: Array) -> list[memoryview]:
+    """Views, which are much cheaper to slice and to read from Python than arrays are."""
+    flat, starts = table.ravel().data, range(0, table.size, table.shape[1])
+    return [flat[start : start + length] for start, length in zip(starts, lengths.tolist(), strict=False)]
 
 
 def _walk_until_it_fits(root: LexborNode, size: int) -> ParseBuffers:

@@ -94,3 +94,16 @@ def test_only_the_ending_of_the_file_name_counts():
     assert list(filter(names_unreadable_file, unreadable + readable)) == unreadable
     assert is_document("http://a.test/a.Pdf?x=1")
     assert not is_document("http://a.test/a.html?x=a.pdf")
+
+
+def test_what_one_page_has_resolved_misleads_no_other():
+    pages = [
+        "http://a.test/",
+        "http://a.test/x/1",
+        "http://a.test/x/2",
+        "https://a.test/x/1",
+        "http://b.test/y/",
+    ]
+    hrefs = ["/", "/x/", "/x/?p=2", "//c.test/d", "http://a.test/x/", "http:e", "e", "../e", "?p=2", "./", ""]
+    for page in pages * 2:
+        assert Base(page).resolve_all(hrefs) == [resolve(page, href) for href in hrefs], page
