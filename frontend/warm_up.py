@@ -1,7 +1,7 @@
-"""A program that compiles the kernels of a build and of a search, by doing both on a page of its own.
+"""A program that compiles the kernels, by reading, indexing and searching a page of its own.
 
-With the argument 0 it makes a snippet before it ranks, so that it shares the work with a process that searches.
-It ends when its standard input does.
+Without an argument it compiles them all. `index_builder.jit.precompilation` starts it with a number, and then it
+ends when its standard input does. With 0 it makes a snippet before it ranks, which a search does last.
 """
 
 import sys
@@ -22,6 +22,7 @@ from index_builder import build
 from index_builder.collection import Collection
 from index_builder.parent_watch import end_when_closed
 from index_builder.records import Image, Page, encode_page
+from scrapy_project.workers import reading
 
 
 def main(starts_with_snippets: bool) -> None:
@@ -40,5 +41,8 @@ def main(starts_with_snippets: bool) -> None:
 
 
 if __name__ == "__main__":
-    end_when_closed(sys.stdin.fileno())
-    main(sys.argv[1] == "0")
+    if sys.argv[1:]:
+        end_when_closed(sys.stdin.fileno())
+    else:
+        reading.warm_up()
+    main(sys.argv[1:] == ["0"])
