@@ -14,7 +14,7 @@ import platformdirs
 from xxhash import xxh3_64_hexdigest
 
 from index_builder.collection.journal import RECORDS, aliases
-from index_builder.collection.manifest import INDEX, checked, sum_file
+from index_builder.collection.manifest import INDEX, checked, read_manifest, sum_file
 from index_builder.errors import DamagedIndexError, OrbwebError, OutdatedIndexError
 from index_builder.format.index import Index
 from index_builder.rules import Blacklists
@@ -28,7 +28,10 @@ def open_index(generation: Path) -> Index:
     try:
         index = Index(generation / INDEX)
     except OutdatedIndexError:
-        return _upgraded(generation, cache)
+        index = _upgraded(generation, cache)
+        with suppress(DamagedIndexError):  # its pages are as old as the generation
+            index.summary.built_at = read_manifest(generation).published
+        return index
     shutil.rmtree(cache, ignore_errors=True)  # it may hold pages that have since been purged
     return index
 

@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from frontend import SearchEngine
 from index_builder.collection import Collection
+from index_builder.collection.manifest import read_manifest
 from tests.commands import exported, found, orbweb
 
 STORED = Path(__file__).with_name("stored")
@@ -34,3 +36,7 @@ def test_it_is_still_read(stored, rebuilt):
     assert [visit["outcome"] for visit in exported("visits")] == ["stored", "stored", "failed"]
     assert "private" not in orbweb("status")
     assert "Whole: " in orbweb("verify")
+
+
+def test_an_index_that_is_upgraded_in_the_cache_keeps_its_date(stored):
+    assert SearchEngine.open("output").overview().built_at == read_manifest(STORED).published
