@@ -81,6 +81,6 @@ def unblock(collection: Collection, entries: list[str], *, word: bool = False) -
 
 
 def _pages_with_words(generation: Path, rules: Blacklists, before: Blacklists) -> list[str]:
-    holding = (page for page in read_pages(generation / RECORDS) if rules.filter_page(page) is not page)
-    served = filter(None, map(before.filter_page, holding))
-    return [page.url for page in served if rules.filter_page(page) is not page]
+    holding = filter(rules.has_blocked_word, read_pages(generation / RECORDS))
+    served = ((page, before.filter_page(page)) for page in holding)
+    return [page.url for page, left in served if left and (left is page or rules.has_blocked_word(left))]

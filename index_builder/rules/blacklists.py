@@ -60,11 +60,11 @@ class Blacklists:
             page = without_quotations(page, self.is_blocked)
         return self._mask_words(page) if self.words else page
 
+    def has_blocked_word(self, page: Page) -> bool:
+        return bool(self.words.match("\0".join([field.replace("\0", " ") for field in _text_fields(page)])))
+
     def _mask_words(self, page: Page) -> Page:
-        fields = [page.title, page.description, page.text]
-        fields += [heading.text for heading in page.headings]
-        fields += [link.text for link in page.links]
-        fields += [image.alt for image in page.images]
+        fields = _text_fields(page)
         whole = "\0".join(fields)
         if (masked := self.words.mask(whole)) is whole and whole.count("\0") < len(fields):
             return page
@@ -83,3 +83,10 @@ class Blacklists:
             images=[replace(image, alt=next(texts)) for image in page.images],
             masked=True,
         )
+
+
+def _text_fields(page: Page) -> list[str]:
+    fields = [page.title, page.description, page.text]
+    fields += [heading.text for heading in page.headings]
+    fields += [link.text for link in page.links]
+    return fields + [image.alt for image in page.images]

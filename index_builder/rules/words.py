@@ -135,7 +135,7 @@ class WordRules:
     def spans(self, text: str) -> list[tuple[int, int]]:
         """The blocked spans, in order and without overlaps."""
         spans: list[tuple[int, int]] = []
-        for start, end, _ in self._find(text) if self._rules else ():
+        for start, end, _ in sorted(self._find(text)) if self._rules else ():
             if spans and start < spans[-1][1]:
                 spans[-1] = spans[-1][0], max(end, spans[-1][1])
             else:
@@ -152,35 +152,31 @@ class WordRules:
             done = end
         return "".join([*pieces, text[done:]]) if pieces else text
 
-    def _find(self, text: str) -> list[_Match]:
-        matches = self._find_whole_words(text)
+    def _find(self, text: str) -> Iterator[_Match]:
+        yield from self._find_whole_words(text)
         shape = text.encode("ascii", "replace").translate(_SHAPES)
         for first in range(0, len(text), _WINDOW) if b"A" in shape else ():
-            matches += self._find_in_parts(text, shape, first)
-        return sorted(matches)
+            yield from self._find_in_parts(text, shape, first)
 
     def _find_in_parts(self, text: str, shape: bytes, first: int) -> Iterator[_Match]:
         """Look at one window again, with a space before each part of a word. The windows bound the memory."""
         low, high = max(first - _MARGIN, 0), first + _WINDOW + _MARGIN
         cuts = [found.start() for found in _PART_START.finditer(shape, low, high)]
         pieces = [text[start:end] for start, end in pairwise([low, *cuts, high])]
-        if cuts and (matches := self._find_whole_words(" ".join(pieces))):
+        if cuts and (matches := [*self._find_whole_words(" ".join(pieces))]):
             spaces = [cut - low + earlier for earlier, cut in enumerate(cuts)]
             for spaced_start, spaced_end, rule in matches:
                 start, end = (low + at - bisect_left(spaces, at) for at in (spaced_start, spaced_end))
                 if first <= start < first + _WINDOW:
                     yield start, end, rule
 
-    def _find_whole_words(self, text: str) -> list[_Match]:
+    def _find_whole_words(self, text: str) -> Iterator[_Match]:
         folded = fold_to_bytes(text)
         # With a space put in front, a cue starts at the offset that its word has in `folded`.
         letters = b" %b " % folded.translate(_LETTERS_ONLY)
-        matches = []
+        offsets = None
         for cue, place, _ in self._finder.find_matches_as_indexes(letters, True):
             for entry in map(self._entry, self._rules_of_cues[cue]):
                 if found := entry.pattern.match(folded, entry.start_before(letters, place)):
-                    matches.append((found.span(), entry.rule))
-        if not matches:
-            return []
-        offsets = Offsets(text)
-        return [(*offsets.original_span(*span), rule) for span, rule in matches]
+                    offsets = offsets or Offsets(text)
+                    yield *offsets.original_span(*found.span()), entry.rule
