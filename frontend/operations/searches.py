@@ -19,14 +19,16 @@ LONGEST_QUERY = 120  # characters
 # Without a row ID, the rows do not tell in which order the queries came.
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS counts (
-    day TEXT, query TEXT, searches INTEGER, results INTEGER, opened INTEGER, PRIMARY KEY (day, query)
+    day TEXT, query TEXT, searches INTEGER, results INTEGER, full_matches INTEGER, opened INTEGER,
+    PRIMARY KEY (day, query)
 ) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS filtered_by (blacklists_version TEXT);
 """
 _ADD = """
-INSERT INTO counts VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+INSERT INTO counts VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
     searches = searches + excluded.searches,
     results = coalesce(excluded.results, results),
+    full_matches = coalesce(excluded.full_matches, full_matches),
     opened = opened + excluded.opened
 """
 _DROP_RAREST = """
@@ -34,15 +36,15 @@ DELETE FROM counts WHERE day = :day AND query IN (
     SELECT query FROM counts WHERE day = :day ORDER BY searches DESC LIMIT -1 OFFSET :kept
 )
 """
-# Beside a lone max(), SQLite takes `results` from the same row, which is the latest day's.
+# Beside a lone max(), SQLite takes the other columns from the same row, which is the latest day's.
 _TOTALS = """
-SELECT query, total, results, total_opened FROM (
-    SELECT query, sum(searches) AS total, results, sum(min(opened, searches)) AS total_opened, max(day)
+SELECT query, total, results, full_matches, total_opened FROM (
+    SELECT query, sum(searches) AS total, results, full_matches, sum(min(opened, searches)) AS total_opened, max(day)
     FROM counts WHERE day >= ? AND searches > 0 GROUP BY query
 ) ORDER BY total DESC, query
 """
 _DAYS = """
-SELECT day, sum(searches), sum(max(searches - opened, 0) * (results = 0)), sum(min(opened, searches))
+SELECT day, sum(searches), sum(max(searches - opened, 0) * (full_matches = 0)), sum(min(opened, searches))
 FROM counts WHERE day >= ? AND searches > 0 GROUP BY day
 """
 
@@ -51,14 +53,16 @@ class Tally(msgspec.Struct, gc=False):
     """What has happened to one query since the log was last written."""
 
     searches: int = 0
-    results: int | None = None  # at its latest search
+    results: int | None = None  # how many its latest search listed
+    full_matches: int | None = None  # those of them that had all its words
     opened: int = 0
 
 
 class QueryCount(msgspec.Struct):
     query: str
     searches: int
-    results: int  # the pages that had all its words, at its latest search
+    results: int
+    full_matches: int
     opened: int  # the searches after which a result was opened
 
 
@@ -78,7 +82,7 @@ class SearchSummary(msgspec.Struct):
 def add_counts(collection: Collection, rules: Blacklists, tallies: Mapping[str, Tally]) -> None:
     today = date.today().isoformat()
     rows = [
-        (today, _normal_form(query), tally.searches, tally.results, tally.opened)
+        (today, _normal_form(query), tally.searches, tally.results, tally.full_matches, tally.opened)
         for query, tally in tallies.items()
         if query.strip() and not _is_blocked(rules, query)
     ]
@@ -92,7 +96,7 @@ def summary(collection: Collection, rules: Blacklists, days: int, most: int) -> 
     with _open(collection, rules) as database:
         by_day = {row[0]: DayCount(*row) for row in database.execute(_DAYS, period[:1])}
         queries = [QueryCount(*row) for row in database.execute(_TOTALS, period[:1])]
-    failed = [each for each in queries if not each.results and 2 * each.opened < each.searches]
+    failed = [each for each in queries if not each.full_matches and 2 * each.opened < each.searches]
     return SearchSummary([by_day.get(day, DayCount(day)) for day in period], queries[:most], failed[:most])
 
 
@@ -104,7 +108,7 @@ def daily_counts(collection: Collection, rules: Blacklists) -> list[dict[str, ob
     with _open(collection, rules) as database:
         database.row_factory = sqlite3.Row
         rows = database.execute(
-            "SELECT day, query, searches, results, min(opened, searches) AS opened "
+            "SELECT day, query, searches, results, full_matches, min(opened, searches) AS opened "
             "FROM counts WHERE searches > 0 ORDER BY day DESC, searches DESC, query"
         )
         return list(map(dict, rows))

@@ -40,7 +40,7 @@ class SearchCounter:
         with self._lock:
             tally = self._tally(query)
             tally.searches += 1
-            tally.results = full_matches(found)
+            tally.results, tally.full_matches = found.total, full_matches(found)
 
     def take_back(self, query: str) -> None:
         with self._lock:

@@ -31,18 +31,25 @@ def queries():
 
 def test_counts_add_up_by_day_whatever_the_case_and_spacing(log):
     assert exported("searches") == []
-    log({"hols": Tally(3, 0), "lunch": Tally(1, 0)}, days_ago=2)
-    log({"Hols ": Tally(1, 4), " hols": Tally(1, 5, 1), "Frog  OR Toad": Tally(1, 2), " ": Tally(1, 0)})
+    log({"hols": Tally(3, 0, 0), "lunch": Tally(1, 6, 0)}, days_ago=2)
+    log(
+        {
+            "Hols ": Tally(1, 4, 4),
+            " hols": Tally(1, 7, 5, 1),
+            "Frog  OR Toad": Tally(1, 2, 2),
+            " ": Tally(1, 0),
+        }
+    )
     log({"hols": Tally(opened=7), "never searched": Tally(opened=1)})
     today, then = str(date.today()), str(date.today() - timedelta(2))
     assert [tuple(row.values()) for row in exported("searches")] == [
-        (today, "hols", 2, 5, 2),
-        (today, "frog OR toad", 1, 2, 0),
-        (then, "hols", 3, 0, 0),
-        (then, "lunch", 1, 0, 0),
+        (today, "hols", 2, 7, 5, 2),
+        (today, "frog OR toad", 1, 2, 2, 0),
+        (then, "hols", 3, 0, 0, 0),
+        (then, "lunch", 1, 6, 0, 0),
     ]
     found = summary(Collection(), Collection().load_blacklists(), days=7, most=1)
-    assert (found.top, found.failed) == ([QueryCount("hols", 5, 5, 2)], [QueryCount("lunch", 1, 0, 0)])
+    assert (found.top, found.failed) == ([QueryCount("hols", 5, 7, 5, 2)], [QueryCount("lunch", 1, 6, 0, 0)])
     assert (len(found.days), found.days[-3], found.days[-1]) == (
         7,
         DayCount(then, 4, 4),

@@ -20,4 +20,4 @@ def test_only_new_whole_searches_are_counted(publish, tmp_path, monkeypatch):
         for parameters in ("q=heron", "q=gre&prefix=1", "q=grey&prefix=1"):
             assert client.post(f"/api/opened?{parameters}").status_code == 204
     rows = [tuple(row.values())[1:] for row in exported("searches")]  # stopping has written the last counts
-    assert rows == [("heron", 3, 1, 1), ("grey", 1, 1, 1), ("grey zebra", 1, 0, 0)]
+    assert rows == [("heron", 3, 1, 1, 1), ("grey", 1, 1, 1, 1), ("grey zebra", 1, 0, 0, 0)]
