@@ -257,6 +257,7 @@ class SearchEngine:
                 request = Request(read(typed, False), of_images, 0, 1, explain=True, snippets=True)
                 searcher.answer(request, searcher.match(request, NO_DEADLINE))
             matcher.occurs(word, matcher.reader.live)
+            complete(matcher, searcher.ranker(of_images), "qqqq q", "", 1, read)
             searcher.corrector(of_images, read, NO_DEADLINE).correct("qqqq", ["qqqq"])
             familiarity(word, vocabulary.languages)
         question = Request(_matching(read, "how is qqqq", "auto"), False, 0, 1, snippets=True)
