@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from index_builder.arrays import Array
+from index_builder.arrays import Array, offsets_of
 from index_builder.format.anchors import Anchors
 from index_builder.format.codecs.groups import Groups
 from index_builder.format.codecs.strings import Strings
@@ -68,13 +68,14 @@ class Corpus:
 
     def is_in_text(self, word: int) -> bool:
         """Whether a document has it elsewhere than in its URL."""
-        return bool(self.vocabulary.uses[word] > self._url_uses[self.word_tokens.at(word)].sum())
+        return bool(self._are_in_text[word])
 
     @cached_property
-    def _url_uses(self) -> Array:
-        uses = np.zeros(len(self.first_bytes), np.uint32)
-        count_tokens(self.urls, uses)
-        return uses
+    def _are_in_text(self) -> Array:
+        in_urls, (offsets, tokens) = np.zeros(len(self.first_bytes), np.uint32), self.word_tokens
+        count_tokens(self.urls, in_urls)
+        flags: Array = self.vocabulary.uses > np.diff(offsets_of(in_urls[tokens])[offsets])
+        return flags
 
     @cached_property
     def word_tokens(self) -> Groups:

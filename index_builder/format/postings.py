@@ -31,7 +31,7 @@ class Run(NamedTuple):
 
 
 class Postings(NamedTuple):
-    lists: EliasFanoLists
+    lists: EliasFanoLists  # only a rare term's may be read
     rows: Array  # a common term's row in `bitmaps` and `maxima`; -1 for a rare one
     bitmaps: Array
     maxima: Array
@@ -49,9 +49,11 @@ class Postings(NamedTuple):
 
     @classmethod
     def read(cls, container: Container, name: str) -> Self:
-        plan = cls.planned(container.unpacked(f"{name}.counts"), container.values[name])
+        counts = container.unpacked(f"{name}.counts")
+        plan = cls.planned(counts, container.values[name])
+        lists = EliasFanoLists.read(container, name, plan.lists.lengths)
         return plan._replace(
-            lists=EliasFanoLists.read(container, name, plan.lists.lengths),
+            lists=lists._replace(lengths=counts.view(np.uint32)),  # unlike the plan's, these may be mapped
             score_offsets=narrowed(plan.score_offsets),
             bitmaps=container.mapped(f"{name}.bitmaps", np.int64).reshape(plan.bitmaps.shape),
             maxima=container.mapped(f"{name}.maxima").reshape(plan.maxima.shape),

@@ -159,6 +159,7 @@ def _add_upper_bounds(postings: Postings, term: int, weight: int, upper_bounds: 
         maxima = postings.maxima[postings.rows[term]]
         for block in range(len(upper_bounds)):
             upper_bounds[block] += np.int32(weight) * np.int32(maxima[block])
+        return
     shape, bucket = shape_of(postings.lists, term), 0
     last_block = best = 0
     for index in range(0, shape[-1], BATCH):
