@@ -7,17 +7,19 @@ from benchmarks.harness.generated_site import generated_site
 from benchmarks.harness.indexes import (
     LARGEST,
     compile_kernels,
-    crawl_and_search,
     orbweb,
     orbweb_index,
     title_of,
 )
+from benchmarks.harness.manuals import manual
 from benchmarks.harness.measure import ENVIRONMENT, Usage, run_command
 from benchmarks.harness.queries import Queries
-from benchmarks.harness.report import duration, megabytes, print_table
+from benchmarks.harness.report import duration, megabytes, print_table, times
+from benchmarks.harness.servers import nginx
 from benchmarks.harness.work import program, scratch, warm
 
 _OTHER_SITE, _SMALL, _LARGEST_CRAWL = 100, 1000, 10_000
+_SMALL_MANUAL = "postgresql"
 
 
 def run(size: int = LARGEST) -> None:
@@ -28,6 +30,7 @@ def run(size: int = LARGEST) -> None:
     print_table("Commands", ["Command", title_of(_SMALL), title_of(crawled), "Peak memory"], rows)
     rows = ([what, *_cells(usage)] for what, usage in _starts(size))
     print_table("Starting up", ["What", "Time", "Peak memory"], rows)
+    print_table("A crawl and a search", ["Site", "First run", "Later run", "Ratio"], [_first_run()])
 
 
 def _on_a_crawl(size: int) -> Iterator[tuple[str, Usage]]:
@@ -62,8 +65,23 @@ def _starts(size: int) -> Iterator[tuple[str, Usage]]:
             "`scrapy crawl engine`, X=10, Y=100",
             run_command([*spider, "-a", "X=10", "-a", "Y=100"], folder),
         )
-    with scratch() as folder, patch.dict(ENVIRONMENT, XDG_CACHE_HOME=str(folder / "cache")):
-        yield "First crawl and search, which compile the kernels", crawl_and_search(folder)
+
+
+def _first_run() -> list[str]:
+    """The first starts with no compiled kernels. Each run has a new output folder."""
+
+    def once(url: str) -> Usage:
+        with scratch() as folder:
+            return orbweb("crawl", url, cwd=folder).then(orbweb("search", "create index", cwd=folder))
+
+    with (
+        nginx(manual(_SMALL_MANUAL)) as url,
+        scratch() as cache,
+        patch.dict(ENVIRONMENT, XDG_CACHE_HOME=str(cache)),
+    ):
+        first, later = once(url), once(url)
+    cells = (", ".join(_cells(usage)) for usage in (first, later))
+    return [title_of(_SMALL_MANUAL), *cells, times(first.wall / later.wall)]
 
 
 def _cells(usage: Usage) -> tuple[str, str]:
