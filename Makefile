@@ -20,9 +20,11 @@ lint: .venv/installed-lint
 	@$(PYTHON) -c 'import sys; sys.exit("Orbweb needs Python 3.11 or newer. Try: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
 	$(PYTHON) -m venv .venv
 
+# pip would make the .pyc files on one core. Here the other cores compile the kernels meanwhile.
 .venv/installed: pyproject.toml constraints.txt | .venv/bin/pip
 	@echo "Installing Orbweb into .venv. This takes a minute, once."
-	@$(INSTALL) .
+	@$(INSTALL) . --no-compile
+	@.venv/bin/python -m compileall -qq .venv/lib & .venv/bin/python -m frontend.warm_up; wait
 	@touch $@
 
 .venv/installed-test: pyproject.toml constraints.txt | .venv/bin/pip
