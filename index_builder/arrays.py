@@ -10,16 +10,11 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 
-def integers(values: list[int]) -> Array:
-    """Faster than `np.array`, which reads a list once more to find its type."""
-    return np.fromiter(values, np.int64, len(values))
-
-
 def offsets_of(lengths: Array | list[int]) -> Array:
     """Where each of some consecutive pieces starts, and then where the last one ends."""
     offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, dtype=np.int64, out=offsets[1:])
-    return offsets
+    offsets[1:] = lengths
+    return offsets.cumsum(out=offsets)
 
 
 def batches_of(offsets: Array, size: int) -> Iterator[tuple[int, int]]:

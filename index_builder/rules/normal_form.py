@@ -96,6 +96,7 @@ def normal_parts(url: str) -> tuple[str, str, str]:
     return host, port, f"{normal_path(path)}?{normal_query(query)}" if query else normal_path(path)
 
 
+@lru_cache(1 << 12)
 def reverse_host(host: str) -> str:
     return ".".join(host.split(".")[::-1])
 

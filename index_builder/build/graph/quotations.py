@@ -55,7 +55,7 @@ def find_quotations(
         found.append(rows[: _list_candidates(lines, linked, is_template, pages[first:], names, rows)].copy())
     keys = np.unique(joined([rows[:, _KEY] for rows in found]))
     is_there, bounds = np.zeros(len(keys), bool), keys.searchsorted(np.arange(len(names) + 1) << 32)
-    for first, lines in segments if len(keys) else ():
+    for first, lines in segments:
         _look_for(lines, pages[first:], keys, bounds, is_there)
     found = [rows[is_there[keys.searchsorted(rows[:, _KEY])]] for rows in found]
     found = _without_weaker_direction(found)

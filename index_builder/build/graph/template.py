@@ -121,11 +121,8 @@ class Template:
 
     def discount(self, quoted: list[Array]) -> None:
         """Stop counting these lines of each segment: a post is no template, however many listings quote it."""
-        hosts = self._sites.hosts
-        for (first, lines), numbers in (
-            zip(self._segments, quoted, strict=True) if any(map(len, quoted)) else ()
-        ):
-            _subtract(lines, first, hosts, self._on_host, numbers)
+        for (first, lines), numbers in zip(self._segments, quoted, strict=True):
+            _subtract(lines, first, self._sites.hosts, self._on_host, numbers)
         self._in_folder = self._count(self._sites.folders, self._on_host, self._needed.most, quoted)
 
     def kinds(self, first: int, lines: Lines) -> Array:

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from index_builder.arrays import Array, integers
+from index_builder.arrays import Array
 from index_builder.build.segments.encoding import EncodedText, encode_documents
 from index_builder.build.segments.lines import Lines, LinkPlaces, describe
 from index_builder.build.segments.links import EncodedLinks
@@ -95,18 +95,20 @@ class _Marks:
 
     def columns(self, offsets: Array) -> tuple[Array, ...]:
         """For each pair: where its page's text starts and ends among all lines, and then its two numbers."""
-        pages = np.repeat(np.arange(len(self._counts)), integers(self._counts))
-        return offsets[pages] + FIRST_TEXT_LINE, offsets[pages + 1], *integers(self._numbers).reshape(-1, 2).T
+        pages = np.repeat(np.arange(len(self._counts)), np.array(self._counts, np.int64))
+        return (
+            offsets[pages] + FIRST_TEXT_LINE,
+            offsets[pages + 1],
+            *np.array(self._numbers, np.int64).reshape(-1, 2).T,
+        )
 
     def covered(self, offsets: Array) -> Array:
         """Whether each line is in one of the pairs, read as ranges."""
         starts, ends, firsts, lasts = self.columns(offsets)
-        ends = np.minimum(starts + lasts, ends)
-        opened, closed = (
-            np.bincount(edges, minlength=offsets[-1] + 1)
-            for edges in (np.minimum(starts + firsts, ends), ends)
-        )
-        return np.cumsum(opened - closed)[:-1] > 0
+        ends, depths = np.minimum(starts + lasts, ends), np.zeros(offsets[-1] + 1, np.int64)
+        np.add.at(depths, np.minimum(starts + firsts, ends), 1)
+        np.add.at(depths, ends, -1)
+        return depths.cumsum(out=depths)[:-1] > 0
 
 
 class ImageDocuments:

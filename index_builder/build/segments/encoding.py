@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from index_builder.arrays import Array, integers
+from index_builder.arrays import Array
 from index_builder.build.interning import HashTable, Interner, intern
 from index_builder.format.codecs.strings import Strings
+from index_builder.jit.instructions import PADDING
 from index_builder.jit.kernels import kernel
 from index_builder.text.chunks import CLASSES, cut
 
@@ -34,21 +35,28 @@ class EncodedLists(NamedTuple):
 
 
 class ListEncoder:
+    """Builds EncodedLists. Strings are joined as they come, with a zero byte after each."""
+
     def __init__(self) -> None:
-        self._pieces: list[Strings] = []
+        self._pieces: list[bytes] = []
         self._counts: list[int] = []
 
     def add(self, strings: list[str], counts: list[int]) -> None:
         """The strings of some pages, and how many each page has."""
-        self._pieces.append(Strings.of(strings))
         self._counts += counts
+        if strings:
+            piece = "\0".join(strings).encode()
+            if len(piece) - np.count_nonzero(np.frombuffer(piece, np.uint8)) >= len(strings):
+                piece = "\0".join([string.replace("\0", " ") for string in strings]).encode()
+            self._pieces.append(piece)
 
     def encoded(self) -> EncodedLists:
-        strings = Strings.joined(self._pieces)
-        interner = Interner(min(strings.size + 1, 1 << 15))
-        numbers = interner.add(strings)
+        data = np.frombuffer(bytearray(b"\0").join([b"", *self._pieces, PADDING]), np.uint8)
+        edges = np.flatnonzero(data[: -len(PADDING)] == 0)
+        interner = Interner(min(len(edges), 1 << 15))
+        numbers = interner.add_ranges(data, edges[:-1] + 1, edges[1:])
         return EncodedLists(
-            EncodedStrings(interner.strings, interner.languages, numbers), integers(self._counts)
+            EncodedStrings(interner.strings, interner.languages, numbers), np.array(self._counts, np.int64)
         )
 
 

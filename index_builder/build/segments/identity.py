@@ -23,8 +23,8 @@ def outlines_of(lines: Lines) -> Array:
 
     Near copies share it.
     """
-    is_text = (lines.kinds == BODY) | (lines.kinds >= MAIN_HEADING)
-    sums, bounds = offsets_of(lines.hashes[is_text]), offsets_of(is_text)[lines.offsets]
+    text = np.flatnonzero((lines.kinds == BODY) | (lines.kinds >= MAIN_HEADING))
+    sums, bounds = offsets_of(lines.hashes.take(text)), text.searchsorted(lines.offsets)
     starts, ends = bounds[:-1], bounds[1:]
     outlines: Array = sums[np.maximum(ends - FOOTER_LINES, starts)] - sums[starts] + ends - starts
     return outlines

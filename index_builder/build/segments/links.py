@@ -3,7 +3,9 @@
 from itertools import chain
 from typing import NamedTuple
 
-from index_builder.arrays import Array, integers
+import numpy as np
+
+from index_builder.arrays import Array
 from index_builder.build.segments.encoding import EncodedLists, ListEncoder
 from index_builder.records import Page
 
@@ -34,5 +36,5 @@ class LinkEncoder:
         self._lines += [link.line for link in links]
 
     def encoded(self) -> EncodedLinks:
-        lines, repeats = integers(self._lines), integers(self._repeats).reshape(-1, 2)
+        lines, repeats = np.array(self._lines, np.int64), np.array(self._repeats, np.int64).reshape(-1, 2)
         return EncodedLinks(self._targets.encoded(), self._texts.encoded(), lines, repeats)

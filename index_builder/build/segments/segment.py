@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from xxhash import xxh3_64_intdigest, xxh32_intdigest
 
-from index_builder.arrays import Array, integers
+from index_builder.arrays import Array
 from index_builder.build.segments.documents import Documents, ImageDocuments, PageDocuments
 from index_builder.build.segments.encoding import EncodedLists, EncodedStrings, ListEncoder
 from index_builder.build.segments.identity import Claim, outlines_of
@@ -142,8 +142,8 @@ class _SegmentEncoder:
         pages, lines, link_places, names = self._pages.encoded(languages, links)
         return Segment(
             records=[] if is_filtered else records,
-            record_sizes=integers([*map(len, records)]),
-            record_checksums=integers([*map(record_checksum, records)]).astype(np.uint32),
+            record_sizes=np.array([*map(len, records)], np.int64),
+            record_checksums=np.array([*map(record_checksum, records)], np.uint32),
             blocked=blocked,
             masked=masked,
             urls=Strings.of(values["urls"]),
@@ -157,9 +157,9 @@ class _SegmentEncoder:
             pages=pages,
             lines=lines,
             names=names,
-            places=integers(values["places"]).astype(np.uint32),
+            places=np.array(values["places"], np.uint32),
             fragments=self._fragments.encoded(),
-            fragment_lines=integers(values["fragment_lines"]),
+            fragment_lines=np.array(values["fragment_lines"], np.int64),
             link_targets=links.targets,
             link_texts=links.texts.strings,
             link_places=link_places,
