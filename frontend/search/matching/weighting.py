@@ -16,7 +16,7 @@ from frontend.search.query.tree import Prefix, Query, Words, sought
 from index_builder.arrays import Array
 
 UNIT = 256  # the weights of a query's words are L2-normalised to this
-_SORT_KEY = attrgetter("sort_key")
+_SORT_KEY, _WEIGHT = attrgetter("sort_key"), itemgetter(1)
 
 
 class Slots(NamedTuple):
@@ -45,7 +45,8 @@ def weigh(query: Query, lookup: TermLookup) -> WeightedQuery:
     if lookup.blocked.has_rules:
         nodes = [*filterfalse(lookup.blocked.has_phrase, nodes)]
     # Sorted, so that the sums are the same to the last bit however the query was typed.
-    parts = sorted([weigh_part(node, node in noise, lookup) for node in {*nodes}], key=_SORT_KEY)
+    parts = [weigh_part(node, node in noise, lookup) for node in {*nodes}]
+    parts.sort(key=_SORT_KEY)
     if noise:
         parts += sorted([weigh_part(node, True, lookup) for node in noise], key=_SORT_KEY)
     terms, scale = _normalised(parts)
@@ -66,7 +67,8 @@ def _normalised(parts: list[WeightedPart]) -> tuple[Array, float]:
     if others:
         typed = {term for group in weights for term in group}
         groups += [((term,), others[term]) for term in sorted(others.keys() - typed)]
-    for group, weight in sorted(groups, key=itemgetter(1), reverse=True):
+    groups.sort(key=_WEIGHT, reverse=True)
+    for group, weight in groups:
         for term in group if weight else ():
             terms += [term, round(weight * scale) or 1]
     return np.array(terms, np.int64).reshape(-1, 2), scale

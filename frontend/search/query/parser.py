@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 from itertools import groupby
 
 from msgspec import Struct
@@ -42,13 +43,27 @@ def parse(
 
     With `prefix`, a word that ends the text is unfinished. With `starts_word`, neighbours may be one word.
     """
-    tokens = [(match.lastgroup or "", match[0]) for match in TOKEN.finditer(text)]
-    if not text.islower() and not all(token in OPERATORS for _, token in tokens):
-        tokens = [(token if token in OPERATORS else kind, token) for kind, token in tokens]
     is_unfinished = prefix and text != "" and class_of(text[-1]) in (LETTER, MARK)
-    parser = _QueryParser(tokens[::-1], max_depth, deadline, brackets_exclude, is_unfinished, starts_word)
+    parser = _QueryParser(
+        _tokens(text)[::-1], max_depth, deadline, brackets_exclude, is_unfinished, starts_word
+    )
     parts = parser.parts("", 0)
-    return combine(And, parts) if parts else NOTHING
+    return _all_of(parts) or NOTHING
+
+
+def _tokens(text: str) -> list[tuple[str, str]]:
+    """Each with its kind. Operators with nothing else are words."""
+    if text.replace(" ", "").isalnum():
+        tokens = [("text", word) for word in text.split()]
+    else:
+        tokens = [(match.lastgroup or "", match[0]) for match in TOKEN.finditer(text)]
+    if text.islower() or all(token in OPERATORS for _, token in tokens):
+        return tokens
+    return [(token if token in OPERATORS else kind, token) for kind, token in tokens]
+
+
+def _all_of(parts: list[Node]) -> Node | None:
+    return combine(And, parts) if len(parts) > 1 else parts[0] if parts else None
 
 
 class _QueryParser(Struct, gc=False):
@@ -87,12 +102,14 @@ class _QueryParser(Struct, gc=False):
                     choices.append([node])
                 field, is_negated, is_choice = outer_field, False, is_choice and not node
         parts = [nodes[0] if len(nodes) == 1 else combine(Or, nodes) for nodes in choices]
+        if len(parts) == 1:
+            return parts
         if len(set(parts)) < len(parts):
             parts = [
                 replace(part, repeats=count) if isinstance(part, Words) else part
                 for part, count in Counter(parts).items()
             ]
-        return with_joined(parts, self.starts_word) if self.starts_word and len(parts) > 1 else parts
+        return with_joined(parts, self.starts_word) if self.starts_word else parts
 
     def _operand(self, kind: str, token: str, field: str, depth: int, is_negated: bool) -> Node | None:
         self.deadline.check()
@@ -108,7 +125,7 @@ class _QueryParser(Struct, gc=False):
             parts = _bare_words(token, field) if kind == "text" else _phrase(token, field)
             if self.is_unfinished and not (self.tokens or is_negated) and parts:
                 parts[-1] = _unfinished(parts[-1])
-        return combine(And, parts) if len(parts) > 1 else next(iter(parts), None)
+        return _all_of(parts)
 
 
 def _unfinished(node: Node) -> Node:
@@ -123,7 +140,7 @@ def _phrase(text: str, field: str) -> list[Node]:
 def _bare_words(text: str, field: str) -> list[Node]:
     """Each word or compound is required by itself; characters of an unspaced script must stay together."""
     if text.isascii() and text.isalnum():  # nothing to take apart
-        return [Words((fold(text),), field=field)]
+        return [_plain_word(text, field)]
     chunks = chunks_of(text)
     parts: list[Node | None] = []
     if len(chunks) > 1 and text.endswith("*") and class_of(chunks[-2]) == LETTER:
@@ -138,6 +155,11 @@ def _bare_words(text: str, field: str) -> list[Node]:
         else:
             parts += [_words([chunk], False, field) for chunk in group]
     return [part for part in parts if part]
+
+
+@lru_cache(1 << 12)  # the same object is quicker to find among the kept words than an equal one
+def _plain_word(text: str, field: str) -> Words:
+    return Words((fold(text),), field=field)
 
 
 def _words(chunks: list[str], exact: bool, field: str) -> Words | None:

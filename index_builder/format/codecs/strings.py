@@ -12,7 +12,7 @@ from index_builder.format.container import Container, ContainerWriter, is_small
 from index_builder.jit.instructions import PADDING, load_word, reverse_bytes, store_word
 from index_builder.jit.kernels import inlined, kernel
 
-_TEXT_END = bytes([TEXT_END])
+_TEXT_END = bytes([TEXT_END]).decode(errors="surrogateescape")
 _BATCH = 1 << 16
 _HEAD, _NUMBER = range(2)
 
@@ -102,7 +102,7 @@ def _character_starts(data: Array) -> Array:
 
 def texts_in(out: Array, size: int) -> list[str]:
     """The strings that a kernel has written, each followed by TEXT_END."""
-    return [*map(bytes.decode, out[:size].tobytes().split(_TEXT_END)[:-1])]
+    return out[:size].tobytes().decode("utf-8", "surrogateescape").split(_TEXT_END)[:-1]
 
 
 @inlined

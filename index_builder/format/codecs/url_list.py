@@ -35,13 +35,10 @@ class UrlList(Sequence[str]):
         return self.take([number])[0]
 
     def take(self, numbers: Sequence[int] | Array) -> list[str]:
-        wanted, paths = np.ascontiguousarray(numbers, np.int64), []
-        step = _BYTES_AT_ONCE // self._longest + 1
-        for first in range(0, len(wanted), step):
-            batch = wanted[first : first + step]
-            out = np.empty(len(batch) * self._longest, np.uint8)
-            paths += texts_in(out, _join(*self._folders, self._owners, *self._names, batch, out))
-        return paths
+        if (size := len(numbers) * self._longest) > _BYTES_AT_ONCE and len(numbers) > 1:
+            return self.take(numbers[: len(numbers) // 2]) + self.take(numbers[len(numbers) // 2 :])
+        wanted, out = np.ascontiguousarray(numbers, np.int64), np.empty(size, np.uint8)
+        return texts_in(out, _join(*self._folders, self._owners, *self._names, wanted, out))
 
     def all(self) -> list[str]:
         return self.take(np.arange(len(self)))
