@@ -13,7 +13,6 @@ from pypdfium2 import raw
 from scrapy_project.extraction.documents.pdf.hyphens import BREAK
 from scrapy_project.extraction.documents.superscripts import raised
 
-_WORD = re.compile(r"\w\S*")
 _LINE = re.compile(r"[^\W\d_][^\r\n]+")
 _COMBINING = dict(
     zip(
@@ -29,8 +28,9 @@ _TEX_LIGATURES = dict(
 )
 # Code 13 before a lone c is TeX's copyright sign.
 _TEX_LIGATURE = re.compile(r"[\x0b-\x0f\x1b-\x1f](?:(?=[a-z])(?!c\b)|(?<=[aeiou][\x0b\x1b]))")
-_LINE_BREAK = re.compile(r"(?<=\S)\r\n(?= ?\S)")
+_LINE_BREAK = re.compile(r"\r(?<=\S\r)\n(?= ?\S)")  # a pattern that starts with a literal is found faster
 _PADDING = "\ufdd3"  # a noncharacter that keeps the offsets right where a character is taken out
+_WORD = re.compile(rf"""\w(?:\S*[^\s.,;:!?)\]’”"'{_PADDING}])?""")  # without the punctuation after it
 _NO_CHARACTER = "\ufffe"  # PDFium's mark both for a hyphen at a line's end and for U+0000
 # As shares of the type's size.
 _LOWEST, _HIGHEST = 0.15, 0.75  # how far a superscript is raised
@@ -79,8 +79,12 @@ class Glyphs:
         return _NO_CHARACTER if code in (0, 2) or code > 0x10FFFF else chr(code)
 
     def _origin(self, index: int) -> tuple[float, float]:
+        y = self._baseline(index)
+        return self._x.value, y
+
+    def _baseline(self, index: int) -> float:
         raw.FPDFText_GetCharOrigin(self._handle, index, self._x, self._y)
-        return self._x.value, self._y.value
+        return self._y.value
 
     def _size(self, index: int) -> float:
         matrix = raw.FS_MATRIX()
@@ -125,13 +129,11 @@ class Glyphs:
         """Only words that end off the baseline of the word before are looked at closely."""
         baseline = None
         for word in _WORD.finditer(self._text):
-            start = word.start()
-            end = start + len(word[0].rstrip(f".,;:!?)]’”\"'{_PADDING}"))
-            if (last := self._origin(end - 1)[1]) != baseline:
-                first = self._origin(start)[1]
+            if (last := self._baseline(word.end() - 1)) != baseline:
+                first = self._baseline(word.start())
                 baseline = min(first, last)
                 if first != last:
-                    yield from self._superscript(start, end, first, last)
+                    yield from self._superscript(*word.span(), first, last)
 
     def _superscript(self, start: int, end: int, first: float, last: float) -> Iterator[Edit]:
         """The raised start or end of a word, given the baselines of its first and last glyphs."""
@@ -140,7 +142,7 @@ class Glyphs:
             return
         glyphs = range(end - 1, start, -1) if last > first else range(start, end - 1)
         drawn = (index for index in glyphs if self._text[index] != _PADDING)
-        run = list(takewhile(lambda index: abs(self._origin(index)[1] - max(first, last)) < 0.01, drawn))
+        run = list(takewhile(lambda index: abs(self._baseline(index) - max(first, last)) < 0.01, drawn))
         if not run or (first > last and self._size(start) >= self._size(end - 1)):  # it ends in a subscript
             return
         start, end = min(run), max(run) + 1
