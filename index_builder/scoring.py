@@ -88,14 +88,19 @@ def _saturate(count: float, factor: float, signal: Signal) -> int:
 def signal_points(
     frequencies: Array, term: int, factors: tuple[float, float], weights: Weights
 ) -> tuple[int, ...]:
-    """The points for each of SIGNALS, from how often a term is in each field. Only a page's own words get any."""
+    """The points for each of SIGNALS, from how often a term is in each field. Only a page's own words get any.
+
+    It has no loop, so that a loop over it is vectorised.
+    """
     body = weights.lead * frequencies[LEADS, term]
     body += weights.boilerplate * min(frequencies[IN_BOILERPLATE, term], 1)
     body += frequencies[TITLE, term] + frequencies[DESCRIPTION, term] + frequencies[IN_BODY, term]
-    headings = 0.0
-    for field in range(IN_HEADINGS, LINKS):
-        body += frequencies[field, term] * (field != LEADS)
-        headings += weights.in_headings[field - IN_HEADINGS] * frequencies[field, term]
+    main, heading = frequencies[IN_HEADINGS, term], frequencies[IN_HEADINGS + 1, term]
+    subheading, defined = frequencies[IN_HEADINGS + 2, term], frequencies[IN_HEADINGS + 3, term]
+    body = body + main + heading + subheading + defined
+    shares = weights.in_headings
+    headings = shares[0] * main + shares[1] * heading + shares[2] * subheading + shares[3] * defined
+    headings += shares[4] * frequencies[LEADS, term]
     return (
         _saturate(body, factors[0], weights.body),
         _saturate(frequencies[TITLE, term], factors[1], weights.title),

@@ -100,11 +100,13 @@ def list_postings(
                     frequencies[LINKS, slot] += links.strengths[link] / 16
 
         for slot in range(count):
+            scores[slot] = -1  # it stays so unless the own content has the term
+        for field in range(URL + 1, LINKS):
+            for slot in range(count):
+                scores[slot] = 0 if frequencies[field, slot] else scores[slot]
+        for slot in range(count):
             body, title, headings, url, linked = signal_points(frequencies, slot, factors, weights)
-            visible = np.float32(0)
-            for field in range(URL + 1, LINKS):
-                visible += frequencies[field, slot]
-            scores[slot] = body + title + headings + url + linked if visible > 0 else -1
+            scores[slot] |= body + title + headings + url + linked
         for slot in range(count):
             is_own, is_context = scores[slot] >= 0, frequencies[IN_CONTEXT, slot] > 0
             way = AS_OWN if is_own else AS_CONTEXT if is_context else AS_REPEATED
