@@ -16,6 +16,10 @@ def json_response(content: object, status: int = 200, media_type: str = "applica
     return Response(_encode(content), status, media_type=media_type)
 
 
+def json_error(status: int, message: str) -> Response:
+    return json_response({"error": {"code": status, "message": message}}, status)
+
+
 async def search(service: Service, request: Request) -> Response:
     asked = read_parameters(request, ApiSearch)
     results = await service.search(

@@ -17,8 +17,8 @@ from frontend.search.results import Span
 from frontend.web.absence import cause_of, find_trace
 from frontend.web.filters import Menu, list_menus
 from frontend.web.listing import Listing, PageSearch, list_results
-from frontend.web.parameters import read_parameters
-from frontend.web.placement import LONGEST_LABEL, LONGEST_URL
+from frontend.web.parameters import Address, read_parameters
+from frontend.web.placement import LONGEST_LABEL
 from frontend.web.reader import Layout, lay_out
 from frontend.web.rendering import query_string, render, visitors_languages
 from frontend.web.service import Service
@@ -33,7 +33,7 @@ _ROUTE_SECTION = re.compile(r"(#[/!][^?#]*)[?#].*")  # as in `#/guide?id=setup`
 
 
 class Browse(PageSearch, gc=False):
-    url: Annotated[str, Meta(max_length=LONGEST_URL, description="an address of up to 8,192 characters")] = ""
+    url: Address = ""
     part: Annotated[int, Meta(ge=0, description="a part number, from 1")] = 0
 
 

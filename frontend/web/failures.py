@@ -6,7 +6,7 @@ from starlette.responses import Response
 
 from frontend.i18n import N_, Language, QueryError, choose_language
 from frontend.search.deadline import TimeLimitError
-from frontend.web.api import json_response
+from frontend.web.api import json_error
 from frontend.web.parameters import Search
 from frontend.web.privacy import PrivateCollectionError
 from frontend.web.rendering import render, visitors_languages
@@ -32,8 +32,7 @@ async def answer_failure(service: Service, request: Request, error: Exception) -
     language = choose_language(asked.lang if is_json else visitors_languages(service, request, asked))
     status, title, advice = _explain(service, error, language)
     if is_json:
-        message = advice if status == 400 else f"{title}. {advice}"
-        response = json_response({"error": {"code": status, "message": message}}, status)
+        response = json_error(status, advice if status == 400 else f"{title}. {advice}")
     else:
         template = "no-index.html" if isinstance(error, NoIndexError) else "error.html"
         response = render(service, request, template, status, title=title, advice=advice, asked=asked)

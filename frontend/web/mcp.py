@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
 from frontend.assistants import NEEDS_EXTRA
-from frontend.web.api import json_response
+from frontend.web.api import json_error
 from frontend.web.scheduler import Result
 from frontend.web.service import EngineWork, Service
 
@@ -31,7 +31,7 @@ class McpEndpoint:
         self._service.check_privacy(Request(scope))
         self._service.reloader.engine()  # a missing or damaged index gets the same answer as on other routes
         if not self._manager and not find_spec("mcp"):
-            failure = json_response({"error": {"code": 501, "message": NEEDS_EXTRA}}, 501)
+            failure = json_error(501, NEEDS_EXTRA)
             return await failure(scope, receive, send)
         async with self._starting:
             manager = self._manager = self._manager or await self._start()

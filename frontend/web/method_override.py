@@ -3,7 +3,7 @@
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from frontend.web.api import json_response
+from frontend.web.api import json_error
 
 LONGEST_BODY = 1 << 16  # bytes
 
@@ -22,8 +22,8 @@ class MethodOverride:
             async for chunk in Request(scope, receive).stream():
                 body += chunk
                 if len(body) > LONGEST_BODY:
-                    problem = {"code": 413, "message": f"The request is longer than {LONGEST_BODY:,} bytes."}
-                    return await json_response({"error": problem}, 413)(scope, receive, send)
+                    refusal = json_error(413, f"The request is longer than {LONGEST_BODY:,} bytes.")
+                    return await refusal(scope, receive, send)
         except ClientDisconnect:
             return None
         query_string = b"&".join(filter(None, [scope["query_string"], body]))

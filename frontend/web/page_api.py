@@ -8,14 +8,14 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from frontend.search.page_text import NoSuchPageError, page_text
-from frontend.web.api import json_response
-from frontend.web.parameters import read_parameters
+from frontend.web.api import json_error, json_response
+from frontend.web.parameters import Address, read_parameters
 from frontend.web.service import Service
 from index_builder.errors import UsageError
 
 
 class PageRequest(msgspec.Struct, gc=False):
-    url: Annotated[str, Meta(max_length=8192, description="an address of up to 8,192 characters")] = ""
+    url: Address = ""
     part: Annotated[int, Meta(ge=0, description="a part number, from 1, or left out for the whole text")] = 0
 
 
@@ -28,4 +28,4 @@ async def page(service: Service, request: Request) -> Response:
             request, lambda engine, _: json_response(page_text(engine, asked.url, asked.part or None))
         )
     except NoSuchPageError as error:
-        return json_response({"error": {"code": 404, "message": str(error)}}, 404)
+        return json_error(404, str(error))

@@ -9,9 +9,14 @@ from starlette.requests import Request
 
 from index_builder.errors import UsageError
 
+LONGEST_URL = 8_192
+
 Parameters = TypeVar("Parameters", bound=msgspec.Struct)
 ResultType = Literal["web", "images"]
 Match = Literal["auto", "all", "any"]
+Address = Annotated[
+    str, Meta(max_length=LONGEST_URL, description=f"an address of up to {LONGEST_URL:,} characters")
+]
 
 
 class QueryParameters(msgspec.Struct, gc=False):

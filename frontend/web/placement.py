@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from frontend.search.snippets.page_hits import section_url
 from frontend.web.markup import is_web_url
+from frontend.web.parameters import LONGEST_URL
 from index_builder.records import Image, Link, Page
 
-LONGEST_URL = 8_192
 LONGEST_LABEL = 300  # of a title, of alt text, and of a link's text that is not in its line
 _FULL_SCANS = 8  # failed searches of a whole line for a link's text; more would take quadratic time
 _PLACES_TRIED = 8  # for a link's text as whole words
