@@ -26,7 +26,7 @@ from frontend.search.settings import SearchSettings
 from frontend.search.snippets.highlighter import Highlighter
 from frontend.search.suggest.completion import complete
 from frontend.search.suggest.correction import NO_CORRECTION, Correction, Read
-from frontend.search.suggest.lexicon import familiarity
+from frontend.search.warming import use_everything
 from frontend.search.word_list import word_entries
 from index_builder.collection import Collection
 from index_builder.collection.watcher import GenerationWatcher
@@ -223,9 +223,10 @@ class SearchEngine:
 
     def warm_up(self) -> None:
         """Load all that searching needs, so that no visitor waits for it."""
-        self._prepare(self._searcher())
+        searcher = self._searcher()
+        use_everything(searcher, self._reader(searcher, NO_DEADLINE))
         self.highlights("a", "a")
-        self._searcher().prepare_words(_WARM_UP_SECONDS)
+        searcher.prepare_words(_WARM_UP_SECONDS)
 
     def reload(self) -> None:
         """Move on to a new generation or edited lists, if there are any. Queries go on until those are prepared."""
@@ -239,30 +240,11 @@ class SearchEngine:
             if generation is not self._current.generation or blacklists is not self._current.blacklists:
                 searcher = Searcher(generation, blacklists, self._cache_size)
                 if not self._follows:
-                    self._prepare(searcher)
+                    use_everything(searcher, self._reader(searcher, NO_DEADLINE))
                 self._current = searcher
             self._damage, self._next_check = "", monotonic() + _CHECK_SECONDS
             if not self._follows:  # a little at each call, so that no edit waits for it
                 self._current.prepare_words(_RELOAD_SECONDS)
-
-    def _prepare(self, searcher: Searcher) -> None:
-        """Structures are built and kernels loaded on first use, so this uses each of them."""
-        read = self._reader(searcher, NO_DEADLINE)
-        for of_images in (False, True):
-            matcher = searcher.matcher(of_images, NO_DEADLINE)
-            vocabulary = matcher.reader.corpus.vocabulary
-            word = vocabulary.word(vocabulary.words.size // 2).folded[:100] if vocabulary.words.size else ""
-            fields = f'"{word}" OR inurl:{word}* OR intitle:{word}* OR -"{word} {word}"'
-            for typed in (fields, "-qqqq -site:a.test -filetype:q", "qqqq q"):
-                request = Request(read(typed, False), of_images, 0, 1, explain=True, snippets=True)
-                searcher.answer(request, searcher.match(request, NO_DEADLINE))
-            matcher.occurs(word, matcher.reader.live)
-            complete(matcher, searcher.ranker(of_images), "qqqq q", "", 1, read)
-            searcher.corrector(of_images, read, NO_DEADLINE).correct("qqqq", ["qqqq"])
-            familiarity(word, vocabulary.languages)
-        question = Request(_matching(read, "how is qqqq", "auto"), False, 0, 1, snippets=True)
-        searcher.answer(question, searcher.match(question, NO_DEADLINE))
-        _ = searcher.overview, searcher.reader.collapser.pages_with_others, searcher.reader.index.records
 
     def _searcher(self) -> Searcher:
         if self._follows and monotonic() >= self._next_check:

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property, lru_cache
+from time import monotonic
 from typing import Self
 
 import numpy as np
@@ -39,6 +40,7 @@ from index_builder.rules import Blacklists
 
 _HITS_AT_ONCE = 100  # this bounds the buffers for snippets, and the time between two checks of the deadline
 _PREPARED_WORDS, _PREPARED_USES = 2500, 1000  # the most, and the fewest uses that each must have
+_OVERTIME = 0.1  # seconds in which to finish preparing a word
 
 
 class Request(Struct, frozen=True, gc=False):
@@ -161,18 +163,17 @@ class Searcher:
 
     def prepare_words(self, seconds: float) -> None:
         """Work out more of the commonest words. Seeking their split forms, as `data base`, can take milliseconds."""
-        lookup = self.matcher(False, Deadline(seconds)).lookup
+        end, lookup = monotonic() + seconds, self.matcher(False, Deadline(seconds + _OVERTIME)).lookup
         with suppress(TimeLimitError):
-            for word in self._unprepared_words:
+            while monotonic() < end and (word := next(self._unprepared_words, "")):
                 weigh_part(Words((word,)), word in self.blacklists.noise, lookup)
 
     @cached_property
     def _unprepared_words(self) -> Iterator[str]:
         vocabulary = self.reader.pages.corpus.vocabulary
         common = np.flatnonzero(vocabulary.uses >= _PREPARED_USES)
-        return iter(
-            dict.fromkeys(vocabulary.folded(common[highest(vocabulary.uses[common], _PREPARED_WORDS)]))
-        )
+        words = vocabulary.folded(common[highest(vocabulary.uses[common], _PREPARED_WORDS)])
+        return filter(str.isalnum, dict.fromkeys(words))
 
     def matcher(self, of_images: bool, deadline: Deadline) -> Matcher:
         return Matcher(self.reader.images if of_images else self.reader.pages, deadline)

@@ -163,9 +163,9 @@ def _merge_sort(data: Array, offsets: Array, sides: Array) -> int:
 
 @kernel
 def _prefix_range(data: Array, offsets: Array, prefix: bytes) -> tuple[int, int]:
-    first = low = 0
+    first, low, beyond = 0, 0, len(offsets) - 1
     for past_equal in range(2):
-        first, high = low, len(offsets) - 1
+        first, high = low, beyond
         while low < high:
             middle = (low + high) >> 1
             start, size = offsets[middle], offsets[middle + 1] - offsets[middle]
@@ -176,6 +176,7 @@ def _prefix_range(data: Array, offsets: Array, prefix: bytes) -> tuple[int, int]
                 is_before = past_equal == 1
             else:
                 is_before = shared == size or data[start + shared] < prefix[shared]
+                beyond = beyond if is_before else middle  # this shortens the second search
             if is_before:
                 low = middle + 1
             else:

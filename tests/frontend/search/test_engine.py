@@ -3,16 +3,21 @@
 import gc
 import os
 import random
+import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from frontend import SearchEngine
+from frontend.search import searcher
 from frontend.search.deadline import Deadline, TimeLimitError
+from frontend.search.matching import corpus_reader
+from frontend.search.matching.memo import Memo
 from frontend.search.results import WordEntry, WordUse
 from tests.frontend.search.generating import random_pages
 
@@ -187,3 +192,41 @@ def test_an_old_generation_is_let_go_without_the_garbage_collector(publish, foll
         assert open_files(old) == []
     finally:
         gc.enable()
+
+
+def test_words_that_are_prepared_or_evicted_give_the_same_results(publish, monkeypatch):
+    output = publish(pages("a database", "the data base", "data", "base camp", "camp site", "a campsite"))
+    queries = ["database", "intitle:database", "campsite OR data", "base -campsite"] * 2
+    expected = [SearchEngine.open(output).search(query).results for query in queries]
+    assert [len(hits) for hits in expected[:4]] == [2, 0, 4, 2]
+    monkeypatch.setattr(searcher, "_PREPARED_USES", 1)
+    monkeypatch.setattr(corpus_reader, "_LEAF_BYTES", 8_000)
+    engine = SearchEngine.open(output, cache_size=0, follow=False)
+    engine.warm_up()
+    assert [engine.search(query).results for query in queries] == expected
+
+
+def test_a_word_that_is_still_used_outlasts_many_rare_ones():
+    memo, common = Memo(limit=30), SimpleNamespace(size=10)
+    memo.keep("common", common)
+    for rare in range(20):
+        memo.keep(rare, SimpleNamespace(size=10))
+        assert memo["common"] is common
+    assert (memo[0], memo[19]) == (None, SimpleNamespace(size=10))
+
+
+def test_no_kernel_is_left_to_load_after_warming_up(publish):
+    script = """
+import gc, sys
+from numba.core.dispatcher import Dispatcher
+from frontend import SearchEngine
+engine = SearchEngine.open(sys.argv[1], follow=False)
+engine.warm_up()
+kernels = [it for it in gc.get_objects() if isinstance(it, Dispatcher)]
+before = [len(it.signatures) for it in kernels]
+for query in ("database", '"data base"', "dat*", "databse camp", "camp -data"):
+    engine.search(query, match="auto"), engine.facets(query), engine.suggest(query)
+print([it.__name__ for it, count in zip(kernels, before) if len(it.signatures) > count])
+"""
+    output = publish(pages("a database camp", "the data base"))
+    assert subprocess.check_output([sys.executable, "-c", script, output], text=True) == "[]\n"
