@@ -64,7 +64,7 @@ class Interner:
         return numbers
 
     def grow(self) -> None:
-        """Double whatever has segment out."""
+        """Double whatever has run out."""
         slots, data, offsets, languages, *rest = self.table
         if self.size < len(languages):
             data = np.pad(data, (0, len(data)))

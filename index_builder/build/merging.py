@@ -107,11 +107,12 @@ class Merger:
         """`write_pages` comes first."""
         listed, offsets = selection.addresses, offsets_of(self._array("record_sizes"))
         claims = {record: claim for segment in self._claims for record, claim in segment.items()}
+        titles = self._array("titles")
         identities = Identities(
             urls=[*Strings.joined(list(self._urls)).take(listed).each()],
             languages=self._columns.labels("languages").names_of(listed),
-            titles=self._array("titles")[listed],
-            sketches=(self._array("titles") + self._array("outlines") + self._columns.array("days"))[listed],
+            titles=titles[listed],
+            sketches=(titles + self._array("outlines") + self._columns.array("days"))[listed],
             claims={number: claims[it] for number, it in enumerate(listed.tolist()) if it in claims},
         )
         with records.open("rb") as file:

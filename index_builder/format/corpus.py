@@ -8,6 +8,7 @@ import numpy as np
 
 from index_builder.arrays import Array, offsets_of
 from index_builder.format.anchors import Anchors
+from index_builder.format.codecs.binary_search import lower_bound
 from index_builder.format.codecs.groups import Groups
 from index_builder.format.codecs.strings import Strings
 from index_builder.format.container import Container
@@ -107,10 +108,7 @@ class Corpus:
 def _add_known(known: Array, first: int, lists: Array, terms: int, size: int) -> int:
     """`lists` starts with some terms. For each that is in `known`, add `first` + its place. Returns the new size."""
     for term in lists[:terms]:
-        low, high = 0, len(known)
-        while low < high:
-            middle = low + high >> 1
-            low, high = (middle + 1, high) if known[middle] < term else (low, middle)
-        if low < len(known) and known[low] == term:
-            lists[size], size = first + low, size + 1
+        place = lower_bound(known, 0, len(known), term)
+        if place < len(known) and known[place] == term:
+            lists[size], size = first + place, size + 1
     return size

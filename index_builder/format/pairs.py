@@ -19,22 +19,22 @@ from index_builder.format.stored_text import StoredText, is_beyond, rest_size, t
 from index_builder.jit.kernels import kernel, wide
 
 _FEWEST_TOKENS = 1 << 23
-COMMON_IDS = 256  # a pair's number is its first common_id times this, plus its second
+COMMON_IDS = 256  # a pair's number is its first word's id times this, plus its second
 
 
 class Pairs(NamedTuple):
-    common_ids: Array  # by word: a number for each common spelling, and 0 for any other word
-    bitmaps: Array  # by common_id
+    common_ids: Array  # by word: an id for each common spelling, and 0 for any other word
+    bitmaps: Array  # by id
     lists: EliasFanoLists  # by pair
 
     @classmethod
     def read(cls, container: Container, name: str) -> Self:
         lists = EliasFanoLists.read(container, name, container.unpacked(f"{name}.counts"))
         bitmaps = container.mapped(f"{name}.bitmaps", np.int64).reshape(COMMON_IDS, -1)
-        return cls(container.unpacked(f"{name}.marks"), bitmaps, lists)
+        return cls(container.unpacked(f"{name}.common_ids"), bitmaps, lists)
 
     def common_id_of(self, words: Array) -> int:
-        """The common_id that all of some words have, or else 0."""
+        """The id that all of some words have, or else 0."""
         common_ids = {*self.common_ids[words].tolist()}
         return common_ids.pop() if len(common_ids) == 1 else 0
 
@@ -81,7 +81,7 @@ class PairWriter:
         lists.write(writer, name, parts())
         writer.map(f"{name}.bitmaps", [self._bitmaps])
         writer.pack(f"{name}.counts", lists.lengths)
-        writer.pack(f"{name}.marks", self._common_ids)
+        writer.pack(f"{name}.common_ids", self._common_ids)
 
 
 @kernel

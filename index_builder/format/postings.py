@@ -21,7 +21,7 @@ RANK_GROUP = 8  # blocks of 64 documents, whose bits fill a cache line
 SCORE_BITS = 8
 
 
-class Run(NamedTuple):
+class SortedRun(NamedTuple):
     """The postings of some consecutive documents, sorted by term."""
 
     terms: Array
@@ -60,7 +60,7 @@ class Postings(NamedTuple):
             scores=container.mapped(f"{name}.scores"),
         )
 
-    def write(self, writer: ContainerWriter, name: str, runs: Callable[[], Iterable[Run]]) -> None:
+    def write(self, writer: ContainerWriter, name: str, runs: Callable[[], Iterable[SortedRun]]) -> None:
         """The runs are read once for each range of terms that fits in memory."""
         lists = []
 
@@ -100,7 +100,7 @@ def _rank_directory(bitmap: Array) -> Array:
 
 
 @kernel
-def _add_run(part: Postings, cursors: Array, run: Run, first_term: int) -> None:
+def _add_run(part: Postings, cursors: Array, run: SortedRun, first_term: int) -> None:
     """`part` has the terms from `first_term` on, and its `score_offsets` serve as write cursors."""
     for number in range(len(run.terms)):
         term = run.terms[number] - first_term

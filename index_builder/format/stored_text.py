@@ -45,7 +45,10 @@ class StoredText(NamedTuple):
     @classmethod
     def read(cls, container: Container, name: str) -> Self:
         firsts, rests = container.mapped(f"{name}.firsts"), container.unpacked(f"{name}.rests")
-        starts, rest_offsets = container.unpacked(f"{name}.starts"), container.unpacked(f"{name}.milestones")
+        starts, rest_offsets = (
+            container.unpacked(f"{name}.starts"),
+            container.unpacked(f"{name}.rest_offsets"),
+        )
         return cls(firsts, rests, starts, rest_offsets, TokenCode.of(*container.values[name]))
 
 
@@ -70,7 +73,7 @@ def write_text(
     writer.map(f"{name}.firsts", chain(measured(), [_END]))
     writer.pack_bytes(f"{name}.rests", chain(rests, [_END]), int(strides.sum()))
     writer.pack(f"{name}.starts", offsets_of(sizes), deltas=True)
-    writer.pack(f"{name}.milestones", offsets_of(strides), deltas=True)
+    writer.pack(f"{name}.rest_offsets", offsets_of(strides), deltas=True)
     writer.values[name] = code.plain()
 
 

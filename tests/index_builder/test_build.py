@@ -113,6 +113,7 @@ def test_the_ways_of_a_large_build_give_the_same_answers(tmp_path, monkeypatch):
     pages = random_pages(chance, 200)
     whole = SearchEngine.open(publish_pages(tmp_path / "whole", pages))
     monkeypatch.setattr(segment, "BATCH_BYTES", 5_000)
+    monkeypatch.setattr(segment, "_GROUP_BYTES", 1_500)
     monkeypatch.setattr(postings, "PASS_BYTES", 700)
     monkeypatch.setattr(pairs, "PASS_BYTES", 700)
     monkeypatch.setattr(pairs, "_FEWEST_TOKENS", 1)

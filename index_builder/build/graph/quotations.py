@@ -22,6 +22,7 @@ from index_builder.build.segments.lines import (
     Lines,
     is_name,
 )
+from index_builder.format.codecs.binary_search import lower_bound
 from index_builder.format.lines import BODY, BOILERPLATE, FIRST_TEXT_LINE, MAIN_HEADING, REPEATED, TERM
 from index_builder.jit.kernels import inlined, kernel, wide
 from index_builder.rules.quotations import EXCERPT_LINES
@@ -159,11 +160,8 @@ def _look_for(lines: Lines, pages: Array, keys: Array, bounds: Array, is_there: 
             continue
         for line in range(lines.offsets[record] + 1, lines.offsets[record + 1]):
             for key in (page << 32 | wide(lines.openings[line]), page << 32 | wide(lines.hashes[line])):
-                low, high = bounds[page], bounds[page + 1] - 1
-                while low < high:
-                    middle = low + high >> 1
-                    low, high = (middle + 1, high) if keys[middle] < key else (low, middle)
-                is_there[low] |= keys[low] == key
+                place = lower_bound(keys, bounds[page], bounds[page + 1] - 1, key)
+                is_there[place] |= keys[place] == key
 
 
 @kernel

@@ -14,12 +14,12 @@ from index_builder.build.dictionary.chunk_table import EncodedBatch, chunk_rows
 from index_builder.build.dictionary.lexicon import Lexicon
 from index_builder.build.dictionary.tokens import Tokens
 from index_builder.build.graph.link_texts import LONGEST_LINK_TEXT, EncodedLinkTexts
-from index_builder.build.postings.inversion import (
+from index_builder.build.postings.term_counts import (
     AS_CONTEXT,
     AS_OWN,
     AS_REPEATED,
     WAYS,
-    Scratch,
+    TermCounts,
     list_postings,
 )
 from index_builder.build.postings.text_writer import StoredTextWriter
@@ -28,7 +28,7 @@ from index_builder.format.codecs.groups import Groups
 from index_builder.format.container import ContainerWriter
 from index_builder.format.lines import DESCRIPTION_LINE, LINE_KINDS, TITLE_START
 from index_builder.format.pairs import PairWriter
-from index_builder.format.postings import Postings, Run
+from index_builder.format.postings import Postings, SortedRun
 
 _LINES_OF_TEXTS = {
     "urls": (0, TITLE_START),
@@ -94,7 +94,7 @@ class Inverter:
         """The second pass. Returns whether any document has each term."""
         averages = self._line_sizes / max(self._size, 1)
         writer.values[f"{name}.average_sizes"] = averages.tolist()
-        runs = SpillList[Run](self._segments.file)
+        runs = SpillList[SortedRun](self._segments.file)
         counts = np.zeros((len(WAYS), self._lexicon.terms.size), np.int32)
         for run in self._runs(links, averages):
             counts.ravel()[run.terms] += np.diff(run.offsets)
@@ -110,9 +110,9 @@ class Inverter:
         is_used: Array = counts.max(0) > 0
         return is_used
 
-    def _runs(self, links: EncodedLinkTexts, averages: Array) -> Iterator[Run]:
+    def _runs(self, links: EncodedLinkTexts, averages: Array) -> Iterator[SortedRun]:
         """Each segment's postings. A run's terms stand for a term and a way, as in `list_postings`."""
-        scratch, document = Scratch.for_terms(self._lexicon.terms.size), 0
+        scratch, document = TermCounts.for_terms(self._lexicon.terms.size), 0
         for segment, batch in self._batches():
             most = segment.uses @ self._word_counts[segment.chunks] + 2 * LONGEST_LINK_TEXT + 1
             found, postings = np.empty((most, 3), np.int32), np.empty(most, np.int64)
@@ -121,7 +121,7 @@ class Inverter:
             )
             postings[:size].sort()
             terms, counts = count_unique((postings[:size] >> 32).astype(np.int32))
-            yield Run(terms, offsets_of(counts), postings[:size].astype(np.uint32), document)
+            yield SortedRun(terms, offsets_of(counts), postings[:size].astype(np.uint32), document)
             document += int(np.count_nonzero(batch.documents >= 0))
 
     def _batches(self) -> Iterator[tuple[SegmentText, EncodedBatch]]:

@@ -12,7 +12,7 @@ from xxhash import xxh3_64_intdigest
 from index_builder.arrays import Array
 from index_builder.build.segments.encoding import EncodedText, encode_documents
 from index_builder.build.segments.lines import Lines, LinkPlaces, describe
-from index_builder.build.segments.links import EncodedLinks
+from index_builder.build.segments.link_encoder import EncodedLinks
 from index_builder.format.codecs.strings import Strings
 from index_builder.format.lines import (
     BODY,
@@ -46,8 +46,8 @@ class PageDocuments:
         self._texts: list[bytes] = []
         self._headings, self._boilerplate, self._no_snippet = _Marks(), _Marks(), _Marks()
 
-    def add(self, pages: list[Page], variants: list[str]) -> list[int]:
-        """Returns a hash of each page but for its URL, and of whatever else its variant says sets it apart.
+    def add(self, pages: list[Page], extras: list[str]) -> list[int]:
+        """Returns a hash of each page's extra string and of all its lines but the URL.
 
         Boilerplate counts: a list of links may be all that a page has of its own.
         """
@@ -61,8 +61,8 @@ class PageDocuments:
         self._boilerplate.add([page.boilerplate for page in pages])
         self._no_snippet.add([page.no_snippet for page in pages])
         return [
-            xxh3_64_intdigest(text[text.index(b"\n", 1) :], xxh3_64_intdigest(variant.encode()))
-            for text, variant in zip(texts, variants, strict=True)
+            xxh3_64_intdigest(text[text.index(b"\n", 1) :], xxh3_64_intdigest(extra.encode()))
+            for text, extra in zip(texts, extras, strict=True)
         ]
 
     def encoded(self, languages: Array, links: EncodedLinks) -> tuple[Documents, Lines, LinkPlaces, Array]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from index_builder.arrays import Array
 from index_builder.build.segments.encoding import EncodedStrings
-from index_builder.build.segments.links import EncodedLinks
+from index_builder.build.segments.link_encoder import EncodedLinks
 from index_builder.format.codecs.hashing import first_bytes, hash_of, mix
 from index_builder.format.codecs.strings import Strings
 from index_builder.format.lines import FIRST_TEXT_LINE, MAIN_HEADING, TITLE_END, TITLE_MIDDLE, TITLE_START

@@ -16,7 +16,7 @@ from index_builder.build.segments.documents import Documents, ImageDocuments, Pa
 from index_builder.build.segments.encoding import EncodedLists, EncodedStrings, ListEncoder
 from index_builder.build.segments.identity import Claim, outlines_of
 from index_builder.build.segments.lines import Lines, LinkPlaces
-from index_builder.build.segments.links import LinkEncoder
+from index_builder.build.segments.link_encoder import LinkEncoder
 from index_builder.format.catalog import record_checksum
 from index_builder.format.codecs.strings import Strings
 from index_builder.format.columns import COLUMNS
@@ -48,7 +48,7 @@ class Segment:
     is_canonical: Array
     digests: Array  # equal for exact copies
     titles: Array  # hashes
-    outlines: Array
+    outlines: Array  # equal for near copies
     claims: dict[int, Claim]  # by record
     columns: dict[str, list[Any]]  # by their names in COLUMNS
     pages: Documents
@@ -83,18 +83,20 @@ def _by_size(numbered: Iterable[tuple[int, bytes]], most: int) -> Iterator[list[
 def read_segment(batch: RecordBatch, blacklists: Blacklists, is_filtered: bool) -> Segment:
     """Records are parsed and encoded a few at a time, so that they stay in the processor's cache."""
     encoder, records, masked = _SegmentEncoder(blacklists.words), [], 0
-    has_rules = not is_filtered and any((blacklists.urls, blacklists.noindex, blacklists.words))
+    has_words = bool(blacklists.words)
+    must_filter = not is_filtered and any((blacklists.urls, blacklists.noindex, has_words))
     for lines in _by_size(batch.lines, _GROUP_BYTES):
         pages = []
         for number, line in lines:
             read = parse_line(batch.path, number, line)
-            page = blacklists.filter_page(read) if has_rules else read
-            if page and not (has_rules and blacklists.noindex.match(page.url)):
-                masked += page is not read
-                # Fields that Orbweb doesn't know are kept, unless they might hold a blocked word.
-                is_safe = page is read and not (has_rules and blacklists.words) and line.endswith(b"}\n")
-                records.append(line if is_filtered or is_safe else encode_page(page) + b"\n")
-                pages.append(page)
+            page = blacklists.filter_page(read) if must_filter else read
+            if not page or (must_filter and blacklists.noindex.match(page.url)):
+                continue
+            masked += page is not read
+            # Fields that Orbweb doesn't know are kept, unless they might hold a blocked word.
+            is_safe = is_filtered or (page is read and not has_words and line.endswith(b"}\n"))
+            records.append(line if is_safe else encode_page(page) + b"\n")
+            pages.append(page)
         encoder.add(pages)
     return encoder.segment(records, is_filtered, len(batch.lines) - len(records), masked)
 
@@ -127,10 +129,10 @@ class _SegmentEncoder:
         self._images.add(images)
         self._image_urls.add([url for url, _ in images], [*map(len, shown)])
         # One text in two formats is two pages, so that `filetype:` finds each.
-        filetypes = zip(self._columns["filetypes"][first:], shown, strict=True)
-        values["digests"] += self._pages.add(
-            pages, [f"{name}{own}" if own else name for name, own in filetypes]
-        )
+        extras = [
+            f"{name}{own or ''}" for name, own in zip(self._columns["filetypes"][first:], shown, strict=True)
+        ]
+        values["digests"] += self._pages.add(pages, extras)
         self._links.add(pages)
         anchors = [anchor for page in pages for anchor in sorted(page.anchors, key=_LINE_AND_FRAGMENT)]
         self._fragments.add([anchor.fragment for anchor in anchors], [len(page.anchors) for page in pages])

@@ -51,12 +51,12 @@ class Strings(NamedTuple):
 
     @classmethod
     def read(cls, container: Container, name: str) -> Self:
-        if container.values[name] == "shortened":
+        if container.values[name] == "front_coded":
             return cls(*decode(container.unpacked(f"{name}.shared"), container.unpacked(name)))
         return cls(container.unpacked(name), container.unpacked(f"{name}.offsets"))
 
     def write(self, writer: ContainerWriter, name: str) -> None:
-        writer.values[name] = "shortened" if is_small(self.data) else "whole"
+        writer.values[name] = "front_coded" if is_small(self.data) else "whole"
         if is_small(self.data):
             shared, tails = encode(self.data, self.offsets)
             writer.pack(f"{name}.shared", shared)

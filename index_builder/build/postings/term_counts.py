@@ -32,8 +32,8 @@ from index_builder.scoring import (
 WAYS = AS_OWN, AS_CONTEXT, AS_REPEATED = range(3)
 
 
-class Scratch(NamedTuple):
-    """Scratch space for one document."""
+class TermCounts(NamedTuple):
+    """Scratch space for the terms of one document."""
 
     slots: Array  # each term's place in the arrays below, or -1
     terms: Array
@@ -42,7 +42,7 @@ class Scratch(NamedTuple):
     sizes: Array  # by kind of line
 
     @classmethod
-    def for_terms(cls, count: int) -> "Scratch":
+    def for_terms(cls, count: int) -> "TermCounts":
         slots, (terms, scores) = np.full(count, -1, np.int32), np.empty((2, count), np.int32)
         frequencies = np.zeros((FIELD_COUNT, count), np.float32)
         return cls(slots, terms, frequencies, scores, np.zeros(LINE_KINDS, np.int64))
@@ -56,11 +56,11 @@ def list_postings(
     links: EncodedLinkTexts,
     averages: Array,
     weights: Weights,
-    scratch: Scratch,
+    scratch: TermCounts,
     found: Array,
     postings: Array,
 ) -> int:
-    """A posting's high half is `way * terms + term`, and its low half an entry of a `Run`. Returns their count.
+    """A posting's high half is `way * terms + term`, and its low half an entry of a `SortedRun`. Returns their count.
 
     A term that is only in a document's URL gets none.
     """
