@@ -8,10 +8,11 @@ from index_builder.arrays import Array
 from index_builder.format.codecs.elias_fano import EliasFanoLists, decode, shape_of
 from index_builder.format.postings import Postings
 from index_builder.jit.instructions import count_ones, lowest_one
-from index_builder.jit.kernels import kernel
+from index_builder.jit.kernels import inlined, kernel
 
 BATCH = 512  # values decoded at a time
 _DECODED = ThreadBuffer(BATCH, np.int32)
+_NO_BITMAPS = np.zeros(0, np.int32), np.zeros((0, 0), np.int64)  # as `rows` and `bitmaps`
 
 
 def bitmap_of(flags: Array) -> Array:
@@ -95,9 +96,11 @@ def documents_with(postings: Postings, lists: list[int] | Array, within: Array, 
     return found
 
 
-def documents_in(lists: EliasFanoLists, number: int, within: Array) -> Array:
-    found = np.zeros(len(within), np.int64)
-    _add_list(lists, number, within, found, _DECODED.array)
+def documents_in(lists: EliasFanoLists, number: int, within: Array, deadline: Deadline) -> Array:
+    """Those of `within` that are in one list."""
+    found, numbers = np.zeros(len(within), np.int64), np.array([number])
+    _add_terms(*lists, *_NO_BITMAPS, numbers, within, found, _DECODED.array, deadline.timer)
+    deadline.check()
     return found
 
 
@@ -119,7 +122,7 @@ def _add_terms(
     for done, term in enumerate(terms):
         if done % 8 == 7 and has_expired(timer):
             break
-        row = rows[term]
+        row = rows[term] if len(rows) else -1
         if row < 0:
             added += _add_list(EliasFanoLists(data, offsets, lengths, universe), term, within, found, batch)
             continue
@@ -130,7 +133,7 @@ def _add_terms(
     return added
 
 
-@kernel
+@inlined
 def _add_list(lists: EliasFanoLists, number: int, within: Array, found: Array, batch: Array) -> int:
     shape, bucket, added = shape_of(lists, number), 0, 0
     for index in range(0, shape[-1], BATCH):

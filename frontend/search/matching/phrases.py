@@ -84,8 +84,7 @@ def _with_bigrams(
     for common_id in {*common_ids} - {0}:
         within = within & corpus.pairs.bitmaps[common_id]
     for pair in {first * COMMON_IDS + second for first, second in pairwise(common_ids) if first and second}:
-        deadline.check()
-        within = documents_in(corpus.pairs.lists, pair, within)
+        within = documents_in(corpus.pairs.lists, pair, within, deadline)
     return within, len(slots) <= 2 and all(common_ids)
 
 
