@@ -31,25 +31,25 @@ class _Shown(NamedTuple):
 def shown_dates(parsed: ParsedPage, page: Page, only_byline: bool) -> Dates:
     if not (elements := parsed.dated_lines()):
         return {}
-    layout = _Layout(parsed, page)
+    outline = _Outline(parsed, page)
     lines = [
         line
         for line in sorted(elements)
-        if not only_byline or -_ABOVE <= line - layout.title <= _MARKED_BELOW
+        if not only_byline or -_ABOVE <= line - outline.title <= _MARKED_BELOW
     ]
     lines = [line for line in lines if _is_worth_reading(parsed, line, elements[line])]
     lines = lines[:_FIRST] + lines[_FIRST:][-_LAST:]
     candidates = [shown for line in lines for shown in _dates_in(parsed, line, elements[line], page.lang)]
     alike: dict[tuple[Kind, str, str], list[_Shown]] = defaultdict(list)
-    for shown in sorted(candidates, key=lambda shown: abs(shown.line - layout.title)):
-        if (around := layout.own_containers(shown)) is not None:
+    for shown in sorted(candidates, key=lambda shown: abs(shown.line - outline.title)):
+        if (around := outline.own_containers(shown)) is not None:
             alike[shown.kind, shown.names, _DIGITS.sub("", around[0].names) if around else ""].append(shown)
     dates: Dates = {}
     for nearest, *rest in alike.values():
         others = [other for other in rest if other.line != nearest.line]
         # A byline may be repeated once. More dates in the same markup are those of a list's items.
         is_list = len(others) > 1 or any(other.date[:10] != nearest.date[:10] for other in others)
-        if not is_list and layout.is_plausible(nearest):
+        if not is_list and outline.is_plausible(nearest):
             dates.setdefault(nearest.kind, nearest.date)
     return dates
 
@@ -86,7 +86,7 @@ def _dates_in(parsed: ParsedPage, line: int, elements: list[DatedElement], langu
     yield from (_Shown(line, kind, day) for day, kind in worded.items() if day not in found)
 
 
-class _Layout:
+class _Outline:
     """Where the page's title stands, and which parts of the page belong to something else."""
 
     def __init__(self, parsed: ParsedPage, page: Page) -> None:

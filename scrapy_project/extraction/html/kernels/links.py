@@ -92,7 +92,7 @@ def _put_spans(buffers: ParseBuffers, link: Record, number: int) -> None:
 
 @called
 def _put_attributes(buffers: ParseBuffers, node: int) -> None:
-    """Inlined in the walk, this rare step would halve its speed."""
+    """A line of `name=value` for each."""
     attribute = first_attribute(node)
     while attribute:
         name = name_of(attribute)
