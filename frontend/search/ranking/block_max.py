@@ -98,9 +98,8 @@ def _select(
                 continue
             bits, remaining = matches[block], upper_bounds[block] - prior_maxima[block]
             upper_bounds[block] = -1
-            own_priors = priors[64 * block : 64 * block + 64]
-            for place in range(len(own_priors)):  # with a constant count, LLVM would unroll and not vectorize
-                batch[place] = own_priors[place]
+            for place in range(64):
+                batch[place] = priors[np.uintp(64 * block + place)]
             for place in range(len(terms)):
                 term, weight = terms[place, 0], terms[place, 1]
                 having, index, best = _block_of(postings, ranks, term, cursors[place], block, batch[64:])

@@ -4,6 +4,7 @@ from frontend.search.matching.occurrences import AT, FILLED, KIND, LINE
 from frontend.search.snippets.rendering import LINE_SIZE, TextWriter, end_line, write_line
 from index_builder.arrays import Array
 from index_builder.format.anchors import Anchors
+from index_builder.format.codecs.binary_search import lower_bound
 from index_builder.format.codecs.hashing import first_bytes
 from index_builder.format.codecs.strings import copy_bytes
 from index_builder.format.lines import BODY, MAIN_HEADING
@@ -55,10 +56,9 @@ def best_sections(
 def section_at(text: StoredText, anchors: Anchors, document: int, focus: int) -> int:
     """The last anchor up to the focus, or -1."""
     start, first = text.starts[document], wide(anchors.places.offsets[document])
-    after, high = first, wide(anchors.places.offsets[document + 1])
-    while after < high:
-        middle = after + high >> 1
-        after, high = (middle + 1, high) if start + anchors.places.items[middle] < focus else (after, middle)
+    after = lower_bound(
+        anchors.places.items, first, wide(anchors.places.offsets[document + 1]), focus - start
+    )
     if after == first + 1 and text.firsts[start + anchors.places.items[first]] == MAIN_HEADING:
         return -1  # the top of the page is no section
     return after - 1 if after > first else -1
