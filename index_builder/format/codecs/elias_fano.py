@@ -25,7 +25,7 @@ from index_builder.jit.instructions import (
 )
 from index_builder.jit.kernels import inlined, kernel, wide
 
-PASS_BYTES = 256 << 20  # the most that one pass of a build keeps in memory
+PASS_BYTES = 64 << 20  # the most that one pass of a build keeps in memory
 
 _SKIP_BITS = 8
 _WINDOW = 56  # the bits that one load yields at any bit offset
