@@ -12,9 +12,10 @@ import msgspec
 import numpy as np
 
 from index_builder.arrays import Array
+from index_builder.format.codecs.front_coding import TEXT_END
 from index_builder.format.codecs.groups import Groups
 from index_builder.format.codecs.hashing import find, hash_table
-from index_builder.format.codecs.strings import Strings
+from index_builder.format.codecs.strings import Strings, texts_in
 from index_builder.format.container import Container, ContainerWriter
 from index_builder.jit.instructions import PADDING
 from index_builder.jit.kernels import kernel, wide
@@ -93,7 +94,9 @@ class Vocabulary:
         return word_of_key(self.words.at(number))
 
     def folded(self, words: Array) -> list[str]:
-        return [key.partition("\0")[0] for key in self.words.take(words).as_text()]
+        data, offsets = self.words
+        out = np.empty((offsets[words + 1] - offsets[words]).sum(), np.uint8)
+        return texts_in(out, _write_folded(data, offsets, np.ascontiguousarray(words, np.int64), out))
 
     def look_up(self, folded: str) -> DictionaryEntry:
         entry, found = DictionaryEntry([], [], [], [], 0, 0), np.empty(self._most_words, np.int32)
@@ -110,6 +113,17 @@ class Vocabulary:
                 entry.uses += uses
                 entry.typed_uses += typed_uses
         return entry
+
+
+@kernel
+def _write_folded(keys: Array, offsets: Array, words: Array, out: Array) -> int:
+    size = 0
+    for word in words:
+        at = wide(offsets[word])
+        while keys[at]:
+            out[size], size, at = keys[at], size + 1, at + 1
+        out[size], size = TEXT_END, size + 1
+    return size
 
 
 @kernel
