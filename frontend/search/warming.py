@@ -3,6 +3,8 @@
 from msgspec.structs import replace
 
 from frontend.search.deadline import NO_DEADLINE
+from frontend.search.matching.bitmaps import first_few
+from frontend.search.query.tree import Prefix
 from frontend.search.searcher import Request, Searcher
 from frontend.search.suggest.completion import complete
 from frontend.search.suggest.correction import Read
@@ -17,9 +19,10 @@ def use_everything(searcher: Searcher, read: Read) -> None:
         vocabulary = matcher.reader.corpus.vocabulary
         word = vocabulary.word(vocabulary.words.size // 2).folded[:100] if vocabulary.words.size else ""
         fields = f'"{word}" OR intitle:{word}* OR -"{word} {word}"'
-        for typed in (fields, f"inurl:{word}*", "-qqqq -site:a.test -filetype:q", "qqqq q"):
+        for typed in (fields, "-qqqq -site:a.test -filetype:q", "qqqq q"):
             request = Request(read(typed, False), of_images, 0, 1, explain=True, snippets=True)
             searcher.answer(request, searcher.match(request, NO_DEADLINE))
+        matcher.documents(Prefix(word, "inurl"), first_few(matcher.reader.live, 1))  # sure to scan some text
         matcher.occurs(word, matcher.reader.live)
         complete(matcher, searcher.ranker(of_images), "qqqq q", "", 1, read)
         searcher.corrector(of_images, read, NO_DEADLINE).correct("qqqq", ["qqqq"])
