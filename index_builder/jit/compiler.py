@@ -1,4 +1,4 @@
-"""A Numba pipeline for kernels, which compiles them in about half the time of the default one.
+"""A Numba pipeline for kernels, which compiles them sooner than the default one.
 
 By default, each function is optimized three times and turned into machine code, and then again as a part of each
 caller. Here a kernel and all that it calls are optimized together, once.
@@ -15,9 +15,6 @@ from llvmlite import binding
 from numba.core import codegen, compiler, typed_passes, untyped_passes
 from numba.core.compiler_machinery import PassManager
 from numba.core.runtime.nrt import rtsys
-from numba.core.types.functions import BaseFunction
-
-from index_builder.jit.lowering import KernelLowering
 
 # Left out are those for closures, exceptions, `is None`, array expressions and reference counts.
 _PASSES = (
@@ -28,7 +25,7 @@ _PASSES = (
     untyped_passes.ReconstructSSA,
     typed_passes.NopythonTypeInference,
     typed_passes.PreLowerStripPhis,
-    KernelLowering,
+    typed_passes.NativeLowering,
     typed_passes.NoPythonBackend,
 )
 
@@ -86,7 +83,7 @@ class KernelCompiler(InnerCompiler):
     library = _KernelLibrary
 
     def compile_extra(self, function: Any) -> Any:
-        with _collector_paused(), _call_types_cached():
+        with _collector_paused():
             return super().compile_extra(function)
 
 
@@ -99,25 +96,3 @@ def _collector_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
-
-
-_find_call_type = BaseFunction.get_call_type
-_call_types: dict[Any, Any] = {}
-
-
-def _cached_call_type(function: Any, context: Any, kinds: Any, named: Any) -> Any:
-    key = function, tuple(kinds), tuple(dict(named).items())
-    if key not in _call_types:
-        _call_types[key] = _find_call_type(function, context, kinds, named)
-    return _call_types[key]
-
-
-@contextmanager
-def _call_types_cached() -> Iterator[None]:
-    """Numba searches an operator's overloads several times for each use. Its lock keeps other threads out."""
-    functions: Any = BaseFunction
-    before, functions.get_call_type = functions.get_call_type, _cached_call_type
-    try:
-        yield
-    finally:
-        functions.get_call_type = before
