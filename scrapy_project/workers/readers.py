@@ -19,8 +19,6 @@ from scrapy_project.workers.reading import ReaderSetup, ReadTask, serve
 
 _MOST_READERS = 8  # the crawl's own process cannot keep more busy
 _QUEUED_FOR_EACH = 32  # enough that a reader does not run dry while the crawl's process waits for a core
-# A reader with this many tasks is left alone for a moment, since answers cost less to take in batches.
-_BUSY, _BATCH_SECONDS = 8, 0.005
 _HEADER = 4  # the bytes of the length before each message, as `multiprocessing.connection` has it
 _decode = msgspec.msgpack.Decoder(PageSummary).decode
 
@@ -100,9 +98,6 @@ class Reader(asyncio.Protocol):
     def data_received(self, data: bytes) -> None:
         self._take(data)
         self._owner.hand_out()
-        if len(self.pending) >= _BUSY and self._transport:
-            self._transport.pause_reading()
-            asyncio.get_running_loop().call_later(_BATCH_SECONDS, self._transport.resume_reading)
 
     def _take(self, data: bytes) -> None:
         received = self._received
