@@ -15,7 +15,7 @@ from index_builder.format.container import Container, ContainerWriter
 from index_builder.jit.kernels import kernel
 
 # A term is common if it is in over 1 document in 16. Every query decodes a rare term's whole list, so in a large
-# corpus one with more than _LONGEST_LIST is common too, if it is in over 1 document in 64.
+# corpus one with more than _LONGEST_LIST is common too, if it is in over 1 document in 48.
 _LONGEST_LIST = 4096
 RANK_GROUP = 8  # blocks of 64 documents, whose bits fill a cache line
 SCORE_BITS = 8
@@ -40,7 +40,7 @@ class Postings(NamedTuple):
 
     @classmethod
     def planned(cls, counts: Array, documents: int) -> Self:
-        is_common = counts > max(min(documents // 16, _LONGEST_LIST), documents // 64, 16)
+        is_common = counts > max(min(documents // 16, _LONGEST_LIST), documents // 48, 16)
         rows = np.where(is_common, np.cumsum(is_common) - 1, -1).astype(np.int32)
         shape = (int(is_common.sum()), -(-documents // 64))
         lists = EliasFanoLists.planned(np.where(is_common, 0, counts), documents)
