@@ -15,6 +15,7 @@ from frontend.operations.rebuild import rebuild
 from frontend.search.deadline import NO_DEADLINE
 from frontend.search.engine import SearchEngine
 from frontend.search.generation import OpenGeneration
+from frontend.search.matching.weighting import weigh
 from frontend.search.query.parser import parse
 from frontend.search.searcher import Searcher
 from frontend.search.snippets.passages import passages_of
@@ -34,7 +35,8 @@ def main(starts_with_snippets: bool) -> None:
         engine = SearchEngine.open(follow=False)
         searcher = Searcher(OpenGeneration(generation), engine.blacklists, 0)
     if starts_with_snippets:
-        slots = searcher.matcher(False, NO_DEADLINE).match(searcher.query(parse("word", 1))).weighted.slots
+        # With no words, or this would wait for the kernels of matching, which a search is compiling.
+        slots = weigh(searcher.query(parse("", 1)), searcher.matcher(False, NO_DEADLINE).lookup).slots
         passages_of(searcher.reader.pages.corpus, slots, np.zeros(1, np.int64), NO_DEADLINE)
     engine.search("word")
     engine.warm_up()
