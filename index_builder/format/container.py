@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 from index_builder.errors import DamagedIndexError, OrbwebError, OutdatedIndexError
 
 FILE_NAME = "index.orb"
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 # The largest packed array of bytes, and of wider numbers. Each server process unpacks a copy of its own.
 _MOST_PACKED = 12 << 20, 3 << 20
 _MAGIC = b"ORBWEBIX"
