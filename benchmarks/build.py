@@ -16,6 +16,7 @@ def run(size: int = LARGEST) -> None:
 
 def _rows(size: int) -> Iterator[list[str]]:
     for pages in sizes_up_to(size):
+        orbweb_index(pages)  # some kernels are compiled only for a corpus of some size
         warm(records_of(pages).parent)
         ours, theirs = orbweb_index(pages, fresh=True), tantivy_index(pages, fresh=True)
         assert ours.usage and theirs.usage
