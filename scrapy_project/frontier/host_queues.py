@@ -11,7 +11,7 @@ class HostQueues:
     """Hosts are served in rotation. Each may have `allowance(host)` lists of jobs taken at once.
 
     A host that has had its allowance gets no more until half are back. Jobs then pass each of Scrapy's stages in
-    batches, which takes a fifth less CPU than one at a time.
+    batches, which takes less CPU than one at a time.
     """
 
     def __init__(self, allowance: Callable[[str], int]) -> None:
