@@ -50,7 +50,7 @@ def orbweb(*arguments: str | Path, cwd: Path, stdin: str = "") -> Usage:
 
 
 def crawl_and_search(folder: Path) -> Usage:
-    """The least work that needs every kernel."""
+    """The least work that needs the kernels of a small crawl and of searching."""
     (folder / "site").mkdir()
     (folder / "site/index.html").write_text("<p>One small page")
     indexing = orbweb("crawl", "site", "--public-url", "http://127.0.0.1/", cwd=folder)
