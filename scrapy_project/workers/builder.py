@@ -62,9 +62,8 @@ class Builder:
         try:
             self._cleanup.callback(FORKS.end, int.from_bytes(fork.recv_bytes()))
             fork.send(task)
-            for (
-                path
-            ) in task.files:  # while this process is idle, so that publishing need not wait for the disk
+            # While this process is idle, so that publishing need not wait for the disk.
+            for path in task.files:
                 durable.sync(path)
             result = fork.recv()
         except (ConnectionError, EOFError):
